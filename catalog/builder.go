@@ -1,0 +1,186 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/blang/semver/v4"
+)
+
+// Builder makes a Snapshot from declarations given in any order. It keeps
+// nothing that its caller may go on to modify. The zero Builder is ready, and
+// its methods are safe for concurrent use.
+type Builder struct {
+	// Limits bound the bundles' constraints. Set it before adding anything.
+	Limits Limits
+
+	mu         sync.Mutex
+	properties *propertyTable
+	images     imageChecker
+	drafts     map[string]*draft
+}
+
+// draft collects one package's declarations, and the problems found in them.
+type draft struct {
+	name            string
+	defaultChannels []string // one for each declaration of the package
+	channels        []ChannelSpec
+	bundles         []*Bundle
+	releases        map[*Bundle]string
+	deprecations    []Deprecation
+	problems        []Problem
+}
+
+// edit runs change on a package's draft, under the lock.
+func (b *Builder) edit(pkg string, change func(*draft)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.drafts == nil {
+		b.drafts, b.properties, b.images = map[string]*draft{}, newPropertyTable(b.Limits), imageChecker{}
+	}
+	if b.drafts[pkg] == nil {
+		b.drafts[pkg] = &draft{name: pkg, releases: map[*Bundle]string{}}
+	}
+	change(b.drafts[pkg])
+}
+
+// AddPackage declares a package.
+func (b *Builder) AddPackage(spec PackageSpec) {
+	b.edit(spec.Name, func(d *draft) { d.defaultChannels = append(d.defaultChannels, spec.DefaultChannel) })
+}
+
+// AddChannel declares a channel.
+func (b *Builder) AddChannel(spec ChannelSpec) {
+	spec.Entries = slices.Clone(spec.Entries)
+	for i := range spec.Entries {
+		spec.Entries[i].Skips = slices.Sorted(slices.Values(spec.Entries[i].Skips))
+	}
+	slices.SortFunc(spec.Entries, compareEntries)
+	b.edit(spec.Package, func(d *draft) { d.channels = append(d.channels, spec) })
+}
+
+// AddBundle declares a bundle. It needs an Image or manifests, a version, and
+// an entry in some channel.
+func (b *Builder) AddBundle(spec BundleSpec) {
+	spec = withoutBulk(spec, b.Limits.WithDefaults())
+	b.edit(spec.Package, func(d *draft) {
+		spec.Package = d.name // one copy for all its bundles
+		bundle, release := b.properties.parseBundle(spec, semver.Parse)
+		bundle.spoil(checkPublished(bundle, release, b.images))
+		if release != "" {
+			d.releases[bundle] = release
+		}
+		d.bundles = append(d.bundles, bundle)
+	})
+}
+
+// AddDeprecation attaches a notice to a package, channel or bundle.
+func (b *Builder) AddDeprecation(notice Deprecation) {
+	b.edit(notice.Package, func(d *draft) { d.deprecations = append(d.deprecations, notice) })
+}
+
+// AddProblem lists a fault that the source found. It spoils nothing; the Err
+// fields of ChannelSpec and BundleSpec do.
+func (b *Builder) AddProblem(p Problem) {
+	b.edit(p.Package, func(d *draft) { d.problems = append(d.problems, p) })
+}
+
+// Build validates and indexes what was added, and empties the Builder.
+func (b *Builder) Build() *Snapshot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s := &Snapshot{byName: make(map[string]*Package, len(b.drafts))}
+	ranges := rangeTable{}
+	for _, name := range slices.Sorted(maps.Keys(b.drafts)) {
+		d := b.drafts[name]
+		if p := d.build(ranges); p != nil {
+			s.packages, s.byName[name] = append(s.packages, p), p
+		}
+		s.problems = append(s.problems, d.problems...)
+	}
+	slices.SortFunc(s.problems, Problem.compare)
+	s.problems = slices.CompactFunc(s.problems, func(a, b Problem) bool { return a.compare(b) == 0 })
+	s.buildIndex()
+	b.drafts, b.properties, b.images = nil, nil, nil
+	return s
+}
+
+func (d *draft) report(reason ProblemReason, channel, bundle, message string) {
+	d.problems = append(d.problems, Problem{Reason: reason, Package: d.name, Channel: channel, Bundle: bundle, Message: message})
+}
+
+var dnsLabel = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+
+// build returns nil for a package that is not properly declared.
+func (d *draft) build(ranges rangeTable) *Package {
+	switch {
+	case d.name == "":
+		d.report(ProblemInvalidPackage, "", "", "something is declared without a package name")
+		return nil
+	case len(d.defaultChannels) == 0:
+		d.report(ProblemInvalidPackage, "", "", "it is referred to, but never declared")
+		return nil
+	case !dnsLabel.MatchString(d.name):
+		d.report(ProblemInvalidPackage, "", "", "its name is not a DNS label")
+	}
+	p := &Package{name: d.name, bundles: d.distinctBundles()}
+	d.buildChannels(p, ranges)
+	d.chooseDefault(p)
+	d.checkBundles(p)
+	d.applyDeprecations(p)
+	return p
+}
+
+func (d *draft) chooseDefault(p *Package) {
+	slices.Sort(d.defaultChannels)
+	name := d.defaultChannels[0]
+	if len(d.defaultChannels) > 1 {
+		d.report(ProblemInvalidPackage, "", "", "it is declared more than once")
+	}
+	switch {
+	case len(p.channels) == 0:
+		d.report(ProblemInvalidPackage, "", "", "it has no channels")
+	case name != d.defaultChannels[len(d.defaultChannels)-1]:
+		d.report(ProblemInvalidDefaultChannel, "", "", "its declarations name different default channels")
+	case name == "":
+		d.report(ProblemInvalidDefaultChannel, "", "", "it has no default channel")
+	case p.Channel(name) == nil:
+		d.report(ProblemInvalidDefaultChannel, "", "", fmt.Sprintf("its default channel %q does not exist", name))
+	default:
+		p.defaultChannel = p.Channel(name)
+		i := slices.Index(p.channels, p.defaultChannel)
+		p.channels = slices.Insert(slices.Delete(p.channels, i, i+1), 0, p.defaultChannel)
+	}
+}
+
+var errRedeclared = errors.New("it is declared more than once, with different content")
+
+func (d *draft) applyDeprecations(p *Package) {
+	slices.SortFunc(d.deprecations, func(a, b Deprecation) int { return cmp.Compare(a.Message, b.Message) })
+	for _, notice := range d.deprecations {
+		var slot *string
+		switch channel, bundle := p.Channel(notice.Channel), p.Bundle(notice.Bundle); {
+		case notice.Channel == "" && notice.Bundle == "":
+			slot = &p.deprecation
+		case notice.Bundle == "" && channel != nil:
+			slot = &channel.deprecation
+		case notice.Channel == "" && bundle != nil:
+			slot = &bundle.writeRare().deprecation
+		}
+		switch {
+		case slot == nil:
+			d.report(ProblemInvalidDeprecation, notice.Channel, notice.Bundle, "it is deprecated, but does not exist")
+		case notice.Message == "":
+			d.report(ProblemInvalidDeprecation, notice.Channel, notice.Bundle, "it is deprecated without a message")
+		case *slot != "":
+			d.report(ProblemInvalidDeprecation, notice.Channel, notice.Bundle, "it is deprecated more than once")
+		default:
+			*slot = notice.Message
+		}
+	}
+}

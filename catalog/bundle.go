@@ -1,0 +1,188 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/internal/document"
+)
+
+// Bundle is one version of an operator, in a catalog or installed.
+type Bundle struct {
+	name, pkg, image string
+	version          semver.Version
+	minKubeVersion   string
+	properties       []*property
+	apis             []API
+	requirements     []*Requirement
+	rare             *rareFields // nil for most bundles
+	channel          *Channel    // the best channel whose order has it
+	rank             int32       // its place among the snapshot's candidates
+	versioned        bool
+	withdrawn        bool
+}
+
+type rareFields struct {
+	err         error
+	labels      []string
+	manifests   [][]byte
+	deprecation string
+}
+
+// NewBundle parses a bundle that belongs to no catalog, such as an installed
+// one. Package, Version and Image are optional. A fault is reported by
+// [Bundle.Err], and whatever could be parsed still counts.
+func NewBundle(spec BundleSpec, limits Limits) *Bundle {
+	table := newPropertyTable(limits)
+	b, _ := table.parseBundle(withoutBulk(spec, table.limits), semver.ParseTolerant)
+	return b
+}
+
+// Name returns the bundle's name, which is that of its CSV.
+func (b *Bundle) Name() string { return b.name }
+
+// Package returns its package, or "" if that is unknown.
+func (b *Bundle) Package() string { return b.pkg }
+
+// Version returns its version, and whether it has a valid one.
+func (b *Bundle) Version() (semver.Version, bool) { return b.version, b.versioned }
+
+// Image returns its image reference, or "" if it has inline Manifests instead.
+func (b *Bundle) Image() string { return b.image }
+
+// MinKubeVersion returns the oldest Kubernetes it runs on, as written, or "".
+func (b *Bundle) MinKubeVersion() string { return b.minKubeVersion }
+
+// APIs returns the APIs that it provides.
+func (b *Bundle) APIs() []API { return b.apis }
+
+// Requirements returns what it needs, in property order.
+func (b *Bundle) Requirements() []*Requirement { return b.requirements }
+
+// Withdrawn reports whether it has the olm.deprecated property, which forbids
+// installing it. A Deprecation only warns.
+func (b *Bundle) Withdrawn() bool { return b.withdrawn }
+
+// Channel returns the channel through which a dependency on it is installed:
+// the default one if its order has the bundle, else the first such by name, else nil.
+func (b *Bundle) Channel() *Channel { return b.channel }
+
+// Err returns the fault that spoils it, if any.
+func (b *Bundle) Err() error { return b.readRare().err }
+
+// Manifests returns the objects of a bundle that has no image, as JSON or YAML.
+func (b *Bundle) Manifests() [][]byte { return b.readRare().manifests }
+
+// Deprecation returns the catalog's notice about it, or "".
+func (b *Bundle) Deprecation() string { return b.readRare().deprecation }
+
+// Properties returns a copy of its properties, less olm.csv.metadata and
+// olm.bundle.object, which are not kept.
+func (b *Bundle) Properties() []Property {
+	properties := make([]Property, len(b.properties))
+	for i, p := range b.properties {
+		properties[i] = Property{Type: p.propertyType, Value: []byte(p.value)}
+	}
+	return properties
+}
+
+// Property returns the JSON value of its first property of that type, and how
+// many properties of that type it has.
+func (b *Bundle) Property(propertyType string) (value string, count int) {
+	for _, p := range slices.Backward(b.properties) {
+		if p.propertyType == propertyType {
+			value, count = p.value, count+1
+		}
+	}
+	return value, count
+}
+
+func (b *Bundle) readRare() rareFields {
+	if b.rare == nil {
+		return rareFields{}
+	}
+	return *b.rare
+}
+
+func (b *Bundle) writeRare() *rareFields {
+	if b.rare == nil {
+		b.rare = new(rareFields)
+	}
+	return b.rare
+}
+
+// spoil records the bundle's first fault.
+func (b *Bundle) spoil(err error) {
+	if err != nil && b.Err() == nil {
+		b.writeRare().err = err
+	}
+}
+
+// parseBundle also returns the bundle's release, which only validation needs.
+func (t *propertyTable) parseBundle(spec BundleSpec, parseVersion func(string) (semver.Version, error)) (_ *Bundle, release string) {
+	b := &Bundle{name: spec.Name, pkg: spec.Package, image: spec.Image, minKubeVersion: spec.MinKubeVersion}
+	b.spoil(spec.Err)
+	if len(spec.Manifests) > 0 {
+		b.writeRare().manifests = spec.Manifests
+	}
+	declared := spec.Properties
+	if spec.Package != "" && spec.Version != "" && !slices.ContainsFunc(declared, func(p Property) bool { return p.Type == typePackage }) {
+		implied := packageValue{PackageName: document.Scalar(spec.Package), Version: document.Scalar(spec.Version)}
+		declared = append([]Property{newProperty(typePackage, implied)}, declared...)
+	}
+	identity := t.applyProperties(b, declared)
+	if b.pkg = cmp.Or(b.pkg, string(identity.PackageName)); identity != (packageValue{}) && string(identity.PackageName) != b.pkg {
+		b.spoil(fmt.Errorf("its olm.package property names package %q", identity.PackageName))
+	}
+	if version := cmp.Or(string(identity.Version), spec.Version); version != "" {
+		var err error
+		if b.version, err = parseVersion(version); err != nil {
+			b.spoil(fmt.Errorf("version %q is not a semantic version", version))
+		}
+		b.versioned = err == nil
+	}
+	for _, r := range b.requirements {
+		b.spoil(r.tryOn(b))
+	}
+	return b, string(identity.Release)
+}
+
+func (t *propertyTable) applyProperties(b *Bundle, declared []Property) (identity packageValue) {
+	b.properties = make([]*property, 0, len(declared))
+	apis, apiKey := make([]API, 0, 16), make([]byte, 0, 64)
+	for _, p := range declared {
+		m := t.lookup(p)
+		if m.lastUser == b {
+			continue
+		}
+		m.lastUser = b
+		b.properties = append(b.properties, m.property)
+		switch {
+		case m.err != nil:
+			b.spoil(m.err)
+		case m.requirement != nil:
+			b.requirements = append(b.requirements, m.requirement)
+		case m.propertyType == typeAPI:
+			apis, apiKey = append(apis, m.api), binary.AppendUvarint(apiKey, uint64(m.id))
+		case m.propertyType == typeLabel:
+			b.writeRare().labels = append(b.readRare().labels, m.label)
+		case m.propertyType == typeDeprecated:
+			b.withdrawn = true
+		case m.propertyType == typePackage && identity != (packageValue{}):
+			b.spoil(errors.New("it has more than one olm.package property"))
+		case m.propertyType == typePackage:
+			identity = m.pkg
+		}
+	}
+	// Successive versions mostly provide the same APIs, so they share one slice.
+	if b.apis = t.apiSets[string(apiKey)]; b.apis == nil && len(apis) > 0 {
+		b.apis = slices.Clip(slices.Clone(apis))
+		t.apiSets[string(apiKey)] = b.apis
+	}
+	return identity
+}

@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/blang/semver/v4"
+	"github.com/go-json-experiment/json"
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+
+	"github.com/bulkhead/bulkhead/internal/document"
+)
+
+// celScanFactor is how many evaluations at the cost limit one search may spend.
+const celScanFactor = 100
+
+var celEnvironment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(
+		cel.Variable("properties", cel.ListType(cel.MapType(cel.StringType, cel.DynType))),
+		cel.Function("semver_compare", cel.Overload("semver_compare_dyn_dyn",
+			[]*cel.Type{cel.DynType, cel.DynType}, cel.IntType, cel.BinaryBinding(compareVersions))),
+	)
+})
+
+func compareVersions(left, right ref.Val) ref.Val {
+	a, errA := semver.ParseTolerant(fmt.Sprint(left.Value()))
+	b, errB := semver.ParseTolerant(fmt.Sprint(right.Value()))
+	if err := errors.Join(errA, errB); err != nil {
+		return types.WrapErr(err)
+	}
+	return types.Int(a.Compare(b))
+}
+
+type celRule struct {
+	source    string
+	program   cel.Program
+	costLimit uint64
+}
+
+func compileCEL(source string, costLimit uint64) (*celRule, error) {
+	env, err := celEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := env.Compile(source)
+	if issues.Err() != nil {
+		return nil, fmt.Errorf("its CEL rule does not compile: %s", issues.Errors()[0].Message)
+	}
+	if !checked.OutputType().IsExactType(cel.BoolType) {
+		return nil, fmt.Errorf("its CEL rule gives %s, not bool", checked.OutputType())
+	}
+	program, err := env.Program(checked, cel.CostLimit(costLimit))
+	if err != nil {
+		return nil, fmt.Errorf("its CEL rule does not compile: %w", err)
+	}
+	return &celRule{source, program, costLimit}, nil
+}
+
+// celMeter adds up the cost of a series of evaluations. Once err is set, no
+// further rule is run.
+type celMeter struct {
+	spent uint64
+	err   error
+}
+
+// matches treats a rule that fails on a bundle as one that does not match it.
+func (r *celRule) matches(b *Bundle, meter *celMeter) bool {
+	if meter.err != nil {
+		return false
+	}
+	properties := make([]ref.Val, len(b.properties))
+	for i, p := range b.properties {
+		properties[i] = p.forCEL()
+	}
+	result, details, err := r.program.Eval(map[string]any{"properties": types.NewRefValList(types.DefaultTypeAdapter, properties)})
+	if cost := details.ActualCost(); cost != nil {
+		meter.spent += *cost
+	}
+	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled || meter.spent/celScanFactor > r.costLimit {
+		meter.err = fmt.Errorf("the cost of its CEL rule is %w of %d", document.ErrTooLarge, r.costLimit)
+	}
+	return err == nil && result == types.True
+}
+
+func (p *property) forCEL() ref.Val {
+	if known := p.celValue.Load(); known != nil {
+		return *known
+	}
+	var value any
+	_ = json.Unmarshal([]byte(p.value), &value, document.Lenient) // at worst a number overflows, and rules see null
+	decoded := types.DefaultTypeAdapter.NativeToValue(map[string]any{"type": p.propertyType, "value": value})
+	p.celValue.Store(&decoded)
+	return decoded
+}

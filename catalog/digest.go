@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+)
+
+// Digest returns "sha256:" and a hash of all that the snapshot holds. Snapshots
+// of equal content have equal digests, in whatever order it was read. Digests
+// from different releases of this library are not comparable.
+func (s *Snapshot) Digest() string {
+	s.digestOnce.Do(func() {
+		hash := sha256.New()
+		w := bufio.NewWriter(hash)
+		for _, p := range s.packages {
+			p.describe(w)
+		}
+		for _, p := range s.problems {
+			_, _ = fmt.Fprintf(w, "problem %q\n", p)
+		}
+		_ = w.Flush() // a hash accepts everything
+		s.digest = "sha256:" + hex.EncodeToString(hash.Sum(nil))
+	})
+	return s.digest
+}
+
+func (p *Package) describe(w io.Writer) {
+	_, _ = fmt.Fprintf(w, "package %q %q\n", p.name, p.deprecation)
+	for _, c := range p.channels {
+		_, _ = fmt.Fprintf(w, "channel %q %q %t\n", c.name, c.deprecation, c == p.defaultChannel)
+		for _, e := range c.entries {
+			_, _ = fmt.Fprintf(w, "entry %q %q %q %v\n", e.bundle.name, e.replaces, e.skips, e.skipRange)
+		}
+	}
+	for _, b := range p.bundles {
+		b.describe(w)
+	}
+}
+
+func (b *Bundle) describe(w io.Writer) {
+	_, _ = fmt.Fprintf(w, "bundle %q %q %q %q %x %v\n", b.name, b.image, b.minKubeVersion, b.Deprecation(), b.Manifests(), b.Err())
+	for _, p := range b.properties {
+		_, _ = fmt.Fprintf(w, "property %q %s\n", p.propertyType, p.value)
+	}
+}

@@ -1,0 +1,34 @@
+package catalog
+
+import "cmp"
+
+// Limits bound what a catalog may cost to read and use. A zero field takes its
+// default. Exceeding one of the first four fails the catalog with
+// ReasonTooLarge; exceeding another spoils only the bundle concerned.
+type Limits struct {
+	// CatalogBytes bounds the whole catalog, after decompression. Default: 1 GiB.
+	CatalogBytes int64
+	// ObjectBytes bounds one JSON object, YAML document or gRPC message. Default: 32 MiB.
+	ObjectBytes int64
+	// AliasBytes bounds what one document's YAML aliases expand to. Default: 8 MiB.
+	AliasBytes int64
+	// Depth bounds the nesting of objects and lists. Default: 512.
+	Depth int
+	// ConstraintBytes bounds one olm.constraint value. Default: 128 KiB.
+	ConstraintBytes int
+	// CELCost bounds one evaluation of a CEL rule, in CEL's cost units. Testing
+	// all of a catalog's bundles may cost a hundred times that. Default: 100,000.
+	CELCost uint64
+}
+
+// WithDefaults returns l with each zero field set to its default.
+func (l Limits) WithDefaults() Limits {
+	return Limits{
+		CatalogBytes:    cmp.Or(l.CatalogBytes, 1<<30),
+		ObjectBytes:     cmp.Or(l.ObjectBytes, 32<<20),
+		AliasBytes:      cmp.Or(l.AliasBytes, 8<<20),
+		Depth:           cmp.Or(l.Depth, 512),
+		ConstraintBytes: cmp.Or(l.ConstraintBytes, 128<<10),
+		CELCost:         cmp.Or(l.CELCost, 100_000),
+	}
+}

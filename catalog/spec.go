@@ -1,0 +1,56 @@
+package catalog
+
+// PackageSpec declares a package.
+type PackageSpec struct {
+	Name           string
+	DefaultChannel string
+
+	_ [0]func()
+}
+
+// ChannelSpec declares a channel and its upgrade graph.
+type ChannelSpec struct {
+	Package string
+	Name    string
+	// Entries may be in any order.
+	Entries []EntrySpec
+	// Err, if set, is a fault that the source found. It makes the channel invalid.
+	Err error
+}
+
+// EntrySpec puts a bundle in a channel, and says which bundles it upgrades.
+type EntrySpec struct {
+	Name      string
+	Replaces  string
+	Skips     []string
+	SkipRange string
+}
+
+// BundleSpec declares a bundle.
+type BundleSpec struct {
+	Package string
+	Name    string
+	// Version stands in for an olm.package property, if Properties has none.
+	Version string
+	Image   string
+	// Properties say what the bundle provides and requires. Repeats are dropped.
+	Properties []Property
+	// MinKubeVersion overrides any found in olm.csv.metadata or olm.bundle.object.
+	MinKubeVersion string
+	// Manifests are the bundle's objects as JSON or YAML, beside any in
+	// olm.bundle.object properties. They are kept only if there is no Image.
+	Manifests [][]byte
+	// Err, if set, is a fault that the source found. It spoils the bundle.
+	Err error
+}
+
+// Deprecation is a notice about a package or, if one is named, one of its
+// channels or bundles. It warns, and excludes nothing.
+type Deprecation struct {
+	Package string
+	Channel string
+	Bundle  string
+	Message string
+
+	_ [0]func()
+}

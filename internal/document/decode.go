@@ -1,0 +1,118 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Lenient lets the last of two equal keys win and repairs bad UTF-8, as the
+// Kubernetes and operator-registry decoders do.
+var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// Caseless is Lenient, and also matches field names in any case.
+var Caseless = json.JoinOptions(Lenient, json.MatchCaseInsensitiveNames(true))
+
+// Scalar is a string that its author may have left unquoted, like 4.10.
+type Scalar string
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (s *Scalar) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	return ReadScalar(dec, (*string)(s))
+}
+
+// ReadScalar reads a string, number or boolean as it was spelt.
+func ReadScalar(dec *jsontext.Decoder, into *string) error {
+	if kind := dec.PeekKind(); kind == '{' || kind == '[' {
+		if err := dec.SkipValue(); err != nil {
+			return err
+		}
+		return &json.SemanticError{JSONKind: kind, GoType: reflect.TypeFor[string](), JSONPointer: dec.StackPointer()}
+	}
+	token, err := dec.ReadToken()
+	if *into = ""; err == nil && token.Kind() != 'n' {
+		*into = token.String()
+	}
+	return err
+}
+
+// Skipped is a field that is known but never kept.
+type Skipped struct{}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (*Skipped) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
+
+// Field words a pointer as people write it: spec.channel.
+func Field(at jsontext.Pointer) string {
+	var path []string
+	for token := range at.Tokens() {
+		path = append(path, token)
+	}
+	return strings.Join(path, ".")
+}
+
+// Describe rewords a decoding error without Go's type names, and says where it is.
+func Describe(err error) (jsontext.Pointer, error) {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntax.JSONPointer, inField(syntax.JSONPointer, syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return "", err
+	}
+	cause := semantic.Err
+	if cause == nil {
+		cause = fmt.Errorf("want %s, found %s", wanted(semantic.GoType), found(semantic.JSONKind))
+	}
+	return semantic.JSONPointer, inField(semantic.JSONPointer, cause)
+}
+
+// Explain places and rewords an error from decoding the value at base.
+func (d Document) Explain(base jsontext.Pointer, err error) error {
+	at, err := Describe(err)
+	return atLine(d.Line(base+at), err)
+}
+
+func inField(at jsontext.Pointer, err error) error {
+	if at == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Field(at), err)
+}
+
+func wanted(t reflect.Type) string {
+	if t == nil {
+		return "another kind of value"
+	}
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Slice:
+		return "a list"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	default:
+		return "a number"
+	}
+}
+
+func found(kind jsontext.Kind) string {
+	switch kind {
+	case '{':
+		return "an object"
+	case '[':
+		return "a list"
+	case '"':
+		return "a string"
+	case '0':
+		return "a number"
+	default:
+		return kind.String()
+	}
+}
