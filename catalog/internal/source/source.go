@@ -1,0 +1,64 @@
+// Package source holds what the catalog sources have in common.
+package source
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/document"
+	"github.com/bulkhead/bulkhead/internal/text"
+)
+
+// Errorf returns a *catalog.Error with a formatted cause.
+func Errorf(reason catalog.Reason, format string, args ...any) error {
+	return &catalog.Error{Reason: reason, Err: fmt.Errorf(format, args...)}
+}
+
+// TooLarge returns the error for something that exceeds a limit in bytes.
+func TooLarge(what string, limit int64) error {
+	return Errorf(catalog.ReasonTooLarge, "%s is %w of %d bytes", what, document.ErrTooLarge, limit)
+}
+
+// unprinted matches a URL's credentials and query, and the local end of a
+// connection, whose port would make each repeat of one failure read differently.
+var unprinted = regexp.MustCompile(`(//)[^/\s"]*@|\?(?:\\.|[^\s"])+|( tcp )\S+->`)
+
+// Failure returns err as a source reports it: a *catalog.Error on one line,
+// which starts with where and holds no credentials. Once ctx has ended, that
+// is the cause, whatever it led to.
+func Failure(ctx context.Context, where string, err error) error {
+	const longest = 1024
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	message := unprinted.ReplaceAllString(where+": "+err.Error(), "$1$2")
+	return &catalog.Error{Reason: catalog.ReasonOf(err), Err: &reworded{text.Clip(text.Plain(message), longest), err}}
+}
+
+type reworded struct {
+	message string
+	cause   error
+}
+
+func (e *reworded) Error() string { return e.message }
+func (e *reworded) Unwrap() error { return e.cause }
+
+// NewTransport returns a transport that keeps no connection past its request.
+// Call CloseIdleConnections afterwards, to end any dial that was abandoned.
+func NewTransport() *http.Transport {
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+}
+
+// StrictVersion respells a version such as "v1.2", which OLM tolerates in a
+// CSV, as "1.2.0". It returns anything else unchanged.
+func StrictVersion(version string) string {
+	if parsed, err := semver.ParseTolerant(version); err == nil {
+		return parsed.String()
+	}
+	return version
+}

@@ -1,0 +1,117 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/internal/source"
+)
+
+// client counts what the server sends against the limits, and types its errors.
+type client struct {
+	registry api.RegistryClient
+	limits   catalog.Limits
+	received atomic.Int64
+}
+
+func (c *client) listPackages(ctx context.Context, visit func(*api.PackageName) error) error {
+	stream, err := c.registry.ListPackages(ctx, &api.ListPackageRequest{})
+	if err == nil {
+		err = drain(c, stream.Recv, visit)
+	}
+	return c.explain("listing packages", err)
+}
+
+func (c *client) listBundles(ctx context.Context, visit func(*api.Bundle) error) error {
+	stream, err := c.registry.ListBundles(ctx, &api.ListBundlesRequest{})
+	if err == nil {
+		err = drain(c, stream.Recv, visit)
+	}
+	return c.explain("listing bundles", err)
+}
+
+func (c *client) getPackage(ctx context.Context, name string) (*api.Package, error) {
+	p, err := c.registry.GetPackage(ctx, &api.GetPackageRequest{Name: name})
+	if err == nil {
+		err = c.count(p)
+	}
+	return p, c.explain(fmt.Sprintf("getting package %q", name), err)
+}
+
+func (c *client) getBundle(ctx context.Context, listed *api.Bundle) (*api.Bundle, error) {
+	b, err := c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: listed.PackageName, ChannelName: listed.ChannelName, CsvName: listed.CsvName})
+	if err == nil {
+		err = c.count(b)
+	}
+	return b, c.explain(fmt.Sprintf("getting bundle %q", listed.CsvName), err)
+}
+
+func drain[M proto.Message](c *client, receive func() (M, error), visit func(M) error) error {
+	for {
+		message, err := receive()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := c.count(message); err != nil {
+			return err
+		}
+		if err := visit(message); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *client) count(message proto.Message) error {
+	const overhead = 128 // even an empty message takes memory
+	if c.received.Add(int64(proto.Size(message))+overhead) > c.limits.CatalogBytes {
+		return source.TooLarge("total size", c.limits.CatalogBytes)
+	}
+	return nil
+}
+
+// explain says what was being done when err occurred. It returns nil for nil.
+func (c *client) explain(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	s, fromGRPC := status.FromError(err)
+	switch {
+	case !fromGRPC:
+	case s.Code() == codes.ResourceExhausted && strings.Contains(s.Message(), "larger than max"):
+		err = source.TooLarge("a message", c.limits.ObjectBytes)
+	case s.Code() == codes.Internal && strings.Contains(s.Message(), "failed to unmarshal"):
+		err = &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: err}
+	case s.Code() == codes.DeadlineExceeded:
+		err = context.DeadlineExceeded
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}
+
+// callEach makes a few calls at a time, and stops at the first that fails.
+func callEach[T any](ctx context.Context, items []T, call func(context.Context, T) error) error {
+	const atOnce = 8
+	calls, callCtx := errgroup.WithContext(ctx)
+	calls.SetLimit(atOnce)
+	for _, item := range items {
+		if callCtx.Err() != nil {
+			break
+		}
+		calls.Go(func() error { return call(callCtx, item) })
+	}
+	if err := calls.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
