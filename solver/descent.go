@@ -1,0 +1,198 @@
+package solver
+
+import "slices"
+
+type verdict uint8
+
+const (
+	unmet verdict = iota // no solution exists, or the context has ended
+	met                  // the descent's picks are the preferred solution
+	stuck                // patience ran out
+)
+
+// descent makes the choices in queue order, always taking the first candidate
+// that fits. At a dead end it returns to the latest pick that had a part in it,
+// which skips no solution. So a descent that ends proves its verdict.
+type descent struct {
+	epoch  uint32
+	queue  []item
+	frames []frame
+	// blame holds, for each frame and then for the item in hand, the earlier
+	// picks that ruled out the candidates it passed over.
+	blame []int32
+	// used has every constraint that a refutation rests on, and some more.
+	used Core
+}
+
+type item struct {
+	choice Choice
+	owner  int32
+}
+
+// cursor is the progress on one item.
+type cursor struct {
+	item      int32
+	candidate int32 // the next to try
+	blameFrom int32
+}
+
+type frame struct {
+	cursor
+	picked   Var
+	queueLen int32 // before the pick's needs joined
+}
+
+func (d *descent) appendPicks(dst []Pick) []Pick {
+	for _, f := range d.frames {
+		it := d.queue[f.item]
+		dst = append(dst, Pick{Var: f.picked, Choice: it.choice, Owner: int(it.owner)})
+	}
+	return dst
+}
+
+// descend meets the roots. If accept is not nil, it is asked last about each
+// candidate that fits, and one that it accepts is picked.
+func (s *Solver) descend(roots []Choice, accept func(Var) bool) verdict {
+	d := &s.descent
+	s.undo(0)
+	d.epoch++
+	d.queue, d.blame, d.used = d.queue[:0], d.blame[:0], Core{d.used.Choices[:0], d.used.Groups[:0]}
+	for _, root := range roots {
+		d.queue = append(d.queue, item{root, -1})
+	}
+	deadEnds := 0
+	for at := (cursor{}); int(at.item) < len(d.queue); {
+		if s.cancelled() {
+			return unmet
+		}
+		it := d.queue[at.item]
+		if s.advance(at, it.choice, accept) {
+			at = cursor{item: at.item + 1, blameFrom: int32(len(d.blame))}
+			continue
+		}
+		s.blameChoice(it.choice)
+		if int(at.blameFrom) == len(d.blame) {
+			s.choices[it.choice].deadIn = d.epoch // happens once for each choice, so it is free
+		} else if deadEnds++; deadEnds > s.patience {
+			return stuck
+		}
+		if it.owner >= 0 {
+			d.addBlame(at, it.owner)
+		}
+		if int(at.blameFrom) == len(d.blame) {
+			return unmet
+		}
+		at = s.backjump(at)
+	}
+	return met
+}
+
+// advance meets one choice, unless no candidate from the cursor on fits.
+func (s *Solver) advance(at cursor, c Choice, accept func(Var) bool) bool {
+	candidates := s.candidates(c)
+	if at.candidate == 0 {
+		for _, v := range candidates {
+			if s.vars[v].picked {
+				return true
+			}
+		}
+	}
+	for _, v := range candidates[at.candidate:] {
+		if at.candidate++; s.cancelled() {
+			break
+		}
+		if s.canPick(at, v) && (accept == nil || accept(v)) {
+			s.pick(at, v)
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Solver) canPick(at cursor, v Var) bool {
+	d, node := &s.descent, s.node(v).Node
+	for _, g := range node.Groups {
+		if holder := s.groups[g].holder - 1; holder >= 0 && s.groupBinds(g) && s.exclusive(v, d.frames[holder].picked) {
+			d.addBlame(at, holder)
+			s.blameGroup(g)
+			return false
+		}
+	}
+	for _, need := range node.Needs {
+		if s.needBinds(need) && (len(s.candidates(need)) == 0 || s.choices[need].deadIn == d.epoch) {
+			s.blameChoice(need)
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Solver) pick(at cursor, v Var) {
+	d, state := &s.descent, &s.vars[v]
+	index := int32(len(d.frames))
+	d.frames = append(d.frames, frame{at, v, int32(len(d.queue))})
+	state.picked = true
+	for _, g := range state.Groups {
+		if s.groups[g].holder == 0 {
+			s.groups[g].holder = index + 1
+		}
+	}
+	for _, need := range state.Needs {
+		if s.needBinds(need) {
+			d.queue = append(d.queue, item{need, index})
+		}
+	}
+}
+
+// undo takes back the picks from the given index on.
+func (s *Solver) undo(from int32) {
+	d := &s.descent
+	for i := int32(len(d.frames)) - 1; i >= from; i-- {
+		state := &s.vars[d.frames[i].picked]
+		state.picked = false
+		for _, g := range state.Groups {
+			if s.groups[g].holder == i+1 {
+				s.groups[g].holder = 0
+			}
+		}
+		d.queue = d.queue[:d.frames[i].queueLen]
+	}
+	d.frames = d.frames[:from]
+}
+
+// backjump reopens the latest pick that the failed item blames, and hands it the rest of the blame.
+func (s *Solver) backjump(failed cursor) cursor {
+	d := &s.descent
+	culprits := d.blame[failed.blameFrom:]
+	latest := slices.Max(culprits)
+	reopened, blameEnd := d.frames[latest].cursor, failed.blameFrom
+	if int(latest)+1 < len(d.frames) {
+		blameEnd = d.frames[latest+1].blameFrom
+	}
+	d.blame = d.blame[:blameEnd] // appending overwrites only culprits that were already read
+	for _, culprit := range culprits {
+		if culprit != latest {
+			d.addBlame(reopened, culprit)
+		}
+	}
+	s.undo(latest)
+	return reopened
+}
+
+func (d *descent) addBlame(at cursor, pick int32) {
+	if !slices.Contains(d.blame[at.blameFrom:], pick) {
+		d.blame = append(d.blame, pick)
+	}
+}
+
+func (s *Solver) blameChoice(c Choice) {
+	if d := &s.descent; s.choices[c].blamedIn != d.epoch {
+		s.choices[c].blamedIn, d.used.Choices = d.epoch, append(d.used.Choices, c)
+	}
+}
+
+func (s *Solver) blameGroup(g Group) {
+	if d := &s.descent; s.groups[g].blamedIn != d.epoch {
+		s.groups[g].blamedIn, d.used.Groups = d.epoch, append(d.used.Groups, g)
+	}
+}
