@@ -1,0 +1,305 @@
+package resolver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/solver"
+)
+
+// graph numbers bundles, requirements, packages and APIs for the solver, as it asks for them.
+type graph struct {
+	nodes   []node   // by solver.Var
+	choices []choice // by solver.Choice
+	claims  []claim  // by solver.Group
+
+	varOf        map[bundleIn]solver.Var
+	choiceOf     map[requirementIn]solver.Choice
+	packageGroup map[string]solver.Group
+	apiGroup     map[catalog.API]solver.Group
+
+	// unlisted subscriptions start at a bundle that is in no channel's order.
+	// It is no requirement's candidate, but meets any whose test it passes.
+	unlisted []*subscription
+	renames  []rename
+	searched bool // some requirement's providers were looked up
+
+	vars    arena[solver.Var]
+	groups  arena[solver.Group]
+	needs   arena[solver.Choice]
+	offers  arena[offer]
+	bundles []*catalog.Bundle // scratch
+}
+
+type bundleIn struct {
+	bundle *catalog.Bundle
+	view   int
+}
+
+type requirementIn struct {
+	requirement *catalog.Requirement
+	view        int
+}
+
+const noVar solver.Var = -1
+
+// node is an installed bundle, a catalog's bundle, or a wildcard, which has no bundle.
+type node struct {
+	bundle     *catalog.Bundle
+	view       int
+	ineligible error
+	offeredTo  *subscription        // the latest, to drop repeats across channels
+	standsFor  *catalog.Requirement // if it is a wildcard
+	picked     bool
+	change     int // its index in Result.Changes
+}
+
+// Members of one class may share a package or an API.
+const (
+	classInstalled = iota + 1
+	classWildcard
+)
+
+// choice is a requirement, or the root of a subscription or an unowned install.
+type choice struct {
+	requirement *catalog.Requirement
+	home        int // the view that the requirer comes from
+	sub         *subscription
+	install     *install     // the requirer, or the unowned root
+	listed      []solver.Var // the candidates, once known
+	fixed       bool         // a root that a diagnosis made, with only some of its subscription's candidates
+	searchErr   error        // why some catalog's providers are missing
+}
+
+// claim is what a group stands for: a package or else an API.
+type claim struct {
+	pkg       string
+	api       *catalog.API
+	installed *install // the first to make the claim, once clashes has run
+}
+
+// rename keeps an installed bundle apart from a successor of another package.
+type rename struct {
+	v     solver.Var
+	group solver.Group
+}
+
+// arena hands out slices of one reused array.
+type arena[T any] []T
+
+func (a *arena[T]) since(start int) []T { return (*a)[start:len(*a):len(*a)] }
+
+func (a *arena[T]) list(items ...T) []T {
+	*a = append(*a, items...)
+	return a.since(len(*a) - len(items))
+}
+
+func (g *graph) reset() {
+	g.nodes, g.choices, g.claims = emptied(g.nodes), emptied(g.choices), emptied(g.claims)
+	g.offers, g.bundles = emptied(g.offers), emptied(g.bundles[:cap(g.bundles)])
+	g.vars, g.groups, g.needs = g.vars[:0], g.groups[:0], g.needs[:0]
+	g.unlisted, g.renames, g.searched = nil, nil, false
+	clear(g.varOf)
+	clear(g.choiceOf)
+	clear(g.packageGroup)
+	clear(g.apiGroup)
+}
+
+func newGraph() graph {
+	return graph{
+		varOf:        map[bundleIn]solver.Var{},
+		choiceOf:     map[requirementIn]solver.Choice{},
+		packageGroup: map[string]solver.Group{},
+		apiGroup:     map[catalog.API]solver.Group{},
+	}
+}
+
+func (g *graph) addNode(n node) solver.Var {
+	g.nodes = append(g.nodes, n)
+	return solver.Var(len(g.nodes) - 1)
+}
+
+func (g *graph) addChoice(c choice) solver.Choice {
+	g.choices = append(g.choices, c)
+	return solver.Choice(len(g.choices) - 1)
+}
+
+func (g *graph) addClaim(c claim) solver.Group {
+	g.claims = append(g.claims, c)
+	return solver.Group(len(g.claims) - 1)
+}
+
+func (g *graph) groupOfPackage(pkg string) solver.Group {
+	group, ok := g.packageGroup[pkg]
+	if !ok {
+		group = g.addClaim(claim{pkg: pkg})
+		g.packageGroup[pkg] = group
+	}
+	return group
+}
+
+// groupsOf returns the groups of a bundle's package and APIs, in that order.
+func (g *graph) groupsOf(v solver.Var) []solver.Group {
+	start, b := len(g.groups), g.nodes[v].bundle
+	if b.Package() != "" {
+		g.groups = append(g.groups, g.groupOfPackage(b.Package()))
+	}
+	apis := b.APIs()
+	for i := range apis {
+		group, ok := g.apiGroup[apis[i]]
+		if !ok {
+			group = g.addClaim(claim{api: &apis[i]})
+			g.apiGroup[apis[i]] = group
+		}
+		g.groups = append(g.groups, group)
+	}
+	for _, link := range g.renames {
+		if link.v == v {
+			g.groups = append(g.groups, link.group)
+		}
+	}
+	return g.groups.since(start)
+}
+
+func (g *graph) linkRename(s *subscription) {
+	group := g.addClaim(claim{pkg: s.Package})
+	g.renames = append(g.renames, rename{s.install.v, group})
+	for _, o := range s.offers {
+		g.renames = append(g.renames, rename{o.v, group})
+	}
+}
+
+func (r *resolution) isInstalled(v solver.Var) bool { return int(v) < len(r.installs) }
+
+func (r *resolution) variable(view int, b *catalog.Bundle) solver.Var {
+	v, ok := r.varOf[bundleIn{b, view}]
+	if !ok {
+		v = r.addNode(node{bundle: b, view: view, ineligible: r.ineligible(b)})
+		r.varOf[bundleIn{b, view}] = v
+	}
+	return v
+}
+
+var errWithdrawn = errors.New("it has the olm.deprecated property")
+
+func (r *resolution) ineligible(b *catalog.Bundle) error {
+	if err := b.Err(); err != nil {
+		return err
+	}
+	if b.Withdrawn() {
+		return errWithdrawn
+	}
+	for i := 0; len(r.ProvidedAPIs) > 0 && i < len(b.APIs()); i++ {
+		if api := b.APIs()[i]; slices.Contains(r.ProvidedAPIs, api) {
+			return fmt.Errorf("it provides %s, which the cluster has from elsewhere", api)
+		}
+	}
+	for _, rule := range r.Rules {
+		if rule == nil {
+			continue
+		}
+		if err := rule(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *resolution) metOutside(requirement *catalog.Requirement) bool {
+	return slices.ContainsFunc(r.ProvidedAPIs, requirement.MetByAPI)
+}
+
+// Node implements solver.Graph.
+func (r *resolution) Node(v solver.Var) solver.Node {
+	switch n := r.nodes[v]; {
+	case n.bundle == nil && n.standsFor.Package() == "":
+		return solver.Node{}
+	case n.bundle == nil:
+		return solver.Node{Groups: r.groups.list(r.groupOfPackage(n.standsFor.Package())), Class: classWildcard}
+	case r.isInstalled(v):
+		return solver.Node{Groups: r.groupsOf(v), Needs: r.needsOf(v), Class: classInstalled}
+	default:
+		return solver.Node{Groups: r.groupsOf(v), Needs: r.needsOf(v)}
+	}
+}
+
+// needsOf gives equal requirements of one catalog's bundles the same choice.
+func (r *resolution) needsOf(v solver.Var) []solver.Choice {
+	start, n := len(r.needs), r.nodes[v]
+	if r.isInstalled(v) {
+		r.needs = r.appendBinding(r.needs, r.installs[v].needs)
+		return r.needs.since(start)
+	}
+	for _, requirement := range n.bundle.Requirements() {
+		if r.metOutside(requirement) {
+			continue
+		}
+		c, ok := r.choiceOf[requirementIn{requirement, n.view}]
+		if !ok {
+			c = r.addChoice(choice{requirement: requirement, home: n.view})
+			r.choiceOf[requirementIn{requirement, n.view}] = c
+		}
+		r.needs = append(r.needs, c)
+	}
+	return r.needs.since(start)
+}
+
+// Candidates implements solver.Graph.
+func (r *resolution) Candidates(c solver.Choice) []solver.Var {
+	switch ch := &r.choices[c]; {
+	case ch.requirement != nil:
+		ch.listed = r.providers(ch)
+	case ch.sub == nil || ch.fixed:
+	case r.mayMove(ch.sub):
+		ch.listed = ch.sub.candidates
+	default:
+		ch.listed = r.vars.list(ch.sub.install.v)
+	}
+	return r.choices[c].listed
+}
+
+// providers lists installed bundles, then the requirer's own catalog, then the
+// others by rank. The order of the installed ones is immaterial: each is picked
+// or ruled out by its root, before any requirement is looked at.
+func (r *resolution) providers(c *choice) []solver.Var {
+	r.searched = true
+	start := len(r.vars)
+	for i := range r.installs {
+		if c.requirement.MetBy(r.installs[i].Bundle) {
+			r.vars = append(r.vars, r.installs[i].v)
+		}
+	}
+	if c.home != noView {
+		r.appendProviders(c, c.home)
+	}
+	// Wildcards do not differ but in rank, so only the best can ever be chosen.
+	wildcard := r.outage.wildcards
+	for _, view := range r.rankedViews() {
+		if !r.views[view].Usable() && wildcard {
+			r.vars, wildcard = append(r.vars, r.addNode(node{view: view, standsFor: c.requirement})), false
+		} else if r.views[view].Usable() && view != c.home {
+			r.appendProviders(c, view)
+		}
+	}
+	for _, s := range r.unlisted {
+		if v := s.offers[0].v; r.mayMove(s) && c.requirement.MetBy(r.nodes[v].bundle) && !slices.Contains(r.vars[start:], v) {
+			r.vars = append(r.vars, v)
+		}
+	}
+	return r.vars.since(start)
+}
+
+func (r *resolution) appendProviders(c *choice, view int) {
+	var err error
+	if r.bundles, err = r.views[view].Snapshot.AppendProviders(r.ctx, r.bundles[:0], c.requirement); err != nil {
+		c.searchErr = cmp.Or(c.searchErr, fmt.Errorf("catalog %s was not searched: %w", r.views[view].ID, err))
+	}
+	for _, b := range r.bundles {
+		if v := r.variable(view, b); r.nodes[v].ineligible == nil {
+			r.vars = append(r.vars, v)
+		}
+	}
+}

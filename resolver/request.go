@@ -1,0 +1,82 @@
+package resolver
+
+import (
+	"time"
+
+	"github.com/bulkhead/bulkhead/catalog"
+)
+
+// Request is the state of one namespace. The order of its slices, Rules apart,
+// has no effect, and nothing in this package modifies it.
+type Request struct {
+	// Namespace ranks its own catalogs above global ones of the same priority.
+	Namespace string
+	// Catalogs are those that the namespace can see, failed ones included.
+	Catalogs      []catalog.View
+	Subscriptions []Subscription
+	// Installed are the namespace's CSVs, less copied ones.
+	Installed []Installed
+
+	// OnOutage says what to do with changes that a failed catalog could alter.
+	OnOutage OutagePolicy
+	// Rules must all pass for a catalog's bundle to be installed.
+	Rules []Rule
+	// ProvidedAPIs are served by something other than an operator. They meet
+	// requirements, and a bundle that provides one is ineligible.
+	ProvidedAPIs []catalog.API
+	// NoAdoption stops a subscription from taking over a CSV that it does not own.
+	NoAdoption bool
+	// FailForward lets a Failed CSV upgrade while the one it replaces still exists.
+	FailForward bool
+}
+
+// OutagePolicy says how to answer while a catalog has failed. While any is on
+// its first load, Hold applies whatever the policy.
+type OutagePolicy string
+
+// The outage policies. The zero value means Omit.
+const (
+	// Omit answers without the failed catalogs, and marks as provisional
+	// whatever their content could have changed.
+	Omit OutagePolicy = "omit"
+	// Hold makes only those changes that no such content could alter.
+	Hold OutagePolicy = "hold"
+)
+
+// Subscription asks for a package to be installed and kept up to date.
+type Subscription struct {
+	// Name is unique in the request.
+	Name string
+	// Created orders competing subscriptions: older ones go first.
+	Created time.Time
+	Catalog catalog.ID
+	Package string
+	// Channel may be empty, for the default channel and then the others.
+	Channel string
+	// StartingCSV, if set, is the only bundle that a first install may choose.
+	StartingCSV string
+	// VersionRange, if set, limits what may be installed. It never forces a move.
+	VersionRange string
+	// CurrentCSV names the CSV that it owns; failing that, InstalledCSV does.
+	CurrentCSV   string
+	InstalledCSV string
+	// Err, if set, says why its object cannot be trusted. It then stays where it is.
+	Err error
+
+	_ [0]func()
+}
+
+// Installed is a CSV in the namespace.
+type Installed struct {
+	// Bundle comes from catalog.NewBundle or from a snapshot. Its name is unique
+	// in the request. If its package is unknown, it takes that of its subscription.
+	Bundle *catalog.Bundle
+	// Replaces names a CSV that then no longer counts as installed.
+	Replaces string
+	// Failed says that its phase is Failed.
+	Failed bool
+	// NotUpgradeable, if set, is why its OperatorCondition forbids upgrading it.
+	NotUpgradeable error
+
+	_ [0]func()
+}

@@ -1,0 +1,80 @@
+package resolver
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/catalog"
+)
+
+// Rule returns why a catalog's bundle may not be installed, or nil. Its error
+// reaches messages and explanations, after "is ineligible: ". It must be a pure
+// function of the bundle. Installed bundles are never put to it.
+type Rule func(*catalog.Bundle) error
+
+// MinKubeVersion returns a rule that refuses bundles whose minKubeVersion is
+// above the cluster's version, or unreadable. A suffix, as in "v1.34.3-eks-1", is ignored.
+func MinKubeVersion(cluster string) (Rule, error) {
+	have, err := parseRelease(cluster)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34.3", cluster)
+	}
+	return func(b *catalog.Bundle) error {
+		if b.MinKubeVersion() == "" {
+			return nil
+		}
+		want, err := parseRelease(b.MinKubeVersion())
+		if err != nil {
+			return fmt.Errorf("its minKubeVersion %q is not a version", b.MinKubeVersion())
+		}
+		if want.GT(have) {
+			return fmt.Errorf("it needs Kubernetes %s or later, and the cluster has %s", want, have)
+		}
+		return nil
+	}, nil
+}
+
+// MaxOpenShiftVersion returns a rule that refuses bundles whose
+// olm.maxOpenShiftVersion is below the cluster's minor version, or unreadable.
+func MaxOpenShiftVersion(cluster string) (Rule, error) {
+	have, err := parseRelease(cluster)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not an OpenShift version such as 4.18", cluster)
+	}
+	have = openShiftMinor(have)
+	return func(b *catalog.Bundle) error {
+		value, count := b.Property("olm.maxOpenShiftVersion")
+		if count == 0 {
+			return nil
+		}
+		if count > 1 {
+			return errors.New("it has more than one olm.maxOpenShiftVersion")
+		}
+		most, err := semver.ParseTolerant(strings.Trim(value, `"`))
+		if err != nil || most.Patch != 0 || len(most.Pre) > 0 {
+			return fmt.Errorf("its olm.maxOpenShiftVersion %s is not a minor version", value)
+		}
+		if openShiftMinor(most).LT(have) {
+			return fmt.Errorf("it supports OpenShift up to %d.%d, and the cluster has %s", most.Major, most.Minor, cluster)
+		}
+		return nil
+	}, nil
+}
+
+// openShiftMinor drops the patch level. OpenShift 4.23 and 5.0 are one release.
+func openShiftMinor(v semver.Version) semver.Version {
+	if v.Major == 4 && v.Minor == 23 {
+		return semver.Version{Major: 5}
+	}
+	return semver.Version{Major: v.Major, Minor: v.Minor}
+}
+
+func parseRelease(version string) (semver.Version, error) {
+	if suffix := strings.IndexAny(version, "-+"); suffix >= 0 {
+		version = version[:suffix]
+	}
+	return semver.ParseTolerant(version)
+}
