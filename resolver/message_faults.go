@@ -67,6 +67,9 @@ func (r *resolution) wordCatalogNotFound(s *subscription) string {
 		return "it names no catalog; set spec.source and spec.sourceNamespace"
 	}
 	message := "catalog " + s.Catalog.String() + " does not exist or is not visible here"
+	if s.Catalog.Namespace == "" {
+		message = "spec.sourceNamespace is not set"
+	}
 	var near []string
 	for _, view := range r.views {
 		if view.ID.Name == s.Catalog.Name || text.Misspells(s.Catalog.Name, view.ID.Name) {

@@ -9,33 +9,77 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
+// Of returns a document that has no source, so that all its lines are zero.
+func Of(value []byte) Document {
+	return Document{JSON: value, lineAt: func(int) int { return 0 }}
+}
+
 // Document is one value of a stream. It is valid only during the visit.
 type Document struct {
 	// JSON is the value. Numbers keep their spelling, so 4.10 stays 4.10.
 	JSON jsontext.Value
 
+	offset int // of JSON in the top-level value
+	start  int // likewise, of the byte whose line is the document's
 	lineAt func(offset int) int
 }
 
 // Line returns the source line of the member or element at the pointer, or of
-// the document if there is none.
+// the nearest value around it that exists.
 func (d Document) Line(at jsontext.Pointer) int {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(d.JSON), Lenient)
-	for at != "" {
-		if _, err := dec.ReadToken(); err != nil {
-			break
-		}
-		if dec.StackPointer() == at {
-			return d.lineAt(int(dec.InputOffset()) - 1)
+	for token := range at.Tokens() {
+		for name, child := range d.Children() {
+			if name == token {
+				d = child
+				break
+			}
 		}
 	}
-	return d.lineAt(0)
+	return d.lineAt(d.start)
+}
+
+// Children yields an object's members by name, or an array's elements by index.
+// A member's line is that of its name.
+func (d Document) Children() iter.Seq2[string, Document] {
+	return func(yield func(string, Document) bool) {
+		dec := jsontext.NewDecoder(bytes.NewBuffer(d.JSON), Lenient)
+		open, err := dec.ReadToken()
+		if err != nil || open.Kind() != '{' && open.Kind() != '[' {
+			return
+		}
+		isObject := open.Kind() == '{'
+		for i := 0; dec.PeekKind() != '}' && dec.PeekKind() != ']'; i++ {
+			name, nameEnd := strconv.Itoa(i), 0
+			if isObject {
+				token, err := dec.ReadToken()
+				if err != nil {
+					return
+				}
+				name, nameEnd = token.String(), int(dec.InputOffset())
+			}
+			value, err := dec.ReadValue()
+			if err != nil {
+				return
+			}
+			end := int(dec.InputOffset())
+			begin := end - len(value)
+			child := Document{JSON: d.JSON[begin:end], offset: d.offset + begin, start: d.offset + begin, lineAt: d.lineAt}
+			if isObject {
+				child.start = d.offset + nameEnd - 1
+			}
+			if !yield(name, child) {
+				return
+			}
+		}
+	}
 }
 
 // Errorf returns an error that starts with the source line of the pointer.

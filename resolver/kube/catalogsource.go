@@ -1,0 +1,103 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+)
+
+// ReasonInvalidInterval is the reason of a catalog that serves with the default
+// poll interval, because its own is invalid.
+const ReasonInvalidInterval catalog.Reason = "InvalidIntervalError"
+
+// CatalogSpec is what a CatalogSource asks for, validated.
+type CatalogSpec struct {
+	ID       catalog.ID
+	UID      string
+	Priority int
+
+	// Address, Image or ConfigMap says where the content is; at most one is set.
+	Address   string
+	Image     string
+	ConfigMap string
+	// Service is the in-cluster address at which OLM serves that content, if it does.
+	Service string
+
+	// PollInterval is zero if the catalog is not to be polled.
+	PollInterval time.Duration
+	// Warning is a fault with which the catalog still serves, of reason ReasonInvalidInterval.
+	Warning *catalog.Error
+	// Err is a fault with which it cannot, of reason catalog.ReasonSpecInvalidError.
+	Err *catalog.Error
+
+	_ [0]func()
+}
+
+// ValidateCatalogSource checks one CatalogSource, whatever it holds. To get one
+// from JSON without the panic in its own decoder, use [Objects.CatalogSpecs].
+func ValidateCatalogSource(source *v1alpha1.CatalogSource) CatalogSpec {
+	spec := CatalogSpec{ID: catalog.ID{Namespace: source.Namespace, Name: source.Name}, UID: string(source.UID), Priority: source.Spec.Priority}
+	if service := source.Status.RegistryServiceStatus; service != nil && service.ServiceName != "" {
+		spec.Service = net.JoinHostPort(service.ServiceName+"."+service.ServiceNamespace+".svc", service.Port)
+	}
+	if err := spec.locate(source.Spec); err != nil {
+		spec.Err = &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: err}
+	}
+	if strategy := source.Spec.UpdateStrategy; strategy != nil && strategy.RegistryPoll != nil {
+		spec.setInterval(strategy.RegistryPoll)
+	}
+	return spec
+}
+
+func (s *CatalogSpec) locate(spec v1alpha1.CatalogSourceSpec) error {
+	switch spec.SourceType {
+	case v1alpha1.SourceTypeGrpc:
+		if s.Address = spec.Address; s.Address == "" {
+			s.Image = spec.Image
+		}
+		if s.Address == "" && s.Image == "" {
+			return errors.New("sourceType grpc needs spec.image or spec.address")
+		}
+	case v1alpha1.SourceTypeConfigmap, v1alpha1.SourceTypeInternal:
+		if s.ConfigMap = spec.ConfigMap; s.ConfigMap == "" {
+			return fmt.Errorf("sourceType %s needs spec.configMap", spec.SourceType)
+		}
+	default:
+		return fmt.Errorf("spec.sourceType is %q: want grpc, configmap or internal", spec.SourceType)
+	}
+	return nil
+}
+
+func (s *CatalogSpec) setInterval(poll *v1alpha1.RegistryPoll) {
+	const longestQuote = 64
+	written := poll.RawInterval
+	if written == "" && poll.Interval != nil && poll.ParsingError == "" {
+		written = poll.Interval.Duration.String() // set by a program, never decoded
+	}
+	var err error
+	if s.PollInterval, err = time.ParseDuration(written); err != nil || s.PollInterval <= 0 {
+		s.PollInterval = v1alpha1.DefaultRegistryPollDuration
+		s.Warning = &catalog.Error{Reason: ReasonInvalidInterval, Err: fmt.Errorf(
+			"spec.updateStrategy.registryPoll.interval is %q, not a positive duration such as 45m; using the default, %s",
+			text.Clip(written, longestQuote), s.PollInterval)}
+	}
+}
+
+// CatalogSpecs validates every CatalogSource, by namespace and name. One that
+// could not be decoded has that as its Err.
+func (o *Objects) CatalogSpecs() (specs []CatalogSpec) {
+	for _, source := range o.CatalogSources() {
+		spec := ValidateCatalogSource(source)
+		if err := o.in(source.Namespace).catalogSources[source.Name].err; err != nil {
+			spec.Err = &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: err}
+		}
+		specs = append(specs, spec)
+	}
+	return specs
+}

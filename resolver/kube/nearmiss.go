@@ -1,0 +1,137 @@
+package kube
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bulkhead/bulkhead/internal/document"
+	"github.com/bulkhead/bulkhead/internal/text"
+)
+
+const (
+	configMapKind         = "ConfigMap"
+	operatorConditionKind = "OperatorCondition"
+)
+
+// fields names the members that bear on resolution, and theirs in turn. Unknown
+// members are ignored, since APIs grow, unless they look like one of these.
+type fields map[string]fields
+
+func leaves(names ...string) fields {
+	f := fields{}
+	for _, name := range names {
+		f[name] = nil
+	}
+	return f
+}
+
+func objectFields(annotations, spec, status fields) fields {
+	metadata := fields{"name": nil, "namespace": nil, "creationTimestamp": nil, "labels": nil, "annotations": annotations}
+	return fields{"apiVersion": nil, "kind": nil, "metadata": metadata, "spec": spec, "status": status}
+}
+
+var (
+	headerFields = leaves("apiVersion", "kind", "metadata", "items")
+	kindFields   = map[string]fields{
+		v1alpha1.SubscriptionKind: objectFields(leaves(VersionRangeAnnotation),
+			leaves("name", "source", "sourceNamespace", "channel", "startingCSV", "installPlanApproval"),
+			leaves("currentCSV", "installedCSV")),
+		v1alpha1.CatalogSourceKind: objectFields(nil, fields{
+			"sourceType": nil, "image": nil, "address": nil, "configMap": nil, "priority": nil,
+			"updateStrategy": {"registryPoll": leaves("interval")},
+		}, nil),
+		v1alpha1.ClusterServiceVersionKind: objectFields(leaves(propertiesAnnotation), fields{
+			"version": nil, "replaces": nil,
+			"customresourcedefinitions": leaves("owned", "required"), "apiservicedefinitions": leaves("owned", "required"),
+		}, leaves("phase", "reason")),
+		operatorsv1.OperatorGroupKind: objectFields(leaves(excludeGlobalAnnotation), leaves("upgradeStrategy"), nil),
+		operatorConditionKind:         objectFields(nil, leaves("overrides", "conditions"), leaves("conditions")),
+		configMapKind:                 {"apiVersion": nil, "kind": nil, "metadata": leaves("name", "namespace"), "data": nil},
+	}
+	kinds = slices.Sorted(maps.Keys(kindFields))
+)
+
+// recognise returns the object's kind if it is one that is read. An object that
+// narrowly misses being one, or has a field that narrowly misses, is at fault.
+func (d *decoder) recognise(header metav1.TypeMeta) (kind string) {
+	if d.doc.JSON.Kind() != '{' {
+		d.fail("", errors.New("want a Kubernetes object, found plain text"))
+		return ""
+	}
+	wantGroup := v1alpha1.GroupName
+	group, _, versioned := strings.Cut(header.APIVersion, "/")
+	if header.Kind == configMapKind {
+		wantGroup = "v1"
+	}
+	_, known := kindFields[header.Kind]
+	switch {
+	case known && (group == wantGroup || !versioned || text.Misspells(group, wantGroup)):
+		d.checkFields(d.doc, "", kindFields[header.Kind], kindFields[header.Kind]["spec"])
+		if group != wantGroup {
+			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s belongs to %s", header.APIVersion, header.Kind, wantGroup))
+		}
+		return header.Kind
+	case header.Kind == "" && header.APIVersion == "" && d.members["spec"].JSON == nil:
+		d.fault = nil // not a Kubernetes object at all
+		return ""
+	}
+	d.checkFields(d.doc, "", headerFields, nil)
+	if near := text.Near(header.Kind, slices.Concat(kinds, []string{"List"})); near != nil && (group == wantGroup || group == "v1") {
+		d.fail("/kind", fmt.Errorf("unknown kind %q: did you mean %q?", header.Kind, near[0]))
+	} else if header.Kind == "" {
+		d.fail("", errors.New("it has no kind"))
+	}
+	return ""
+}
+
+// checkFields also refuses the names in misplaced, which belong under spec.
+func (d *decoder) checkFields(object document.Document, at jsontext.Pointer, known, misplaced fields) {
+	if object.JSON.Kind() != '{' || d.fault != nil {
+		return
+	}
+	var seen []string
+	for name, member := range object.Children() {
+		nested, isKnown := known[name]
+		_, isMisplaced := misplaced[name]
+		var err error
+		switch {
+		case isKnown && slices.Contains(seen, name) && at == "":
+			err = errors.New(`appears twice: is a "---" missing between two objects?`)
+		case isKnown && slices.Contains(seen, name):
+			err = errors.New("appears twice")
+		case isKnown && member.JSON.Kind() == '"' && name != propertiesAnnotation && bytes.Contains(member.JSON, []byte("{{")):
+			err = errors.New("holds a template placeholder: render the file first, as with helm template")
+		case isKnown:
+			if seen = append(seen, name); name == "metadata" {
+				d.checkFields(member, at.AppendToken(name), nested, misplaced)
+			} else if nested != nil {
+				d.checkFields(member, at.AppendToken(name), nested, nil)
+			}
+		case isMisplaced:
+			err = errors.New("belongs under spec: check its indentation")
+		default:
+			err = misspelling(name, known)
+		}
+		if err != nil && d.fault == nil {
+			d.fault = &fault{member.Line(""), fmt.Errorf("%s %w", document.Field(at.AppendToken(name)), err)}
+		}
+	}
+}
+
+func misspelling(name string, known fields) error {
+	for candidate := range known {
+		if text.Misspells(name, candidate) {
+			return fmt.Errorf("is not a known field: did you mean %q?", text.Near(name, slices.Sorted(maps.Keys(known)))[0])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/document"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// VersionRangeAnnotation, on a Subscription, limits the versions that it may install.
+const VersionRangeAnnotation = "bulkhead/version-range"
+
+const (
+	propertiesAnnotation    = "operatorframework.io/properties"
+	excludeGlobalAnnotation = "olm.operatorframework.io/exclude-global-namespace-resolution"
+)
+
+// Request returns the state of one namespace, for the caller to add its policy
+// and rules to. Of the catalogs it takes the namespace's own and, unless an
+// OperatorGroup there excludes them, those of the global namespaces.
+func (o *Objects) Request(namespace string, catalogs []catalog.View, globalNamespaces ...string) resolver.Request {
+	ns, request := o.in(namespace), resolver.Request{Namespace: namespace}
+	for _, group := range ns.groups {
+		if group.object.Annotations[excludeGlobalAnnotation] == "true" {
+			globalNamespaces = nil
+		}
+		if group.object.UpgradeStrategy() == operatorsv1.UpgradeStrategyUnsafeFailForward {
+			request.FailForward = true
+		}
+	}
+	for _, view := range catalogs {
+		if view.ID.Namespace == namespace || slices.Contains(globalNamespaces, view.ID.Namespace) {
+			request.Catalogs = append(request.Catalogs, view)
+		}
+	}
+	for _, s := range byName(ns.subscriptions) {
+		request.Subscriptions = append(request.Subscriptions, subscription(ns.subscriptions[s.Name]))
+	}
+	for _, csv := range byName(ns.csvs) {
+		request.Installed = append(request.Installed, resolver.Installed{
+			Bundle:         catalog.NewBundle(bundleSpec(ns.csvs[csv.Name]), o.Limits),
+			Replaces:       csv.Spec.Replaces,
+			Failed:         csv.Status.Phase == v1alpha1.CSVPhaseFailed,
+			NotUpgradeable: notUpgradeable(ns.conditions[csv.Name]),
+		})
+	}
+	return request
+}
+
+func subscription(e entry[v1alpha1.Subscription]) resolver.Subscription {
+	object := e.object
+	s := resolver.Subscription{
+		Name: object.Name, Created: object.CreationTimestamp.Time, VersionRange: object.Annotations[VersionRangeAnnotation],
+		CurrentCSV: object.Status.CurrentCSV, InstalledCSV: object.Status.InstalledCSV, Err: e.err,
+	}
+	if spec := object.Spec; spec != nil {
+		s.Catalog = catalog.ID{Namespace: spec.CatalogSourceNamespace, Name: spec.CatalogSource}
+		s.Package, s.Channel, s.StartingCSV = spec.Package, spec.Channel, spec.StartingCSV
+	} else if s.Err == nil {
+		s.Err = errors.New("it has no spec")
+	}
+	return s
+}
+
+// bundleSpec reads a CSV's properties from its annotation or, failing that, from its spec.
+func bundleSpec(e entry[v1alpha1.ClusterServiceVersion]) catalog.BundleSpec {
+	csv := e.object
+	properties, err := annotatedProperties(csv)
+	if properties == nil {
+		properties = specProperties(csv.Spec)
+	}
+	spec := catalog.BundleSpec{Name: csv.Name, Properties: properties, Err: cmp.Or(e.err, err)}
+	if !errors.Is(e.err, errUnknownVersion) {
+		spec.Version = csv.Spec.Version.String()
+	}
+	return spec
+}
+
+// propertyList is the value of the properties annotation.
+type propertyList struct {
+	Properties []catalog.Property `json:"properties"`
+}
+
+// annotatedProperties returns nil if the CSV has no usable annotation.
+func annotatedProperties(csv *v1alpha1.ClusterServiceVersion) ([]catalog.Property, error) {
+	annotation, ok := csv.Annotations[propertiesAnnotation]
+	if !ok {
+		return nil, nil
+	}
+	var list propertyList
+	if err := json.Unmarshal([]byte(annotation), &list, document.Caseless); err != nil {
+		_, err = document.Describe(err)
+		return nil, fmt.Errorf("annotation %s is malformed: %w", propertiesAnnotation, err)
+	}
+	return append([]catalog.Property{}, list.Properties...), nil
+}
+
+func specProperties(spec v1alpha1.ClusterServiceVersionSpec) (properties []catalog.Property) {
+	add := func(property func(catalog.API) catalog.Property, crds []v1alpha1.CRDDescription, services []v1alpha1.APIServiceDescription) {
+		for _, crd := range crds {
+			_, group, _ := strings.Cut(crd.Name, ".")
+			properties = append(properties, property(catalog.API{Group: group, Version: crd.Version, Kind: crd.Kind}))
+		}
+		for _, service := range services {
+			properties = append(properties, property(catalog.API{Group: service.Group, Version: service.Version, Kind: service.Kind}))
+		}
+	}
+	add(catalog.ProvidesAPI, spec.CustomResourceDefinitions.Owned, spec.APIServiceDefinitions.Owned)
+	add(catalog.RequiresAPI, spec.CustomResourceDefinitions.Required, spec.APIServiceDefinitions.Required)
+	return properties
+}
+
+// notUpgradeable applies OLM's test: an override decides; otherwise a status
+// condition forbids upgrading if it is False or out of date.
+func notUpgradeable(e entry[operatorsv2.OperatorCondition]) error {
+	if e.object == nil {
+		return nil
+	}
+	if e.err != nil {
+		return fmt.Errorf("it cannot be read: %w", e.err)
+	}
+	describe := func(what string, c *metav1.Condition) error {
+		return errors.New(strings.TrimSuffix(fmt.Sprintf("%s %s (%s): %s", what, c.Status, cmp.Or(c.Reason, "no reason"), c.Message), ": "))
+	}
+	override := meta.FindStatusCondition(e.object.Spec.Overrides, operatorsv2.Upgradeable)
+	reported := meta.FindStatusCondition(e.object.Status.Conditions, operatorsv2.Upgradeable)
+	switch {
+	case override != nil && override.Status != metav1.ConditionTrue:
+		return describe("Upgradeable is overridden to", override)
+	case override != nil || reported == nil:
+		return nil
+	case reported.ObservedGeneration != e.object.Generation:
+		return fmt.Errorf("its Upgradeable condition is for generation %d, not %d", reported.ObservedGeneration, e.object.Generation)
+	case reported.Status == metav1.ConditionFalse:
+		return describe("Upgradeable is", reported)
+	}
+	return nil
+}
