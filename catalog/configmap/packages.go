@@ -19,9 +19,9 @@ type packageObject struct {
 	Channels       []struct {
 		Name       document.Scalar `json:"name"`
 		CurrentCSV document.Scalar `json:"currentCSV"`
-		Unknown    unknownFields   `json:",embed"`
+		Unknown    unknownFields   `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	} `json:"channels"`
-	Unknown unknownFields `json:",embed"`
+	Unknown unknownFields `json:",embed"` //nolint:staticcheck // an option of JSON v2
 }
 
 type unknownFields map[string]document.Skipped

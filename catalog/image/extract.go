@@ -104,7 +104,7 @@ func (x *extractor) addEntries(entries *tar.Reader) error {
 	for {
 		header, err := entries.Next()
 		switch {
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut connection
 			_, err = io.Copy(io.Discard, &x.layer) // the digest is verified at the very end
 			return err
 		case err != nil:

@@ -59,7 +59,7 @@ func (c *client) getBundle(ctx context.Context, listed *api.Bundle) (*api.Bundle
 func drain[M proto.Message](c *client, receive func() (M, error), visit func(M) error) error {
 	for {
 		message, err := receive()
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // only a bare EOF says that the stream is complete
 			return nil
 		} else if err != nil {
 			return err

@@ -1,0 +1,41 @@
+package registry_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/bulkhead/bulkhead/catalog/registry"
+	"github.com/bulkhead/bulkhead/internal/registrytest"
+)
+
+func ExampleSource() {
+	address, stop := opmServe("testdata")
+	defer stop()
+
+	source := registry.Source{Address: address, FetchMinKubeVersion: true}
+	snapshot, err := source.Snapshot(context.Background())
+	if err != nil {
+		log.Panic(err)
+	}
+	head := snapshot.Package("cart").DefaultChannel().Head()
+	fmt.Println(head.Name(), "needs Kubernetes", head.MinKubeVersion())
+	// Output: cart.v2.0.0 needs Kubernetes 1.30.0
+}
+
+// opmServe serves a folder as opm serve would.
+func opmServe(folder string) (address string, stop func()) {
+	index, err := os.MkdirTemp("", "index")
+	if err != nil {
+		log.Panic(err)
+	}
+	server, err := registrytest.New(context.Background(), os.DirFS(folder), index)
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		log.Panic(err)
+	}
+	return server.Address, func() { _, _ = server.Close(), os.RemoveAll(index) }
+}

@@ -1,0 +1,114 @@
+package registry_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"google.golang.org/grpc"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
+	"github.com/bulkhead/bulkhead/catalog/registry"
+)
+
+// legacyServer sends rows that only a server backed by SQLite would, and those
+// need cgo. It has one channel, whose head is the first row.
+type legacyServer struct {
+	api.UnimplementedRegistryServer
+	rows []*api.Bundle
+}
+
+func (legacyServer) ListPackages(_ *api.ListPackageRequest, stream api.Registry_ListPackagesServer) error {
+	return stream.Send(&api.PackageName{Name: "cart"})
+}
+
+func (s legacyServer) GetPackage(context.Context, *api.GetPackageRequest) (*api.Package, error) {
+	return &api.Package{Name: "cart", DefaultChannelName: "stable", Channels: []*api.Channel{{Name: "stable", CsvName: s.rows[0].CsvName}}}, nil
+}
+
+func (s legacyServer) ListBundles(_ *api.ListBundlesRequest, stream api.Registry_ListBundlesServer) error {
+	for _, row := range s.rows {
+		row.PackageName, row.ChannelName, row.BundlePath = "cart", "stable", "example.com/cart:"+row.CsvName
+		if err := stream.Send(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readLegacy(t *testing.T, rows ...*api.Bundle) *catalog.Snapshot {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := grpc.NewServer(grpc.WaitForHandlers(true))
+	api.RegisterRegistryServer(server, legacyServer{rows: rows})
+	go func() { _ = server.Serve(listener) }()
+	defer server.Stop()
+	return sourcetest.Read(t, registry.Source{Address: listener.Addr().String()})
+}
+
+func TestLegacyBundles(t *testing.T) {
+	table := []*api.GroupVersionKind{{Group: "db.io", Version: "v1", Kind: "Table", Plural: "tables"}}
+	for name, test := range map[string]struct {
+		row  *api.Bundle
+		want string // version, APIs, requirements and error
+	}{
+		"only API lists": {
+			&api.Bundle{Version: "1.0.0", ProvidedApis: table, RequiredApis: table},
+			"1.0.0 [Table (db.io/v1)] [Table (db.io/v1)] <nil>",
+		},
+		"dependencies": {
+			&api.Bundle{Version: "1.0.0", RequiredApis: table, Dependencies: []*api.Dependency{
+				{Type: "olm.package", Value: `{"packageName":"db","version":">1.0.0"}`},
+				{Type: "olm.gvk", Value: `{"group":"q.io","kind":"Queue","version":"v1"}`},
+				{Type: "olm.label", Value: `{"label":"fast"}`},
+				{Type: "olm.constraint", Value: `{"package":{"packageName":"log","versionRange":"1.x"}}`},
+				{Type: "olm.gvk", Value: `{"group":"q.io","version":"v1","kind":"Queue"}`},
+				{Type: "unknown", Value: `{`},
+			}},
+			"1.0.0 [] [db >1.0.0 Queue (q.io/v1) label fast log 1.x] <nil>",
+		},
+		"tolerant version": {&api.Bundle{Version: "v1.2"}, "1.2.0 [] [] <nil>"},
+		"tolerant version in a property": {
+			&api.Bundle{Version: "1.02", Properties: []*api.Property{{Type: "olm.package", Value: `{"packageName":"cart","version":"1.02"}`}}},
+			"1.2.0 [] [] <nil>",
+		},
+		"bad version": {&api.Bundle{Version: "latest"}, `0.0.0 [] [] version "latest" is not a semantic version`},
+		"bad dependency": {
+			&api.Bundle{Version: "1.0.0", Dependencies: []*api.Dependency{{Type: "olm.package", Value: `[]`}}},
+			"1.0.0 [] [] dependency olm.package: want an object, found a list",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test.row.CsvName = "v1"
+			b := readLegacy(t, test.row).Package("cart").Bundle("v1")
+			version, _ := b.Version()
+			if got := fmt.Sprint(version, b.APIs(), b.Requirements(), b.Err()); got != test.want {
+				t.Errorf("got  %s\nwant %s", got, test.want)
+			}
+		})
+	}
+}
+
+func TestRepeatedRowsMerge(t *testing.T) {
+	for _, replaced := range [][]string{{"v1", "v2"}, {"v2", "v1", "v2"}} {
+		var rows []*api.Bundle
+		for _, name := range replaced {
+			rows = append(rows, &api.Bundle{CsvName: "v3", Version: "3.0.0", Replaces: name, Skips: []string{"v1"}})
+		}
+		for _, name := range []string{"v1", "v2"} {
+			rows = append(rows, &api.Bundle{CsvName: name, Version: name, Skips: strings.Split("", ",")})
+		}
+		snapshot := readLegacy(t, rows...)
+		cart := snapshot.Package("cart")
+		if len(snapshot.Problems()) > 0 || !slices.Equal(cart.DefaultChannel().Order(), []*catalog.Bundle{cart.Bundle("v3"), cart.Bundle("v2")}) {
+			t.Errorf("rows that replace %v: want the order v3, v2 and no problem; got problems %v", replaced, snapshot.Problems())
+		}
+	}
+}
