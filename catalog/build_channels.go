@@ -46,6 +46,8 @@ func (d *draft) buildChannels(p *Package, ranges rangeTable) {
 			d.report(ProblemInvalidChannel, spec.Name, "", "it is declared more than once")
 			if compareChannels(spec, d.channels[i+1]) != 0 {
 				spec.Err = errRedeclared
+				spec.Entries = slices.SortedFunc(slices.Values(slices.Concat(spec.Entries, d.channels[i+1].Entries)), compareEntries)
+				spec.Entries = slices.CompactFunc(spec.Entries, func(a, b EntrySpec) bool { return a.Name == b.Name })
 			}
 		}
 		if spec.Name == "" {

@@ -1,5 +1,11 @@
 package catalog
 
+import (
+	"strings"
+
+	"github.com/bulkhead/bulkhead/internal/text"
+)
+
 // PackageSpec declares a package.
 type PackageSpec struct {
 	Name           string
@@ -53,4 +59,15 @@ type Deprecation struct {
 	Message string
 
 	_ [0]func()
+}
+
+// String names what is deprecated and quotes the notice, on one line.
+func (d Deprecation) String() string {
+	subject := "package " + d.Package
+	if d.Channel != "" {
+		subject = "channel " + d.Channel + " of " + d.Package
+	} else if d.Bundle != "" {
+		subject = "bundle " + d.Bundle
+	}
+	return text.Plain(subject + " is deprecated: " + strings.Join(strings.Fields(d.Message), " "))
 }

@@ -81,7 +81,10 @@ func (r *resolution) appendCandidates(s *subscription) Reason {
 	if versions, s.cause = s.validate(); s.cause != nil {
 		return ReasonInvalidSubscription
 	}
-	if fault := cmp.Or(r.follow(s), r.listOffers(s)); fault != "" || len(s.offers) == 0 {
+	if fault := r.follow(s); fault != "" {
+		return fault
+	}
+	if fault := r.listOffers(s); fault != "" || len(s.offers) == 0 {
 		return fault
 	}
 	fault := ReasonOutOfRange
