@@ -119,7 +119,7 @@ func (o *Objects) add(object runtime.Object, err error) {
 		stored.Spec.Overrides, stored.Status.Conditions = typed.Spec.Overrides, typed.Status.Conditions
 		o.add(stored, err)
 	case runtime.Unstructured:
-		if encoded, err := json.Marshal(typed.UnstructuredContent(), document.Lenient); err != nil {
+		if encoded, err := json.Marshal(typed.UnstructuredContent(), document.Lenient, json.Deterministic(true)); err != nil {
 			o.errors = append(o.errors, &ObjectError{Kind: object.GetObjectKind().GroupVersionKind().Kind, Err: err})
 		} else {
 			o.decode(document.Of(encoded), "", metav1.TypeMeta{})

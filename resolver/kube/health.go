@@ -1,0 +1,111 @@
+package kube
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// CatalogSourceStatus returns a copy of a CatalogSource's status, with the
+// connection state, reason and message that its spec and health call for. The
+// state is READY, also if degraded; CONNECTING on a first load; or
+// TRANSIENT_FAILURE. Its time becomes now only if it changes.
+func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec CatalogSpec, health cache.Health, now time.Time) v1alpha1.CatalogSourceStatus {
+	state, reason, message := "READY", health.Reason, health.Message
+	switch {
+	case health.State != cache.StateFailed:
+	case spec.Err != nil:
+		state, reason, message = "TRANSIENT_FAILURE", spec.Err.Reason, spec.Err.Error()
+	case reason == catalog.ReasonLoading:
+		state = "CONNECTING"
+	default:
+		state = "TRANSIENT_FAILURE"
+	}
+	if spec.Warning != nil && reason == "" {
+		reason, message = spec.Warning.Reason, spec.Warning.Error()
+	} else if spec.Warning != nil {
+		message += "; " + spec.Warning.Error()
+	}
+	status := *current.DeepCopy()
+	status.Reason, status.Message = v1alpha1.ConditionReason(reason), statusText(message)
+	if status.GRPCConnectionState == nil {
+		status.GRPCConnectionState = new(v1alpha1.GRPCConnectionState)
+	}
+	if connection := status.GRPCConnectionState; connection.LastObservedState != state {
+		connection.LastObservedState, connection.LastConnectTime = state, timestamp(now)
+	}
+	return status
+}
+
+// setCatalogHealth reads the request's views, so that it agrees with the verdict.
+func (r *report) setCatalogHealth(s *v1alpha1.Subscription, v resolver.Verdict) {
+	var own catalog.ID
+	if s.Spec != nil {
+		own = catalog.ID{Namespace: s.Spec.CatalogSourceNamespace, Name: s.Spec.CatalogSource}
+	}
+	var faults []string
+	if v.Reason == resolver.ReasonCatalogNotFound {
+		faults = append(faults, fmt.Sprintf("%s (%s)", own, v.Reason))
+	}
+	var entries []v1alpha1.SubscriptionCatalogHealth
+	for _, view := range slices.SortedFunc(slices.Values(r.request.Catalogs), func(a, b catalog.View) int { return a.ID.Compare(b.ID) }) {
+		fault := catalog.ReasonOf(view.Err)
+		if fault == "" && (barren(view.Snapshot) || view.ID == own && s.Spec != nil && spoils(view.Snapshot, s.Spec.Package)) {
+			fault = catalog.ReasonInvalidContent
+		}
+		entry := r.healthEntry(s.Status.CatalogHealth, view.ID, fault)
+		relevant := view.ID == own || view.ID == v.Awaiting || slices.Contains(v.Provisional, view.ID)
+		if entries = append(entries, entry); !entry.Healthy && (relevant || !r.options.RelevantCatalogsOnly) {
+			faults = append(faults, fmt.Sprintf("%s (%s)", view.ID, fault))
+		}
+	}
+	value, reason, message := corev1.ConditionFalse, v1alpha1.AllCatalogSourcesHealthy, "every visible catalog is healthy"
+	switch {
+	case entries == nil:
+		value, reason, message = corev1.ConditionTrue, v1alpha1.NoCatalogSourcesFound, "no catalog is visible from this namespace"
+	case faults != nil:
+		value, reason, message = corev1.ConditionTrue, v1alpha1.UnhealthyCatalogSourceFound, "unhealthy: "+strings.Join(faults, ", ")
+	case r.options.RelevantCatalogsOnly:
+		message = "every catalog that matters to this subscription is healthy"
+	}
+	s.Status.CatalogHealth = entries
+	r.setCondition(&s.Status, v1alpha1.SubscriptionCatalogSourcesUnhealthy, value, reason, message)
+}
+
+// healthEntry keeps a catalog's earlier entry if that is still true, or if the
+// same catalog is being loaded again, as after a restart.
+func (r *report) healthEntry(earlier []v1alpha1.SubscriptionCatalogHealth, id catalog.ID, fault catalog.Reason) v1alpha1.SubscriptionCatalogHealth {
+	ref := reference(v1alpha1.CatalogSourceKind, id.Namespace, id.Name)
+	if source := r.objects.in(id.Namespace).catalogSources[id.Name].object; source != nil {
+		ref.UID = source.UID
+	}
+	for _, e := range earlier {
+		was := e.CatalogSourceRef
+		same := was != nil && e.LastUpdated != nil && was.Namespace == ref.Namespace && was.Name == ref.Name && was.UID == ref.UID
+		if same && (e.Healthy == (fault == "") || fault == catalog.ReasonLoading) {
+			return e
+		}
+	}
+	return v1alpha1.SubscriptionCatalogHealth{CatalogSourceRef: ref, Healthy: fault == "", LastUpdated: r.now.DeepCopy()}
+}
+
+// barren reports whether a catalog's problems leave it with no usable channel.
+func barren(s *catalog.Snapshot) bool {
+	return len(s.Problems()) > 0 && !slices.ContainsFunc(s.Packages(), func(p *catalog.Package) bool {
+		return slices.ContainsFunc(p.Channels(), func(c *catalog.Channel) bool {
+			return slices.ContainsFunc(c.Order(), func(b *catalog.Bundle) bool { return b.Err() == nil })
+		})
+	})
+}
+
+func spoils(s *catalog.Snapshot, pkg string) bool {
+	return slices.ContainsFunc(s.Problems(), func(p catalog.Problem) bool { return p.Package == pkg })
+}

@@ -1,0 +1,121 @@
+package kube
+
+import (
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// ManagedLabel is set to "true" on the InstallPlans and OperatorConditions made here.
+const ManagedLabel = "bulkhead/managed"
+
+// OutputOptions hold what [Objects.Output] needs beside a resolution.
+type OutputOptions struct {
+	// Now is the time given to whatever changes.
+	Now time.Time
+	// InstallPlans are those that the namespace has. Any without ManagedLabel is
+	// ignored, and of a status only the phase and message are read.
+	InstallPlans []*v1alpha1.InstallPlan
+	// RelevantCatalogsOnly limits CatalogSourcesUnhealthy to a subscription's own
+	// catalog and those that could change its verdict. It does not affect catalogHealth.
+	RelevantCatalogsOnly bool
+}
+
+// Output is what a namespace should hold after a resolution. The caller owns it.
+type Output struct {
+	// Subscriptions are those of [Objects.Subscriptions], in the same order, each
+	// with the status that it should have.
+	Subscriptions []*v1alpha1.Subscription
+	// InstallPlans has one plan for each of [resolver.Result.Groups]. One that
+	// exists is as it was given, but gains its status if it has no phase.
+	InstallPlans []*v1alpha1.InstallPlan
+	// Withdrawn are existing plans to delete. They are no longer wanted, no user
+	// has approved them, and they have neither begun nor ended.
+	Withdrawn []*v1alpha1.InstallPlan
+	// Generated are the Subscriptions for new dependencies. Each is also a step of
+	// its plan, and is not to be created before that plan is approved and applied.
+	Generated []*v1alpha1.Subscription
+	// OperatorConditions has one for each CSV that is not a copy, by name. They
+	// are to be created if absent; an existing one belongs to its operator.
+	OperatorConditions []*operatorsv2.OperatorCondition
+}
+
+// Output turns the result of a request, which came from [Objects.Request], into
+// objects. Once they are written, it gives the same objects again, at any later time.
+func (o *Objects) Output(request resolver.Request, result *resolver.Result, options OutputOptions) *Output {
+	r := &report{objects: o, ns: o.in(request.Namespace), request: request, result: result, options: options, now: timestamp(options.Now)}
+	var out Output
+	planOf := map[string]*v1alpha1.InstallPlan{}
+	for _, group := range result.Groups() {
+		plan := r.installPlan(group)
+		out.InstallPlans = append(out.InstallPlans, plan)
+		for _, change := range group {
+			for _, name := range change.Subscriptions {
+				planOf[name] = plan
+			}
+			if change.NewSubscription != "" {
+				out.Generated = append(out.Generated, generatedSubscription(plan, change))
+			}
+		}
+	}
+	out.Withdrawn = r.withdrawn(out.InstallPlans)
+	for _, s := range byName(r.ns.subscriptions) {
+		s = s.DeepCopy()
+		s.TypeMeta = typeOf(v1alpha1.SubscriptionKind)
+		if verdict, ok := result.Verdict(s.Name); ok {
+			r.updateStatus(s, verdict, planOf[s.Name], out.Withdrawn)
+		}
+		out.Subscriptions = append(out.Subscriptions, s)
+	}
+	for _, csv := range byName(r.ns.csvs) {
+		condition := &operatorsv2.OperatorCondition{
+			TypeMeta:   metav1.TypeMeta{APIVersion: operatorsv2.GroupVersion.String(), Kind: operatorConditionKind},
+			ObjectMeta: r.managed(csv.Name),
+		}
+		addOwner(condition, v1alpha1.ClusterServiceVersionKind, csv)
+		out.OperatorConditions = append(out.OperatorConditions, condition)
+	}
+	return &out
+}
+
+// report is one call of Output.
+type report struct {
+	objects *Objects
+	ns      *namespace
+	request resolver.Request
+	result  *resolver.Result
+	options OutputOptions
+	now     metav1.Time
+}
+
+func (r *report) hasCSV(name string) bool { return r.ns.csvs[name].object != nil }
+
+func (r *report) managed(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: r.request.Namespace, Name: name, Labels: map[string]string{ManagedLabel: "true"}}
+}
+
+func typeOf(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: kind}
+}
+
+// addOwner skips an owner that never was in a cluster: a reference needs a UID.
+func addOwner(object metav1.Object, kind string, owner metav1.Object) {
+	if owner.GetUID() != "" {
+		reference := metav1.OwnerReference{APIVersion: typeOf(kind).APIVersion, Kind: kind, Name: owner.GetName(), UID: owner.GetUID()}
+		object.SetOwnerReferences(append(object.GetOwnerReferences(), reference))
+	}
+}
+
+// timestamp drops the precision that an API server would.
+func timestamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
+
+// statusText makes foreign text fit for a status. A valid name passes unchanged.
+func statusText(s string) string {
+	const longest = 1024
+	return text.Clip(text.Plain(s), longest)
+}

@@ -1,0 +1,172 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// Subscription conditions that OLM does not have. Each is True or absent.
+const (
+	// ConditionUpgradeHeld says that an operator stays where it is for a reason that is
+	// no failure: resolver.ReasonUpgradeInProgress, ReasonOutOfRange or ReasonNotUpgradeable.
+	ConditionUpgradeHeld v1alpha1.SubscriptionConditionType = "UpgradeHeld"
+	// ConditionProvisional says that the verdict could change when a failed catalog returns.
+	ConditionProvisional v1alpha1.SubscriptionConditionType = "ResolutionProvisional"
+)
+
+// updateStatus leaves alone the fields and conditions that it does not know. Plan is nil if s does not move.
+func (r *report) updateStatus(s *v1alpha1.Subscription, v resolver.Verdict, plan *v1alpha1.InstallPlan, withdrawn []*v1alpha1.InstallPlan) {
+	status, before := &s.Status, s.Status.DeepCopy()
+	r.setProgress(status, v)
+	r.setPlan(status, plan, withdrawn)
+	r.setCatalogHealth(s, v)
+	// What a catalog has yet to say changes nothing, so that a restart raises no alarm.
+	if !r.loading(v.Awaiting) {
+		r.setVerdict(status, v)
+	}
+	if v.Reason != resolver.ReasonCatalogUnavailable {
+		r.setDeprecations(status, v.Deprecations)
+	}
+	if status.LastUpdated.IsZero() || !equality.Semantic.DeepEqual(status, before) {
+		status.LastUpdated = r.now
+	}
+}
+
+// waits reports whether a failed catalog is why a subscription does not move.
+func waits(v resolver.Verdict) bool { return v.Awaiting != catalog.ID{} }
+
+func (r *report) loading(id catalog.ID) bool {
+	return slices.ContainsFunc(r.request.Catalogs, func(view catalog.View) bool {
+		return view.ID == id && catalog.ReasonOf(view.Err) == catalog.ReasonLoading
+	})
+}
+
+// setProgress sets the state and the two names, by which the next resolution finds the subscription's CSV.
+func (r *report) setProgress(status *v1alpha1.SubscriptionStatus, v resolver.Verdict) {
+	if v.Installed != nil {
+		status.InstalledCSV = v.Installed.Name()
+	} else if v.Outcome == resolver.Install || !r.hasCSV(status.InstalledCSV) {
+		status.InstalledCSV = ""
+	}
+	switch {
+	case v.Outcome == resolver.Install || v.Outcome == resolver.Upgrade:
+		status.State, status.CurrentCSV = v1alpha1.SubscriptionStateUpgradePending, statusText(v.Bundle.Name())
+	case waits(v) && status.InstallPlanRef != nil && status.CurrentCSV != "" && !r.hasCSV(status.CurrentCSV):
+		// Its plan stands, and may yet be applied.
+	case v.Outcome == resolver.Blocked:
+		if status.State = v1alpha1.SubscriptionStateNone; !r.hasCSV(status.CurrentCSV) {
+			status.CurrentCSV = ""
+		}
+	default:
+		status.State, status.CurrentCSV = restingState(v.Reason, status.State), v.Installed.Name()
+		if csv := r.ns.csvs[status.CurrentCSV].object; csv != nil && csv.Spec.Replaces != csv.Name && r.hasCSV(csv.Spec.Replaces) {
+			status.State, status.InstalledCSV = v1alpha1.SubscriptionStateUpgradePending, csv.Spec.Replaces
+		}
+	}
+}
+
+// restingState is the state of a subscription that keeps its CSV.
+func restingState(reason resolver.Reason, before v1alpha1.SubscriptionState) v1alpha1.SubscriptionState {
+	switch reason {
+	case resolver.ReasonNotUpgradeable, resolver.ReasonIneligible, resolver.ReasonAwaitingCatalog, resolver.ReasonMissingDependency, resolver.ReasonConflict:
+		return v1alpha1.SubscriptionStateUpgradeAvailable
+	case resolver.ReasonCatalogUnavailable:
+		if before == v1alpha1.SubscriptionStateUpgradeAvailable {
+			return before
+		}
+	}
+	return v1alpha1.SubscriptionStateAtLatest
+}
+
+func (r *report) setPlan(status *v1alpha1.SubscriptionStatus, plan *v1alpha1.InstallPlan, withdrawn []*v1alpha1.InstallPlan) {
+	if plan != nil {
+		status.InstallPlanRef = reference(v1alpha1.InstallPlanKind, plan.Namespace, plan.Name)
+	} else if status.InstallPlanRef != nil && planNamed(withdrawn, status.InstallPlanRef.Name) != nil {
+		status.InstallPlanRef = nil
+	}
+	if plan != nil && plan.Status.Phase == v1alpha1.InstallPlanPhaseFailed {
+		status.State = v1alpha1.SubscriptionStateFailed
+		r.setCondition(status, v1alpha1.SubscriptionInstallPlanFailed, corev1.ConditionTrue, v1alpha1.InstallPlanFailed,
+			cmp.Or(plan.Status.Message, "InstallPlan "+plan.Name+" has failed; delete it to try again"))
+	} else if status.State != v1alpha1.SubscriptionStateFailed {
+		status.RemoveConditions(v1alpha1.SubscriptionInstallPlanFailed)
+	}
+}
+
+func reference(kind, namespace, name string) *corev1.ObjectReference {
+	return &corev1.ObjectReference{APIVersion: typeOf(kind).APIVersion, Kind: kind, Namespace: namespace, Name: name}
+}
+
+func (r *report) setVerdict(status *v1alpha1.SubscriptionStatus, v resolver.Verdict) {
+	var failed, held, provisional string // the conditions' reasons
+	switch {
+	case v.Reason == "":
+	case v.Outcome == resolver.Held && (v.Reason == resolver.ReasonUpgradeInProgress || v.Reason == resolver.ReasonOutOfRange || v.Reason == resolver.ReasonNotUpgradeable):
+		held = string(v.Reason)
+	case waits(v):
+		failed = "ErrorPreventedResolution"
+	default:
+		failed = "ConstraintsNotSatisfiable"
+	}
+	var missing []string
+	for _, id := range v.Provisional {
+		provisional, missing = string(resolver.ReasonCatalogUnavailable), append(missing, id.String())
+	}
+	r.setAlert(status, v1alpha1.SubscriptionResolutionFailed, failed, v.Message)
+	r.setAlert(status, ConditionUpgradeHeld, held, v.Message)
+	r.setAlert(status, ConditionProvisional, provisional, "the verdict could change on the return of "+strings.Join(missing, ", "))
+	if status.Reason = ""; v.Reason == resolver.ReasonCatalogNotFound {
+		status.Reason = v1alpha1.SubscriptionReasonInvalidCatalog
+	}
+}
+
+func (r *report) setDeprecations(status *v1alpha1.SubscriptionStatus, notices []catalog.Deprecation) {
+	messages := map[v1alpha1.SubscriptionConditionType]string{}
+	var all []string
+	for _, notice := range notices {
+		kind, subject := v1alpha1.SubscriptionPackageDeprecated, "olm.package/"+notice.Package
+		if notice.Bundle != "" {
+			kind, subject = v1alpha1.SubscriptionBundleDeprecated, "olm.bundle/"+notice.Bundle
+		} else if notice.Channel != "" {
+			kind, subject = v1alpha1.SubscriptionChannelDeprecated, "olm.channel/"+notice.Channel
+		}
+		messages[kind] = subject + ": " + strings.Join(strings.Fields(notice.Message), " ")
+		all = append(all, messages[kind])
+	}
+	messages[v1alpha1.SubscriptionDeprecated] = strings.Join(all, "; ")
+	for _, kind := range []v1alpha1.SubscriptionConditionType{
+		v1alpha1.SubscriptionDeprecated, v1alpha1.SubscriptionPackageDeprecated, v1alpha1.SubscriptionChannelDeprecated, v1alpha1.SubscriptionBundleDeprecated,
+	} {
+		if messages[kind] == "" {
+			status.RemoveConditions(kind)
+		} else {
+			r.setCondition(status, kind, corev1.ConditionTrue, "Deprecated", messages[kind])
+		}
+	}
+}
+
+// setAlert makes a condition True, or removes it if there is no reason.
+func (r *report) setAlert(status *v1alpha1.SubscriptionStatus, kind v1alpha1.SubscriptionConditionType, reason, message string) {
+	if reason == "" {
+		status.RemoveConditions(kind)
+	} else {
+		r.setCondition(status, kind, corev1.ConditionTrue, reason, message)
+	}
+}
+
+func (r *report) setCondition(status *v1alpha1.SubscriptionStatus, kind v1alpha1.SubscriptionConditionType, value corev1.ConditionStatus, reason, message string) {
+	condition := status.GetCondition(kind)
+	if condition.Status != value || condition.LastTransitionTime == nil {
+		condition.LastTransitionTime = r.now.DeepCopy()
+	}
+	condition.Status, condition.Reason, condition.Message = value, reason, statusText(message)
+	status.SetCondition(condition)
+}
