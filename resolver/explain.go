@@ -22,8 +22,8 @@ type FactKind string
 
 // The kinds of fact.
 const (
-	// FactFollows says that Subscription follows Package and Channel in Catalogs[0].
-	// For a subscription in the way, Bundles are all that it could have.
+	// FactFollows says that Subscription follows Package and Channel in Catalogs[0],
+	// from StartingCSV if that applies. Bundles are what it could have.
 	FactFollows FactKind = "Follows"
 	// FactStays says that the installed Bundles cannot move: there is no
 	// Subscription, or it is Held for Reason, or else it is up to date.
@@ -35,7 +35,8 @@ const (
 	// FactProviders says that only Bundles meet the Requirement.
 	FactProviders FactKind = "Providers"
 	// FactNoProvider says that nothing eligible in Catalogs meets the Requirement.
-	// Bundles are the versions that there are of a required package.
+	// Reason is Ineligible if something else does. Otherwise Bundles are the
+	// versions that there are of a required package, and Err may say why a search failed.
 	FactNoProvider FactKind = "NoProvider"
 	// FactUnavailable says that Catalogs[0] could not be searched, because of Err.
 	FactUnavailable FactKind = "Unavailable"
@@ -57,6 +58,7 @@ type Fact struct {
 	Subscription string
 	Package      string
 	Channel      string
+	StartingCSV  string
 	API          catalog.API
 	Catalogs     []catalog.ID
 	Bundles      []Span

@@ -9,7 +9,7 @@ import (
 	"github.com/bulkhead/bulkhead/solver"
 )
 
-// factLines is how many facts the long form has room for.
+// factLines is how many facts the long form has room for beside three remedies.
 const factLines = 10
 
 func (r *resolution) facts(s *subscription, v Verdict) ([]Fact, error) {
@@ -17,6 +17,7 @@ func (r *resolution) facts(s *subscription, v Verdict) ([]Fact, error) {
 		return nil, nil
 	}
 	facts := []Fact{s.follows()}
+	facts[0].Bundles = r.spans(s.offerVars())
 	if s.fault == ReasonCatalogUnavailable {
 		return append(facts, r.unavailable(s.view, 1)), nil
 	}
@@ -163,8 +164,11 @@ func (w *proofWalk) requirementsOf(candidates []solver.Var, depth int) {
 }
 
 func (f Fact) restates(other Fact) bool {
-	return f.Kind == other.Kind && f.Requirement == other.Requirement &&
-		slices.EqualFunc(f.Bundles, other.Bundles, func(a, b Span) bool { return slices.Equal(a.Bundles, b.Bundles) })
+	return f.Kind == other.Kind && f.Requirement == other.Requirement && sameSpans(f.Bundles, other.Bundles)
+}
+
+func sameSpans(first, second []Span) bool {
+	return slices.EqualFunc(first, second, func(a, b Span) bool { return slices.Equal(a.Bundles, b.Bundles) })
 }
 
 // absence says where a provider was looked for.
@@ -190,8 +194,10 @@ func (r *resolution) absence(c *choice, depth int) []Fact {
 	excluded := r.exclusions(r.excludedProviders(c), depth)
 	if none.Err = c.searchErr; excluded == nil {
 		none.Bundles = r.spans(otherVersions)
+	} else {
+		none.Reason = ReasonIneligible
 	}
-	return slices.Concat([]Fact{none}, excluded, unknown)
+	return slices.Concat(excluded, []Fact{none}, unknown)
 }
 
 // exclusions merges the bundles that are ineligible for the same cause.
@@ -215,7 +221,11 @@ func (r *resolution) unavailable(view, depth int) Fact {
 }
 
 func (s *subscription) follows() Fact {
-	return Fact{Kind: FactFollows, Subscription: s.Name, Package: s.Package, Channel: s.Channel, Catalogs: []catalog.ID{s.Catalog}}
+	fact := Fact{Kind: FactFollows, Subscription: s.Name, Package: s.Package, Channel: s.Channel, Catalogs: []catalog.ID{s.Catalog}}
+	if s.install == nil {
+		fact.StartingCSV = s.StartingCSV
+	}
+	return fact
 }
 
 // rootFact says why one of the candidates has to be there.
@@ -269,8 +279,8 @@ func (r *resolution) outageFacts(s *subscription, v Verdict, known []Fact) (fact
 	return append(facts, r.unavailable(cause.view, depth))
 }
 
-func (s *subscription) offerVars(count int) []solver.Var {
-	vars := make([]solver.Var, count)
+func (s *subscription) offerVars() []solver.Var {
+	vars := make([]solver.Var, len(s.offers))
 	for i := range vars {
 		vars[i] = s.offers[i].v
 	}

@@ -49,8 +49,8 @@ func (r *resolution) wordVerdict(s *subscription, v *Verdict, why string) string
 	if v.PassedOver != nil {
 		message += "; " + v.PassedOver.Name() + " is passed over"
 	}
-	if v.Provisional != nil {
-		message += "; provisional without " + wordCatalogs(v.Provisional)
+	if v.Provisional != nil && v.Reason != ReasonMissingDependency {
+		message += "; provisional without " + wordCatalogs(v.Provisional, "and")
 	}
 	return oneLine(message)
 }
@@ -86,12 +86,12 @@ func wordAdvice(requirement *catalog.Requirement) string {
 	return "; its author says: " + strings.Join(strings.Fields(requirement.FailureMessage()), " ")
 }
 
-func wordCatalogs(ids []catalog.ID) string {
+func wordCatalogs(ids []catalog.ID, conjunction string) string {
 	names := make([]string, len(ids))
 	for i, id := range ids {
 		names[i] = id.String()
 	}
-	return text.List(names, "and", 3)
+	return text.List(names, conjunction, 3)
 }
 
 func (c claim) String() string {
@@ -106,6 +106,10 @@ func (c claim) rule() string {
 		return "a namespace can hold only one provider of " + c.api.String()
 	}
 	return "a namespace can hold only one " + c.pkg
+}
+
+func onlyOneEach(packages []string) string {
+	return "a namespace can hold only one each of " + text.List(packages, "and", 4)
 }
 
 func (r *resolution) wordRefutation(proof refutation) string {
@@ -133,7 +137,11 @@ func (r *resolution) wordMissing(proof refutation, best solver.Var) string {
 	default:
 		message += ", which no available catalog provides"
 	}
-	return message + cmp.Or(wordAdvice(missing.requirement), wordAdvice(r.choices[first].requirement), "; add a catalog with a usable provider")
+	advice := "; add a catalog with a usable provider"
+	if cause := r.choices[proof.subject].sub.setAside; cause != nil {
+		advice = "; restore catalog " + r.views[cause.view].ID.String() + ", which may provide it"
+	}
+	return message + cmp.Or(wordAdvice(missing.requirement), wordAdvice(r.choices[first].requirement), advice)
 }
 
 // deadEnd returns a choice of the proof that has no candidates, with a variable that needs it.
@@ -184,12 +192,24 @@ func (r *resolution) wordConflict(proof refutation, best solver.Var) string {
 	case len(own) > 1:
 		message += " cannot be installed together"
 	default:
-		message += " cannot be installed beside it"
+		message += " leads to requirements that contradict each other"
 	}
 	if len(own) > 0 && r.choices[own[0]].requirement.FailureMessage() != "" {
 		return message + wordAdvice(r.choices[own[0]].requirement)
 	}
-	return message + "; " + r.claims[proof.Groups[0]].rule()
+	rule := r.claims[proof.Groups[0]].rule()
+	if len(proof.Groups) > 1 {
+		var packages []string
+		for _, group := range proof.Groups {
+			if pkg := r.claims[group].pkg; pkg != "" {
+				packages = append(packages, pkg)
+			}
+		}
+		if len(packages) > 1 {
+			rule = onlyOneEach(packages)
+		}
+	}
+	return message + "; " + rule
 }
 
 func (r *resolution) wordNeeds(needs []solver.Choice) string {
@@ -220,6 +240,8 @@ func (r *resolution) wordRival(proof refutation, root solver.Choice) string {
 	}
 	if len(needs) > 0 {
 		name += ", which requires " + r.wordNeeds(needs)
+	} else if len(c.listed) > 1 {
+		name += ", which can have only " + wordSpans(r.spans(c.listed), c.sub.Catalog, "or")
 	}
 	return name
 }

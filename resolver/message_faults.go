@@ -18,7 +18,7 @@ func (r *resolution) wordFault(s *subscription) string {
 		return r.wordCatalogNotFound(s)
 	case ReasonCatalogUnavailable:
 		if err := r.views[s.view].Err; catalog.ReasonOf(err) != catalog.ReasonLoading {
-			return "its catalog " + s.Catalog.String() + " is unavailable: " + err.Error()
+			return "its catalog " + s.Catalog.String() + " is unavailable: " + err.Error() + "; restore that catalog"
 		}
 		return "its catalog " + s.Catalog.String() + " is still loading"
 	case ReasonPackageNotFound:
@@ -46,7 +46,7 @@ func (r *resolution) wordFault(s *subscription) string {
 	case ReasonNotUpgradeable:
 		return "its OperatorCondition holds back " + r.wordVar(s.offers[0].v) + ": " + s.install.NotUpgradeable.Error()
 	case ReasonOutOfRange:
-		return s.wordChannels() + " offers " + wordSpans(r.spans(s.offerVars(len(s.offers))), s.Catalog) + ", outside the version range " + s.VersionRange + "; widen the range"
+		return s.wordChannels() + " offers " + wordSpans(r.spans(s.offerVars()), s.Catalog, "and") + ", outside the version range " + s.VersionRange + "; widen the range"
 	default:
 		best := s.offers[slices.IndexFunc(s.offers, func(o offer) bool { return !o.outOfRange })].v
 		return r.wordVar(best) + " is ineligible: " + r.nodes[best].ineligible.Error()
