@@ -140,7 +140,7 @@ func (r *resolution) try(proposal Remedy, s *subscription) (*catalog.Bundle, err
 	}
 	defer trial.release()
 	after := trial.findSubscription(s.Name)
-	if !r.improves(s, trial, after) || trial.waivedCount() > r.waivedCount() {
+	if !r.improves(s, trial, after) || trial.waivesMoreThan(r) {
 		return nil, nil
 	}
 	for i := range trial.subs {
@@ -164,14 +164,27 @@ func (r *resolution) improves(before *subscription, trial *resolution, after *su
 	}
 }
 
-func (r *resolution) waivedCount() (count int) {
-	for _, c := range r.solution.Dropped {
-		if r.choices[c].requirement != nil {
-			count++
+// waivesMoreThan reports whether r waives some requirement that the other does not.
+func (r *resolution) waivesMoreThan(other *resolution) bool {
+	known := other.waivedNeeds()
+	return slices.ContainsFunc(r.waivedNeeds(), func(need installedNeed) bool { return !slices.Contains(known, need) })
+}
+
+// installedNeed identifies an installed bundle's requirement across resolutions.
+type installedNeed struct {
+	csv   string
+	index int
+}
+
+func (r *resolution) waivedNeeds() (waived []installedNeed) {
+	for i := range r.installs {
+		in := &r.installs[i]
+		binding := r.appendBinding(nil, in.needs)
+		for index, need := range in.needs {
+			if !slices.Contains(binding, need) || slices.Contains(r.solution.Dropped, need) {
+				waived = append(waived, installedNeed{in.Bundle.Name(), index})
+			}
 		}
 	}
-	if r.outage.holding {
-		count += len(r.outage.waivers)
-	}
-	return count
+	return waived
 }
