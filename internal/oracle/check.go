@@ -87,6 +87,19 @@ func (w World) checkBundles(kept, added []Bundle, waived []Waiver) (faults []err
 	return faults
 }
 
+// Unmet returns the requirements of installed bundles that nothing meets before any change.
+func (w World) Unmet() (unmet []Waiver) {
+	ns := newNamespace(w)
+	for _, csv := range ns.installed {
+		for _, r := range csv.Requires {
+			if !r.metOutside(w.Outside) && ns.firstInstalled(func(n *node) bool { return r.metBy(&n.Bundle) }) == nil {
+				unmet = append(unmet, Waiver{Bundle: csv.Name, Requirement: r})
+			}
+		}
+	}
+	return unmet
+}
+
 func (w Waiver) covers(bundle string, r Requirement) bool {
 	return w.Bundle == bundle && reflect.DeepEqual(w.Requirement, r)
 }

@@ -132,5 +132,6 @@ func AnswerOf(result *resolver.Result) (a Answer) {
 			a.Waived = append(a.Waived, Waiver{Bundle: p.Bundles[0].Name(), Requirement: decodeRequirement(p.Requirement.Property()), Reason: string(p.Reason)})
 		}
 	}
+	sortWaivers(a.Waived)
 	return a
 }

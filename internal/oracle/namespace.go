@@ -28,6 +28,7 @@ type subscriber struct {
 	// moves are its candidates, less staying. If it has none, reason says why, unless it is up to date.
 	moves  []offer
 	reason string
+	best   *node // on offer, before its range and eligibility have their say
 }
 
 // namespace is what follows from a World before any choice is made.
@@ -154,12 +155,13 @@ func (ns *namespace) movesOf(s *subscriber) (moves []offer, reason string) {
 		return nil, "UnownedInstall"
 	}
 	starting := s.owns == nil && s.StartingCSV != ""
-	var anyValid, atHead bool
+	var anyValid, atHead, inInvalid bool
 	for _, channel := range p.followed(s.Channel) {
 		names := channel.order()
 		anyValid = anyValid || len(names) > 0
 		switch {
 		case s.owns != nil:
+			inInvalid = inInvalid || len(names) == 0 && channel.entry(s.owns.Name) != nil
 			atHead = atHead || len(names) > 0 && names[0] == s.owns.Name
 			names = p.successors(channel, s.owns.Bundle)
 		case starting && channel.entry(s.StartingCSV) == nil:
@@ -172,7 +174,7 @@ func (ns *namespace) movesOf(s *subscriber) (moves []offer, reason string) {
 	switch {
 	case starting && len(moves) == 0:
 		return nil, "BundleNotFound"
-	case !starting && !anyValid:
+	case len(moves) == 0 && !atHead && (!anyValid || inInvalid):
 		return nil, "ChannelInvalid"
 	case s.owns != nil && ns.inProgress(*s.owns.csv):
 		return nil, "UpgradeInProgress"
@@ -183,6 +185,7 @@ func (ns *namespace) movesOf(s *subscriber) (moves []offer, reason string) {
 	case s.owns != nil && s.owns.csv.NotUpgradeable:
 		return nil, "NotUpgradeable"
 	}
+	s.best = moves[0].node
 	if moves = slices.DeleteFunc(moves, func(o offer) bool { return s.Range != "" && !inRange(s.Range, o.Version) }); len(moves) == 0 {
 		return nil, "OutOfRange"
 	}

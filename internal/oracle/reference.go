@@ -66,7 +66,7 @@ func hold(ns *namespace) (s *search, causes []catalog.ID) {
 	s = &search{namespace: ns, wildcards: true, setAside: map[*subscriber]catalog.ID{}, awaiting: map[need]bool{}}
 	var reserved []reservation
 	for _, sub := range ns.subscribers {
-		if sub.owns == nil && sub.reason == "CatalogUnavailable" {
+		if c := ns.Catalog(sub.Catalog); sub.owns == nil && c != nil && c.Failed {
 			reserved = append(reserved, reservation{Bundle{Package: sub.Package}, sub.Catalog})
 		}
 	}
@@ -137,11 +137,18 @@ func (s *search) answer() (a Answer) {
 			a.Waived = append(a.Waived, waiver)
 		}
 	}
+	sortWaivers(a.Waived)
 	for _, sub := range s.subscribers {
 		a.Verdicts = append(a.Verdicts, s.verdict(sub))
 	}
 	slices.SortFunc(a.Verdicts, func(a, b Verdict) int { return cmp.Compare(a.Subscription, b.Subscription) })
 	return a
+}
+
+func sortWaivers(waivers []Waiver) {
+	slices.SortFunc(waivers, func(a, b Waiver) int {
+		return cmp.Or(cmp.Compare(a.Bundle, b.Bundle), cmp.Compare(a.Requirement.String(), b.Requirement.String()))
+	})
 }
 
 func (s *search) verdict(sub *subscriber) Verdict {
@@ -154,8 +161,8 @@ func (s *search) verdict(sub *subscriber) Verdict {
 	switch chosen := s.meeting(item{subscriber: sub}); {
 	case chosen != nil && chosen.csv == nil:
 		v.Outcome, v.Bundle = moved, chosen.Name
-		if best := sub.moves[0]; best.node != chosen.node {
-			v.PassedOver = best.Name
+		if sub.best != chosen.node {
+			v.PassedOver = sub.best.Name
 		}
 	case v.Reason == "CatalogUnavailable":
 		v.Awaiting = sub.Catalog
