@@ -56,10 +56,11 @@ func (r *report) setProgress(status *v1alpha1.SubscriptionStatus, v resolver.Ver
 	} else if v.Outcome == resolver.Install || !r.hasCSV(status.InstalledCSV) {
 		status.InstalledCSV = ""
 	}
+	planned := status.State == v1alpha1.SubscriptionStateUpgradePending || status.State == v1alpha1.SubscriptionStateFailed
 	switch {
 	case v.Outcome == resolver.Install || v.Outcome == resolver.Upgrade:
 		status.State, status.CurrentCSV = v1alpha1.SubscriptionStateUpgradePending, statusText(v.Bundle.Name())
-	case waits(v) && status.InstallPlanRef != nil && status.CurrentCSV != "" && !r.hasCSV(status.CurrentCSV):
+	case waits(v) && planned && !r.hasCSV(status.CurrentCSV):
 		// Its plan stands, and may yet be applied.
 	case v.Outcome == resolver.Blocked:
 		if status.State = v1alpha1.SubscriptionStateNone; !r.hasCSV(status.CurrentCSV) {
