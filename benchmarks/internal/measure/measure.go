@@ -1,0 +1,88 @@
+// Package measure takes the measurements that benchmarks have in common.
+package measure
+
+import (
+	"runtime"
+	"testing"
+
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// Passes times a function that answers n requests, and reports its cost for each
+// request too. It first collects garbage and calls warm, untimed, so that even a
+// single pass gives a fair figure.
+func Passes(b *testing.B, n int, warm, pass func()) {
+	if n == 0 {
+		b.Fatal("there are no requests")
+	}
+	b.ReportAllocs()
+	runtime.GC()
+	warm()
+	before := memory()
+	for b.Loop() {
+		pass()
+	}
+	after, requests := memory(), float64(b.N*n)
+	b.ReportMetric(float64(b.Elapsed())/requests, "ns/request")
+	b.ReportMetric(float64(after.Mallocs-before.Mallocs)/requests, "allocs/request")
+}
+
+// Resolve times passes over the requests.
+func Resolve(b *testing.B, requests []resolver.Request) {
+	ctx := b.Context()
+	pass := func() {
+		for _, request := range requests {
+			if _, err := resolver.Resolve(ctx, request); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	Passes(b, len(requests), pass, pass)
+}
+
+// Answer resolves a request, and fails tb unless each subscription gets a verdict.
+func Answer(tb testing.TB, request resolver.Request) *resolver.Result {
+	result, err := resolver.Resolve(tb.Context(), request)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	if got, want := len(result.Subscriptions), len(request.Subscriptions); got != want {
+		tb.Fatalf("%s: %d verdicts for %d subscriptions", request.Namespace, got, want)
+	}
+	return result
+}
+
+// Load times a function that loads a catalog, after one untimed call.
+func Load(b *testing.B, load func()) {
+	b.ReportAllocs()
+	load()
+	runtime.GC()
+	for b.Loop() {
+		load()
+	}
+}
+
+// Kept reports how much of the heap the result of build keeps alive, and no time.
+func Kept[T any](b *testing.B, build func() T) {
+	build() // whatever is set up once for the process does not count
+	var kept int64
+	for b.Loop() {
+		before := liveHeap()
+		value := build()
+		kept += liveHeap() - before
+		runtime.KeepAlive(value)
+	}
+	b.ReportMetric(float64(kept)/float64(b.N), "kept-B")
+	b.ReportMetric(0, "ns/op")
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // a sync.Pool outlasts one collection
+	return int64(memory().HeapAlloc)
+}
+
+func memory() (stats runtime.MemStats) {
+	runtime.ReadMemStats(&stats)
+	return stats
+}

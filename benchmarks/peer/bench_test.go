@@ -1,0 +1,154 @@
+package peer
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/bulkhead/bulkhead/benchmarks/internal/measure"
+	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// BenchmarkResolve times one pass over a sample of different namespaces, with the
+// catalogs in memory. The samples are as large as OLM can answer in two minutes or so.
+func BenchmarkResolve(b *testing.B) {
+	community := workload.Community(b)
+	for _, c := range []struct {
+		name string
+		workload.Workload
+		// unique says that no namespace has subscriptions that compete, so OLM has only one answer.
+		unique bool
+	}{
+		{"install", community.Only("install").Sample(111), true},
+		{"upgrade", community.Only("upgrade").Sample(150), false},
+		{"fleet", community.Only("fleet").Sample(12), false},
+		{"dense", workload.Dense(b), false},
+		{"tight", workload.Tight(b), false},
+	} {
+		b.Run(c.name+"/bulkhead", func(b *testing.B) {
+			requests := c.Requests(c.Views(b))
+			measure.Resolve(b, requests)
+			if !slices.ContainsFunc(requests, func(r resolver.Request) bool { return len(measure.Answer(b, r).Changes) > 0 }) {
+				b.Error("no request leads to a change")
+			}
+		})
+		b.Run(c.name+"/olm", func(b *testing.B) {
+			answers := timeOLM(b, c.Workload)
+			same := 0
+			for i, request := range c.Requests(c.Views(b)) {
+				answer := answers[i]
+				if answer.err != nil && !answer.unsatisfiable() {
+					b.Fatalf("%s: OLM stopped early: %v", request.Namespace, answer.err)
+				}
+				ours, theirs := changed(measure.Answer(b, request)), answer.changed(request)
+				if slices.Equal(ours, theirs) {
+					same++
+				} else if c.unique {
+					b.Errorf("%s: bulkhead installs %q; OLM installs %q, with error %v", request.Namespace, ours, theirs, answer.err)
+				}
+			}
+			b.ReportMetric(100*float64(same)/float64(len(answers)), "%same")
+		})
+	}
+}
+
+// timeOLM times passes over the namespaces, and returns the answers of the last.
+func timeOLM(b *testing.B, w workload.Workload) []olmAnswer {
+	servers := serve(b, w.Catalogs)
+	o, answers := newOLM(b, w, servers), make([]olmAnswer, len(w.Namespaces))
+	var streams int64
+	measure.Passes(b, len(answers), func() {
+		o.resolve(w.Namespaces[0]) // any request reads every catalog
+		streams = servers.streams.Load()
+	}, func() {
+		for i, ns := range w.Namespaces {
+			answers[i] = o.resolve(ns)
+		}
+	})
+	if servers.streams.Load() != streams {
+		b.Fatal("OLM's cache expired while it was being timed; use a shorter -benchtime")
+	}
+	return answers
+}
+
+// changed returns the sorted names of the bundles to install.
+func changed(result *resolver.Result) (names []string) {
+	for _, change := range result.Changes {
+		names = append(names, change.Bundle.Name())
+	}
+	slices.Sort(names)
+	return names
+}
+
+// changed returns the sorted names of the bundles to install, less any that the request has already.
+func (a olmAnswer) changed(request resolver.Request) (names []string) {
+	for _, entry := range a.entries {
+		if !slices.ContainsFunc(request.Installed, func(i resolver.Installed) bool { return i.Bundle.Name() == entry.Name }) {
+			names = append(names, entry.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// BenchmarkLoad times reading and validating a catalog's files.
+func BenchmarkLoad(b *testing.B) {
+	for _, c := range []struct {
+		format string
+		workload.Catalog
+	}{
+		{"json", workload.Community(b).Catalogs[0]},
+		{"yaml", workload.Published(b)},
+	} {
+		b.Run(c.format+"/bulkhead", func(b *testing.B) {
+			measure.Load(b, func() { c.Load(b) })
+		})
+		b.Run(c.format+"/opm", func(b *testing.B) {
+			var theirs, ours int
+			measure.Load(b, func() {
+				config, err := declcfg.LoadFS(b.Context(), c.FS)
+				if err != nil {
+					b.Fatal(err)
+				}
+				if _, err := declcfg.ConvertToModel(*config); err != nil {
+					b.Fatal(err)
+				}
+				theirs = len(config.Bundles)
+			})
+			for _, p := range c.Load(b).Snapshot.Packages() {
+				ours += len(p.Bundles())
+			}
+			if ours != theirs || ours == 0 {
+				b.Errorf("bulkhead read %d bundles, and opm %d", ours, theirs)
+			}
+		})
+	}
+}
+
+// BenchmarkMemory reports what each side keeps in order to resolve on the community catalog.
+func BenchmarkMemory(b *testing.B) {
+	w := workload.Community(b)
+	b.Run("community/bulkhead", func(b *testing.B) {
+		measure.Kept(b, func() []catalog.View {
+			views := w.Views(b)
+			for _, request := range w.Requests(views) { // so that anything built on demand counts
+				measure.Answer(b, request)
+			}
+			return views
+		})
+	})
+	b.Run("community/olm", func(b *testing.B) {
+		w := w.Only("install").Sample(1)
+		servers := serve(b, w.Catalogs)
+		measure.Kept(b, func() olm {
+			o := newOLM(b, w, servers)
+			if answer := o.resolve(w.Namespaces[0]); answer.err != nil {
+				b.Fatal(answer.err)
+			}
+			return o
+		})
+	})
+}
