@@ -35,6 +35,7 @@ func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 			return nil, err
 		}
 		if len(result.Changes) == 0 || path.Loops {
+			path.Loops = len(result.Changes) > 0 // the same CSVs can return under other owners, and rest
 			slices.Sort(path.Images)
 			path.Images, path.Final = slices.Compact(path.Images), result
 			return path, nil
@@ -51,10 +52,11 @@ func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 	}
 }
 
+// fingerprint covers properties too, since a CSV can differ from the catalog's bundle of that name.
 func fingerprint(installed []Installed) [sha256.Size]byte {
 	names := make([]string, len(installed))
 	for i, in := range installed {
-		names[i] = in.Bundle.Name()
+		names[i] = fmt.Sprintf("%q %q", in.Bundle.Name(), in.Bundle.Properties())
 	}
 	slices.Sort(names)
 	return sha256.Sum256(fmt.Appendf(nil, "%q", names))
