@@ -27,8 +27,11 @@ func (c worldCase) standingStill() oracle.World {
 	for _, s := range c.world.Subscriptions {
 		v, _ := c.result.Verdict(s.Name)
 		source := w.Catalog(s.Catalog)
-		waits := v.Reason == resolver.ReasonAwaitingCatalog || source != nil && source.Failed
-		if s.Unreadable = s.Unreadable || waits; !waits || v.Installed != nil {
+		setAside, stranded := v.Reason == resolver.ReasonAwaitingCatalog, source != nil && source.Failed
+		if s.Unreadable = s.Unreadable || stranded; setAside {
+			s.Range = "<0.0.0"
+		}
+		if v.Installed != nil || !setAside && !stranded {
 			w.Subscriptions = append(w.Subscriptions, s)
 		}
 	}

@@ -48,12 +48,12 @@ func (c Channel) order() (names []string) {
 // successors names the bundles to which c lets the installed one upgrade, best first.
 func (p Package) successors(c Channel, installed Bundle) (names []string) {
 	for _, e := range c.walk() {
-		if e.Name == installed.Name {
-			break
-		}
 		b := p.Bundle(e.Name)
 		if b == nil || c.skipped(e) {
 			continue
+		}
+		if e.Name == installed.Name {
+			break
 		}
 		if e.names(installed.Name) || inRange(e.SkipRange, installed.Version) && !lower(b.Version, installed.Version) {
 			names = append(names, e.Name)

@@ -258,7 +258,7 @@ func (g generator) subscription(id catalog.ID, pkg string, channel Channel) Subs
 	if g.quirk(15) {
 		s.Range = g.versionRange()
 	}
-	switch {
+	switch { //nolint:gocritic // Cases that look alike are separate draws.
 	case g.quirk(25):
 		s.Channel = ""
 	case g.quirk(2):

@@ -28,7 +28,8 @@ type subscriber struct {
 	// moves are its candidates, less staying. If it has none, reason says why, unless it is up to date.
 	moves  []offer
 	reason string
-	best   *node // on offer, before its range and eligibility have their say
+	// offered are the moves before its range and eligibility have their say.
+	offered []offer
 }
 
 // namespace is what follows from a World before any choice is made.
@@ -185,7 +186,7 @@ func (ns *namespace) movesOf(s *subscriber) (moves []offer, reason string) {
 	case s.owns != nil && s.owns.csv.NotUpgradeable:
 		return nil, "NotUpgradeable"
 	}
-	s.best = moves[0].node
+	s.offered = slices.Clone(moves)
 	if moves = slices.DeleteFunc(moves, func(o offer) bool { return s.Range != "" && !inRange(s.Range, o.Version) }); len(moves) == 0 {
 		return nil, "OutOfRange"
 	}

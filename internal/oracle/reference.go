@@ -161,8 +161,8 @@ func (s *search) verdict(sub *subscriber) Verdict {
 	switch chosen := s.meeting(item{subscriber: sub}); {
 	case chosen != nil && chosen.csv == nil:
 		v.Outcome, v.Bundle = moved, chosen.Name
-		if sub.best != chosen.node {
-			v.PassedOver = sub.best.Name
+		if best := sub.offered[0]; best.node != chosen.node {
+			v.PassedOver = best.Name
 		}
 	case v.Reason == "CatalogUnavailable":
 		v.Awaiting = sub.Catalog

@@ -147,7 +147,7 @@ func (s *search) excludes(a, b *node) bool {
 	}
 	// A bundle does not stay beside its successor, even one of another package.
 	return clash(&a.Bundle, &b.Bundle) ||
-		slices.ContainsFunc(s.subscribers, func(sub *subscriber) bool { return sub.owns == a && includes(s.movesOf(sub), b) })
+		slices.ContainsFunc(s.subscribers, func(sub *subscriber) bool { return sub.owns == a && includes(sub.offered, b) })
 }
 
 func (s *search) movesOf(sub *subscriber) []offer {
