@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -36,6 +37,7 @@ const (
 // The one API server that all tests share. Admin is nil if there is none.
 var (
 	admin                client.Client
+	adminConfig          *rest.Config
 	kubeconfig, auditLog string
 )
 
@@ -70,12 +72,12 @@ func withAPIServer(run func()) (err error) {
 	env.CRDs = append(env.CRDs, crds.CatalogSource(), crds.Subscription(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OperatorGroup(), crds.OperatorCondition())
 	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
 		Set("audit-policy-file", policy).Set("audit-log-path", auditLog)
-	config, err := env.Start()
+	adminConfig, err = env.Start()
 	defer func() { err = errors.Join(err, env.Stop()) }()
 	if err != nil {
 		return err
 	}
-	if admin, err = client.New(config, client.Options{}); err != nil {
+	if admin, err = client.New(adminConfig, client.Options{}); err != nil {
 		return err
 	}
 	if err := bindUser(env); err != nil {

@@ -99,15 +99,15 @@ func TestOnlyUnapprovedPlansAreWithdrawn(t *testing.T) {
 	c.subscribe("gauge", c.global, "shop", manual)
 	c.start()
 	c.await(c.plans, "<[cart.v1] Manual RequiresApproval; [gauge.v1] Manual RequiresApproval>")
-	name, _ := c.planOf("cart")
+	name, _ := c.planOf("gauge")
 	c.patch(installPlanKind, c.local, name, `{"spec": {"approved": true}}`)
 
 	c.delete(catalogSourceKind, c.global, "shop")
 	c.addCatalog(c.global, "shop", c.serve(pkg("cart", 2), pkg("gauge", 2)))
-	c.await(c.plans, "<[cart.v1] Manual RequiresApproval; [cart.v2] Manual RequiresApproval; [gauge.v2] Manual RequiresApproval>")
+	c.await(c.plans, "<[cart.v2] Manual RequiresApproval; [gauge.v1] Manual RequiresApproval; [gauge.v2] Manual RequiresApproval>")
 	c.delete(subscriptionKind, c.local, "cart")
 	c.delete(subscriptionKind, c.local, "gauge")
-	c.await(c.plans, "<[cart.v1] Manual RequiresApproval>")
+	c.await(c.plans, "<[gauge.v1] Manual RequiresApproval>")
 	if approved, _, _ := unstructured.NestedBool(c.list(installPlanKind, c.local)[0].Object, "spec", "approved"); !approved {
 		t.Error("the approval was undone")
 	}
