@@ -248,6 +248,7 @@ func (g generator) populate(w *World, pkg string) {
 	}
 }
 
+//nolint:gocritic // Cases that look alike are separate draws.
 func (g generator) subscription(id catalog.ID, pkg string, channel Channel) Subscription {
 	s := Subscription{Created: g.IntN(3), Catalog: id, Package: pkg, Channel: channel.Name, Unreadable: g.quirk(1)}
 	if g.chance(20) {
@@ -258,7 +259,7 @@ func (g generator) subscription(id catalog.ID, pkg string, channel Channel) Subs
 	if g.quirk(15) {
 		s.Range = g.versionRange()
 	}
-	switch { //nolint:gocritic // Cases that look alike are separate draws.
+	switch {
 	case g.quirk(25):
 		s.Channel = ""
 	case g.quirk(2):
