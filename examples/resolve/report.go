@@ -1,0 +1,177 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// report is the output that scripts read. Fields may be added, never changed.
+type report struct {
+	Catalogs   []catalogReport   `json:"catalogs"`
+	Namespaces []namespaceReport `json:"namespaces"`
+	Errors     []errorReport     `json:"errors,omitempty"`
+}
+
+type catalogReport struct {
+	Catalog  string          `json:"catalog"`
+	State    string          `json:"state"`
+	Reason   string          `json:"reason,omitempty"`
+	Message  string          `json:"message,omitempty"`
+	Priority int             `json:"priority,omitempty"`
+	Packages int             `json:"packages,omitempty"`
+	Problems []problemReport `json:"problems,omitempty"`
+}
+
+type problemReport struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+type namespaceReport struct {
+	Namespace     string               `json:"namespace"`
+	Subscriptions []subscriptionReport `json:"subscriptions"`
+	Changes       []changeReport       `json:"changes"`
+	Groups        [][]string           `json:"groups,omitempty"`
+	Problems      []problemReport      `json:"problems,omitempty"`
+	Steps         [][]changeReport     `json:"steps,omitzero"`
+	Images        []string             `json:"images,omitempty"`
+	Loops         bool                 `json:"loops,omitempty"`
+}
+
+type subscriptionReport struct {
+	Name         string   `json:"name"`
+	Outcome      string   `json:"outcome"`
+	Installed    string   `json:"installed,omitempty"`
+	Bundle       string   `json:"bundle,omitempty"`
+	Reason       string   `json:"reason,omitempty"`
+	Message      string   `json:"message"`
+	Explanation  string   `json:"explanation,omitempty"`
+	Remedies     []string `json:"remedies,omitempty"`
+	Adopted      bool     `json:"adopted,omitempty"`
+	Provisional  []string `json:"provisional,omitempty"`
+	Deprecations []string `json:"deprecations,omitempty"`
+}
+
+type changeReport struct {
+	Bundle       string   `json:"bundle"`
+	Package      string   `json:"package"`
+	Channel      string   `json:"channel"`
+	Catalog      string   `json:"catalog"`
+	Image        string   `json:"image,omitempty"`
+	Replaces     string   `json:"replaces,omitempty"`
+	RequiredBy   string   `json:"requiredBy,omitempty"`
+	Requirement  string   `json:"requirement,omitempty"`
+	Provisional  []string `json:"provisional,omitempty"`
+	Deprecations []string `json:"deprecations,omitempty"`
+}
+
+type errorReport struct {
+	Kind      string `json:"kind,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Message   string `json:"message"`
+}
+
+func writeJSON(out *bufio.Writer, a *answer, _ bool) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(a.report())
+}
+
+func writeYAML(out *bufio.Writer, a *answer, _ bool) error {
+	encoded, err := yaml.Marshal(a.report())
+	if err == nil {
+		_, err = out.Write(encoded)
+	}
+	return err
+}
+
+func (a *answer) report() report {
+	return report{
+		Catalogs:   each(a.catalogs, loaded.report),
+		Namespaces: each(a.namespaces, resolved.report),
+		Errors: each(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
+			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, e.Err.Error()}
+		}),
+	}
+}
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func (c loaded) report() catalogReport {
+	status := kube.CatalogSourceStatus(v1alpha1.CatalogSourceStatus{}, c.spec, c.health, time.Time{})
+	r := catalogReport{
+		Catalog: c.spec.ID.String(), State: string(c.health.State), Reason: string(status.Reason), Message: status.Message, Priority: c.spec.Priority,
+	}
+	if c.view.Usable() {
+		r.Packages = len(c.view.Snapshot.Packages())
+		r.Problems = each(c.view.Snapshot.Problems(), func(p catalog.Problem) problemReport { return problemReport{string(p.Reason), p.String()} })
+	}
+	return r
+}
+
+func (ns resolved) report() namespaceReport {
+	r := namespaceReport{
+		Namespace:     ns.request.Namespace,
+		Subscriptions: each(ns.Subscriptions, ns.reportVerdict),
+		Changes:       reportChanges(ns.Changes),
+		Groups: each(ns.Groups(), func(group []resolver.Change) []string {
+			return each(group, func(c resolver.Change) string { return c.Bundle.Name() })
+		}),
+		Problems: each(ns.Problems, func(p resolver.Problem) problemReport { return problemReport{string(p.Reason), p.Message} }),
+	}
+	if ns.path != nil {
+		r.Steps, r.Images, r.Loops = each(ns.path.Steps, reportChanges), ns.path.Images, ns.path.Loops
+	}
+	return r
+}
+
+func (ns resolved) reportVerdict(v resolver.Verdict) subscriptionReport {
+	r := subscriptionReport{
+		Name: v.Subscription, Outcome: string(v.Outcome), Installed: nameOf(v.Installed), Bundle: nameOf(v.Bundle),
+		Reason: string(v.Reason), Message: v.Message, Adopted: v.Adopted,
+		Provisional: each(v.Provisional, catalog.ID.String), Deprecations: each(v.Deprecations, catalog.Deprecation.String),
+	}
+	if e := ns.explanations[v.Subscription]; e != nil {
+		r.Explanation, r.Remedies = e.String(), each(e.Remedies, resolver.Remedy.String)
+	}
+	return r
+}
+
+func reportChanges(changes []resolver.Change) []changeReport {
+	return each(changes, func(c resolver.Change) changeReport {
+		r := changeReport{
+			Bundle: c.Bundle.Name(), Package: c.Bundle.Package(), Channel: c.Channel.Name(), Catalog: c.Catalog.String(),
+			Image: c.Bundle.Image(), Replaces: nameOf(c.Replaces), RequiredBy: nameOf(c.RequiredBy),
+			Provisional: each(c.Provisional, catalog.ID.String), Deprecations: each(c.Deprecations, catalog.Deprecation.String),
+		}
+		if c.Requirement != nil {
+			r.Requirement = c.Requirement.String()
+		}
+		return r
+	})
+}
+
+func nameOf(b *catalog.Bundle) string {
+	if b == nil {
+		return ""
+	}
+	return b.Name()
+}
