@@ -12,7 +12,7 @@ type Limits struct {
 	ObjectBytes int64
 	// AliasBytes bounds what one document's YAML aliases expand to. Default: 8 MiB.
 	AliasBytes int64
-	// Depth bounds the nesting of objects and lists. Default: 512.
+	// Depth bounds the nesting of objects and lists. Default: 512; at most 10,000.
 	Depth int
 	// ConstraintBytes bounds one olm.constraint value. Default: 128 KiB.
 	ConstraintBytes int

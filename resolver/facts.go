@@ -57,12 +57,16 @@ func (r *resolution) refusalFacts(s *subscription, candidates []solver.Var, room
 	if err != nil || len(candidates) == 1 {
 		return r.proofFacts(best), err
 	}
-	all, err := r.refute(s, candidates)
-	if err != nil {
-		return nil, err
-	}
-	if facts := r.proofFacts(all); all.reason() == best.reason() && len(facts) <= room {
-		return facts, nil
+	// Shrinking a core takes time quadratic in its size, and a large one would not be shown.
+	mayFit := r.distinctNeeds(candidates) <= 10*factLines
+	if mayFit {
+		all, err := r.refute(s, candidates)
+		if err != nil {
+			return nil, err
+		}
+		if facts := r.proofFacts(all); all.reason() == best.reason() && len(facts) <= room {
+			return facts, nil
+		}
 	}
 	// Candidates that have the very requirements and claims that fail the best fail alike.
 	var alike, rest []solver.Var
@@ -79,11 +83,23 @@ func (r *resolution) refusalFacts(s *subscription, candidates []solver.Var, room
 	if rest == nil {
 		return facts, nil
 	}
-	others, err := r.refute(s, rest)
-	if more := r.proofFacts(others); len(best.Groups) == 0 && len(facts)+len(more) <= room {
-		return append(facts, more...), err
+	if mayFit && len(best.Groups) == 0 {
+		others, err := r.refute(s, rest)
+		if more := r.proofFacts(others); err != nil || len(facts)+len(more) <= room {
+			return append(facts, more...), err
+		}
 	}
-	return append(facts, Fact{Kind: FactOthersFail, Bundles: r.spans(rest)}), err
+	return append(facts, Fact{Kind: FactOthersFail, Bundles: r.spans(rest)}), nil
+}
+
+func (r *resolution) distinctNeeds(vars []solver.Var) int {
+	distinct := map[solver.Choice]bool{}
+	for _, v := range vars {
+		for _, need := range r.needsOf(v) {
+			distinct[need] = true
+		}
+	}
+	return len(distinct)
 }
 
 func (r *resolution) coreClaims(proof refutation, v solver.Var) []solver.Group {

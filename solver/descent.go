@@ -73,7 +73,7 @@ func (s *Solver) descend(roots []Choice, accept func(Var) bool) verdict {
 		s.blameChoice(it.choice)
 		if int(at.blameFrom) == len(d.blame) {
 			s.choices[it.choice].deadIn = d.epoch // happens once for each choice, so it is free
-		} else if deadEnds++; deadEnds > s.patience {
+		} else if deadEnds++; deadEnds > s.patience*(1+len(s.vars)/varsPerPatience) {
 			return stuck
 		}
 		if it.owner >= 0 {

@@ -118,8 +118,9 @@ type groupState struct {
 	blamedIn  uint32
 }
 
-// defaultPatience makes a failed descent cost about as much as starting gini.
-const defaultPatience = 1000
+// A failed descent should cost about as much as loading gini, which grows with
+// the problem. So one pass down a long list of candidates never exhausts it.
+const defaultPatience, varsPerPatience = 1000, 500
 
 // Reset forgets everything, and makes the solver work on graph.
 func (s *Solver) Reset(graph Graph) {

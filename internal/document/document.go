@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -151,6 +152,9 @@ func walkJSON(in *meter, buffered *bufio.Reader, visit func(Document) error) (io
 				unread := dec.UnreadBuffer()
 				line += lines(unread[:max(0, min(len(unread), int(syntax.ByteOffset-start)))])
 				err = syntax.Err
+			}
+			if strings.Contains(err.Error(), pastParserDepth) {
+				return nil, atLine(line, in.budget.limits.tooDeep())
 			}
 			return nil, atLine(line, fmt.Errorf("invalid JSON: %w", err))
 		}

@@ -45,6 +45,9 @@ func (l Limits) objectTooLarge() error {
 	return fmt.Errorf("an object is %w of %d bytes", ErrTooLarge, l.ObjectBytes)
 }
 
+// pastParserDepth is how both parsers, which have no error value for it, refuse more than 10,000 levels.
+const pastParserDepth = "exceeded max depth"
+
 func (l Limits) tooDeep() error {
 	return fmt.Errorf("nesting is %w of %d levels", ErrTooLarge, l.Depth)
 }

@@ -21,6 +21,9 @@ func walkYAML(in *meter, r io.Reader, visit func(Document) error) error {
 		if err := dec.Decode(&root); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
+			if strings.Contains(err.Error(), pastParserDepth) {
+				return atLine(in.lines+1, c.limits.tooDeep())
+			}
 			return clues.explain(err)
 		}
 		in.nextObject()
@@ -61,9 +64,6 @@ func (c *clueReader) Read(p []byte) (int, error) {
 
 func (c *clueReader) explain(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(message, "exceeded max depth") {
-		return fmt.Errorf("%s: nesting is %w", message, ErrTooLarge)
-	}
 	place, cause, placed := strings.Cut(message, ": ")
 	if !placed || !strings.HasPrefix(place, "line ") {
 		place, cause = "line 1", message
