@@ -3,6 +3,7 @@ package measure
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/bulkhead/bulkhead/resolver"
@@ -50,6 +51,15 @@ func Answer(tb testing.TB, request resolver.Request) *resolver.Result {
 		tb.Fatalf("%s: %d verdicts for %d subscriptions", request.Namespace, got, want)
 	}
 	return result
+}
+
+// Changed returns the sorted names of the bundles to install.
+func Changed(result *resolver.Result) (names []string) {
+	for _, change := range result.Changes {
+		names = append(names, change.Bundle.Name())
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Load times a function that loads a catalog, after one untimed call.

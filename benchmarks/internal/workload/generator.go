@@ -113,13 +113,7 @@ func (g generator) place(ns *Namespace, source catalog.ID, o *operator, s state)
 		if err != nil {
 			g.tb.Fatal(err)
 		}
-		csv := &v1alpha1.ClusterServiceVersion{ObjectMeta: metav1.ObjectMeta{
-			Namespace: ns.Name, Name: installed,
-			Annotations: map[string]string{"operatorframework.io/properties": `{"properties":` + string(properties) + "}"},
-		}}
-		csv.Spec.Version.Version = semver.MustParse(version(i))
-		csv.Status.Phase = v1alpha1.CSVPhaseSucceeded
-		ns.CSVs = append(ns.CSVs, csv)
+		ns.CSVs = append(ns.CSVs, CSV(ns.Name, installed, version(i), properties))
 	}
 	if s != unowned {
 		ns.Subscriptions = append(ns.Subscriptions, &v1alpha1.Subscription{
@@ -130,4 +124,15 @@ func (g generator) place(ns *Namespace, source catalog.ID, o *operator, s state)
 			Status: v1alpha1.SubscriptionStatus{CurrentCSV: installed, InstalledCSV: installed},
 		})
 	}
+}
+
+// CSV returns an installed operator, with the properties of a JSON list.
+func CSV(namespace, name, version string, properties []byte) *v1alpha1.ClusterServiceVersion {
+	csv := &v1alpha1.ClusterServiceVersion{ObjectMeta: metav1.ObjectMeta{
+		Namespace: namespace, Name: name,
+		Annotations: map[string]string{"operatorframework.io/properties": `{"properties":` + string(properties) + "}"},
+	}}
+	csv.Spec.Version.Version = semver.MustParse(version)
+	csv.Status.Phase = v1alpha1.CSVPhaseSucceeded
+	return csv
 }
