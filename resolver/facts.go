@@ -171,7 +171,7 @@ func (w *proofWalk) requirementsOf(candidates []solver.Var, depth int) {
 		}
 		w.visited[need], w.facts = true, append(w.facts, fact)
 		if len(c.listed) == 0 {
-			w.facts = append(w.facts, w.absence(&c, depth+1)...)
+			w.facts = append(w.facts, w.absence(&c, depth+1, w.choices[w.proof.subject].sub)...)
 		} else if c.requirement.Package() == "" {
 			w.facts = append(w.facts, Fact{Kind: FactProviders, Depth: depth + 1, Bundles: w.spans(c.listed), Requirement: c.requirement})
 		}
@@ -187,15 +187,23 @@ func sameSpans(first, second []Span) bool {
 	return slices.EqualFunc(first, second, func(a, b Span) bool { return slices.Equal(a.Bundles, b.Bundles) })
 }
 
-// absence says where a provider was looked for.
-func (r *resolution) absence(c *choice, depth int) []Fact {
+// absence says where a provider was looked for. Failed catalogs are named only
+// if their content could change the answer for s.
+func (r *resolution) absence(c *choice, depth int, s *subscription) []Fact {
 	none := Fact{Kind: FactNoProvider, Depth: depth, Requirement: c.requirement}
 	var otherVersions []solver.Var
+	for i := range r.installs {
+		if in := &r.installs[i]; c.requirement.Package() != "" && in.Bundle.Package() == c.requirement.Package() {
+			otherVersions = append(otherVersions, in.v)
+		}
+	}
 	var unknown []Fact
 	for _, i := range r.rankedViews() {
 		view := r.views[i]
 		if !view.Usable() {
-			unknown = append(unknown, r.unavailable(i, depth))
+			if s.setAside != nil || r.provisionalSubscription(s) != nil {
+				unknown = append(unknown, r.unavailable(i, depth))
+			}
 			continue
 		}
 		none.Catalogs = append(none.Catalogs, view.ID)
