@@ -28,14 +28,15 @@ type Path struct {
 // new CSV installs and lets itself be upgraded. Its errors are those of [Resolve].
 func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 	path := new(Path)
-	seen := map[[sha256.Size]byte]bool{fingerprint(request.Installed): true}
+	seen := map[[sha256.Size]byte]bool{}
 	for {
 		result, err := Resolve(ctx, request)
 		if err != nil {
 			return nil, err
 		}
-		if len(result.Changes) == 0 || path.Loops {
-			path.Loops = len(result.Changes) > 0 // the same CSVs can return under other owners, and rest
+		state := fingerprint(request.Installed, result.Subscriptions)
+		if len(result.Changes) == 0 || seen[state] {
+			path.Loops = len(result.Changes) > 0
 			slices.Sort(path.Images)
 			path.Images, path.Final = slices.Compact(path.Images), result
 			return path, nil
@@ -46,20 +47,24 @@ func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 				path.Images = append(path.Images, image)
 			}
 		}
-		request = apply(request, result)
-		state := fingerprint(request.Installed)
-		path.Loops, seen[state] = seen[state], true
+		request, seen[state] = apply(request, result), true
 	}
 }
 
-// fingerprint covers properties too, since a CSV can differ from the catalog's bundle of that name.
-func fingerprint(installed []Installed) [sha256.Size]byte {
-	names := make([]string, len(installed))
-	for i, in := range installed {
-		names[i] = fmt.Sprintf("%q %q", in.Bundle.Name(), in.Bundle.Properties())
+// fingerprint identifies a state by its CSVs and their owners. Names are not
+// enough, since a CSV can differ from the catalog's bundle of that name.
+func fingerprint(installed []Installed, verdicts []Verdict) [sha256.Size]byte {
+	var lines []string
+	for _, in := range installed {
+		lines = append(lines, fmt.Sprintf("%q has %q", in.Bundle.Name(), in.Bundle.Properties()))
 	}
-	slices.Sort(names)
-	return sha256.Sum256(fmt.Appendf(nil, "%q", names))
+	for _, v := range verdicts {
+		if v.Installed != nil {
+			lines = append(lines, fmt.Sprintf("%q owns %q", v.Subscription, v.Installed.Name()))
+		}
+	}
+	slices.Sort(lines)
+	return sha256.Sum256(fmt.Appendf(nil, "%q", lines))
 }
 
 // apply returns the request as it would be once the result's changes are installed.
