@@ -33,8 +33,8 @@ var panels = []struct{ unit, title string }{
 
 // canvas is the body of a chart, drawn from the top down as far as y.
 type canvas struct {
-	bytes.Buffer
-	y float64
+	body bytes.Buffer
+	y    float64
 }
 
 // writeChart draws each comparison with a peer as a pair of bars on a log scale.
@@ -59,7 +59,7 @@ func writeChart(w io.Writer, benchmarks []benchmark) error {
 <title>bulkhead against OLM and opm</title>
 <rect width="100%%" height="100%%" rx="8" fill="%s"/>
 %s</svg>
-`, width, c.y+margin, paper, c.Bytes())
+`, width, c.y+margin, paper, c.body.Bytes())
 	return err
 }
 
@@ -97,9 +97,9 @@ func (c *canvas) panel(title, unit string, rows []comparison) {
 }
 
 func (c *canvas) rect(x, y, width, height float64, color string) {
-	fmt.Fprintf(c, `<rect x="%.1f" y="%g" width="%.1f" height="%g" fill="%s"/>`+"\n", x, y, width, height, color)
+	fmt.Fprintf(&c.body, `<rect x="%.1f" y="%g" width="%.1f" height="%g" fill="%s"/>`+"\n", x, y, width, height, color)
 }
 
 func (c *canvas) text(x, y float64, anchor, color, weight, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%g" text-anchor="%s" fill="%s" font-weight="%s">%s</text>`+"\n", x, y, anchor, color, weight, html.EscapeString(text))
+	fmt.Fprintf(&c.body, `<text x="%.1f" y="%g" text-anchor="%s" fill="%s" font-weight="%s">%s</text>`+"\n", x, y, anchor, color, weight, html.EscapeString(text))
 }

@@ -13,20 +13,20 @@ import (
 )
 
 // BenchmarkResolve times one pass over a sample of different namespaces, with the
-// catalogs in memory. The samples are as large as OLM can answer in two minutes or so.
+// catalogs in memory. The samples are sized for OLM to answer them all in about two minutes.
 func BenchmarkResolve(b *testing.B) {
 	community := workload.Community(b)
 	for _, c := range []struct {
 		name string
 		workload.Workload
-		// unique says that no namespace has subscriptions that compete, so OLM has only one answer.
+		// unique says that no namespace has subscriptions that compete, so the two must agree.
 		unique bool
 	}{
 		{"install", community.Only("install").Sample(111), true},
 		{"upgrade", community.Only("upgrade").Sample(150), false},
-		{"fleet", community.Only("fleet").Sample(12), false},
-		{"dense", workload.Dense(b), false},
-		{"tight", workload.Tight(b), false},
+		{"fleet", community.Only("fleet"), false},
+		{"dense", workload.Dense(b).Sample(100), false},
+		{"tight", workload.Tight(b).Sample(200), false},
 	} {
 		b.Run(c.name+"/bulkhead", func(b *testing.B) {
 			requests := c.Requests(c.Views(b))
@@ -43,7 +43,7 @@ func BenchmarkResolve(b *testing.B) {
 				if answer.err != nil && !answer.unsatisfiable() {
 					b.Fatalf("%s: OLM stopped early: %v", request.Namespace, answer.err)
 				}
-				ours, theirs := changed(measure.Answer(b, request)), answer.changed(request)
+				ours, theirs := measure.Changed(measure.Answer(b, request)), answer.changed(request)
 				if slices.Equal(ours, theirs) {
 					same++
 				} else if c.unique {
@@ -72,15 +72,6 @@ func timeOLM(b *testing.B, w workload.Workload) []olmAnswer {
 		b.Fatal("OLM's cache expired while it was being timed; use a shorter -benchtime")
 	}
 	return answers
-}
-
-// changed returns the sorted names of the bundles to install.
-func changed(result *resolver.Result) (names []string) {
-	for _, change := range result.Changes {
-		names = append(names, change.Bundle.Name())
-	}
-	slices.Sort(names)
-	return names
 }
 
 // changed returns the sorted names of the bundles to install, less any that the request has already.

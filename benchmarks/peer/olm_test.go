@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned/fake"
 	v1listers "github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/listers/operators/v1"
@@ -24,6 +25,7 @@ import (
 	informercache "k8s.io/client-go/tools/cache"
 
 	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/registrytest"
 )
 
@@ -34,15 +36,18 @@ type registries struct {
 	streams atomic.Int64
 }
 
-// serve starts a server for each catalog, until tb ends.
-func serve(tb testing.TB, catalogs []workload.Catalog) *registries {
+// serve starts a server for each catalog, until tb ends. Those that are down refuse to list their bundles.
+func serve(tb testing.TB, catalogs []workload.Catalog, down ...catalog.ID) *registries {
 	r := &registries{clients: map[registry.CatalogKey]client.Interface{}}
-	count := grpc.StreamInterceptor(func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-		r.streams.Add(1)
-		return handle(server, stream)
-	})
 	for _, c := range catalogs {
-		conn, err := client.NewClient(registrytest.Serve(tb, c.FS, count).Address)
+		intercept := grpc.StreamInterceptor(func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+			r.streams.Add(1)
+			if slices.Contains(down, c.ID) {
+				return errors.New("the catalog is down")
+			}
+			return handle(server, stream)
+		})
+		conn, err := client.NewClient(registrytest.Serve(tb, c.FS, intercept).Address)
 		if err != nil {
 			tb.Fatal(err)
 		}
@@ -68,7 +73,7 @@ type olm struct{ resolver *olmresolver.Resolver }
 
 // newOLM returns a resolver whose first request will read the catalogs from r.
 func newOLM(tb testing.TB, w workload.Workload, r *registries) olm {
-	var sources, subscriptions, csvs []runtime.Object
+	var sources, groups, subscriptions, csvs []runtime.Object
 	for _, c := range w.Catalogs {
 		sources = append(sources, &v1alpha1.CatalogSource{
 			ObjectMeta: metav1.ObjectMeta{Namespace: c.ID.Namespace, Name: c.ID.Name},
@@ -76,6 +81,7 @@ func newOLM(tb testing.TB, w workload.Workload, r *registries) olm {
 		})
 	}
 	for _, ns := range w.Namespaces {
+		groups = append(groups, &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "group"}})
 		for _, s := range ns.Subscriptions {
 			subscriptions = append(subscriptions, s)
 		}
@@ -98,7 +104,7 @@ func newOLM(tb testing.TB, w workload.Workload, r *registries) olm {
 	listers.RegisterCatalogSourceLister(metav1.NamespaceAll, v1alpha1listers.NewCatalogSourceLister(index(sources)))
 	listers.RegisterSubscriptionLister(metav1.NamespaceAll, v1alpha1listers.NewSubscriptionLister(index(subscriptions)))
 	listers.RegisterClusterServiceVersionLister(metav1.NamespaceAll, v1alpha1listers.NewClusterServiceVersionLister(index(csvs)))
-	lister.OperatorsV1().RegisterOperatorGroupLister(metav1.NamespaceAll, v1listers.NewOperatorGroupLister(index(nil)))
+	lister.OperatorsV1().RegisterOperatorGroupLister(metav1.NamespaceAll, v1listers.NewOperatorGroupLister(index(groups)))
 
 	log := logrus.New()
 	log.SetOutput(io.Discard)
