@@ -14,19 +14,22 @@ import (
 
 // Builder makes a Snapshot from declarations given in any order. It keeps
 // nothing that its caller may go on to modify. The zero Builder is ready, and
-// its methods are safe for concurrent use.
+// its Add methods are safe for concurrent use.
 type Builder struct {
 	// Limits bound the bundles' constraints. Set it before adding anything.
 	Limits Limits
 
-	mu         sync.Mutex
-	properties *propertyTable
-	images     imageChecker
-	drafts     map[string]*draft
+	mu     sync.Mutex
+	drafts map[string]*draft
 }
 
 // draft collects one package's declarations, and the problems found in them.
+// Drafts share nothing, so that several can be filled at once.
 type draft struct {
+	mu         sync.Mutex
+	properties *propertyTable
+	images     imageChecker
+
 	name            string
 	defaultChannels []string // one for each declaration of the package
 	channels        []ChannelSpec
@@ -36,17 +39,21 @@ type draft struct {
 	problems        []Problem
 }
 
-// edit runs change on a package's draft, under the lock.
+// edit runs change on a package's draft, under that draft's lock.
 func (b *Builder) edit(pkg string, change func(*draft)) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.drafts == nil {
-		b.drafts, b.properties, b.images = map[string]*draft{}, newPropertyTable(b.Limits), imageChecker{}
+	d := b.drafts[pkg]
+	if d == nil {
+		if b.drafts == nil {
+			b.drafts = map[string]*draft{}
+		}
+		d = &draft{name: pkg, properties: newPropertyTable(b.Limits), images: imageChecker{}, releases: map[*Bundle]string{}}
+		b.drafts[pkg] = d
 	}
-	if b.drafts[pkg] == nil {
-		b.drafts[pkg] = &draft{name: pkg, releases: map[*Bundle]string{}}
-	}
-	change(b.drafts[pkg])
+	b.mu.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change(d)
 }
 
 // AddPackage declares a package.
@@ -70,8 +77,8 @@ func (b *Builder) AddBundle(spec BundleSpec) {
 	spec = withoutBulk(spec, b.Limits.WithDefaults())
 	b.edit(spec.Package, func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
-		bundle, release := b.properties.parseBundle(spec, semver.Parse)
-		bundle.spoil(checkPublished(bundle, release, b.images))
+		bundle, release := d.properties.parseBundle(spec, semver.Parse)
+		bundle.spoil(checkPublished(bundle, release, d.images))
 		if release != "" {
 			d.releases[bundle] = release
 		}
@@ -106,7 +113,7 @@ func (b *Builder) Build() *Snapshot {
 	slices.SortFunc(s.problems, Problem.compare)
 	s.problems = slices.CompactFunc(s.problems, func(a, b Problem) bool { return a.compare(b) == 0 })
 	s.buildIndex()
-	b.drafts, b.properties, b.images = nil, nil, nil
+	b.drafts = nil
 	return s
 }
 

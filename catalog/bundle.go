@@ -22,7 +22,7 @@ type Bundle struct {
 	requirements     []*Requirement
 	rare             *rareFields // nil for most bundles
 	channel          *Channel    // the best channel whose order has it
-	rank             int32       // its place among the snapshot's candidates
+	rank             int32
 	versioned        bool
 	withdrawn        bool
 }
@@ -71,6 +71,10 @@ func (b *Bundle) Withdrawn() bool { return b.withdrawn }
 // Channel returns the channel through which a dependency on it is installed:
 // the default one if its order has the bundle, else the first such by name, else nil.
 func (b *Bundle) Channel() *Channel { return b.channel }
+
+// Index numbers a snapshot's bundles from zero, for callers that keep a table
+// of them. Of two providers, the better has the lower index.
+func (b *Bundle) Index() int { return int(b.rank) }
 
 // Err returns the fault that spoils it, if any.
 func (b *Bundle) Err() error { return b.readRare().err }

@@ -63,7 +63,7 @@ func newProperty[V API | packageValue | packageRangeValue](propertyType string, 
 	return Property{Type: propertyType, Value: encoded}
 }
 
-// property is a Property in canonical form. A catalog holds each only once.
+// property is a Property in canonical form. A package holds each only once.
 type property struct {
 	propertyKey
 	celValue atomic.Pointer[ref.Val] // decoded when a CEL rule first needs it

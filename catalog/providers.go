@@ -145,6 +145,14 @@ func (s *Snapshot) buildIndex() {
 			}
 		}
 	}
+	next := int32(len(s.index.all))
+	for _, p := range s.packages {
+		for _, b := range p.bundles {
+			if b.channel == nil {
+				b.rank, next = next, next+1
+			}
+		}
+	}
 }
 
 func (x *providerIndex) add(p *Package, c *Channel) {

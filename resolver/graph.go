@@ -14,12 +14,12 @@ import (
 type graph struct {
 	nodes   []node   // by solver.Var
 	choices []choice // by solver.Choice
-	claims  []claim  // by solver.Group
+	claimTable
 
-	varOf        map[bundleIn]solver.Var
-	choiceOf     map[requirementIn]solver.Choice
-	packageGroup map[string]solver.Group
-	apiGroup     map[catalog.API]solver.Group
+	// varOf holds, by view and Bundle.Index, a guess that is checked against
+	// nodes, so it never needs clearing.
+	varOf    [][]solver.Var
+	choiceOf map[requirementIn]solver.Choice
 
 	// unlisted subscriptions start at a bundle that is in no channel's order.
 	// It is no requirement's candidate, but meets any whose test it passes.
@@ -32,11 +32,6 @@ type graph struct {
 	needs   arena[solver.Choice]
 	offers  arena[offer]
 	bundles []*catalog.Bundle // scratch
-}
-
-type bundleIn struct {
-	bundle *catalog.Bundle
-	view   int
 }
 
 type requirementIn struct {
@@ -74,13 +69,6 @@ type choice struct {
 	searchErr   error        // why some catalog's providers are missing
 }
 
-// claim is what a group stands for: a package or else an API.
-type claim struct {
-	pkg       string
-	api       *catalog.API
-	installed *install // the first to make the claim, once clashes has run
-}
-
 // rename keeps an installed bundle apart from a successor of another package.
 type rename struct {
 	v     solver.Var
@@ -98,23 +86,12 @@ func (a *arena[T]) list(items ...T) []T {
 }
 
 func (g *graph) reset() {
-	g.nodes, g.choices, g.claims = emptied(g.nodes), emptied(g.choices), emptied(g.claims)
-	g.offers, g.bundles = emptied(g.offers), emptied(g.bundles[:cap(g.bundles)])
+	g.nodes, g.choices = emptied(g.nodes), emptied(g.choices)
+	g.offers, g.bundles = emptied(g.offers), g.bundles[:0]
 	g.vars, g.groups, g.needs = g.vars[:0], g.groups[:0], g.needs[:0]
 	g.unlisted, g.renames, g.searched = nil, nil, false
-	clear(g.varOf)
+	g.resetClaims()
 	clear(g.choiceOf)
-	clear(g.packageGroup)
-	clear(g.apiGroup)
-}
-
-func newGraph() graph {
-	return graph{
-		varOf:        map[bundleIn]solver.Var{},
-		choiceOf:     map[requirementIn]solver.Choice{},
-		packageGroup: map[string]solver.Group{},
-		apiGroup:     map[catalog.API]solver.Group{},
-	}
 }
 
 func (g *graph) addNode(n node) solver.Var {
@@ -127,20 +104,6 @@ func (g *graph) addChoice(c choice) solver.Choice {
 	return solver.Choice(len(g.choices) - 1)
 }
 
-func (g *graph) addClaim(c claim) solver.Group {
-	g.claims = append(g.claims, c)
-	return solver.Group(len(g.claims) - 1)
-}
-
-func (g *graph) groupOfPackage(pkg string) solver.Group {
-	group, ok := g.packageGroup[pkg]
-	if !ok {
-		group = g.addClaim(claim{pkg: pkg})
-		g.packageGroup[pkg] = group
-	}
-	return group
-}
-
 // groupsOf returns the groups of a bundle's package and APIs, in that order.
 func (g *graph) groupsOf(v solver.Var) []solver.Group {
 	start, b := len(g.groups), g.nodes[v].bundle
@@ -149,12 +112,7 @@ func (g *graph) groupsOf(v solver.Var) []solver.Group {
 	}
 	apis := b.APIs()
 	for i := range apis {
-		group, ok := g.apiGroup[apis[i]]
-		if !ok {
-			group = g.addClaim(claim{api: &apis[i]})
-			g.apiGroup[apis[i]] = group
-		}
-		g.groups = append(g.groups, group)
+		g.groups = append(g.groups, g.groupOfAPI(&apis[i]))
 	}
 	for _, link := range g.renames {
 		if link.v == v {
@@ -175,12 +133,17 @@ func (g *graph) linkRename(s *subscription) {
 func (r *resolution) isInstalled(v solver.Var) bool { return int(v) < len(r.installs) }
 
 func (r *resolution) variable(view int, b *catalog.Bundle) solver.Var {
-	v, ok := r.varOf[bundleIn{b, view}]
-	if !ok {
-		v = r.addNode(node{bundle: b, view: view, ineligible: r.ineligible(b)})
-		r.varOf[bundleIn{b, view}] = v
+	if view >= len(r.varOf) {
+		r.varOf = append(r.varOf, make([][]solver.Var, view+1-len(r.varOf))...)
 	}
-	return v
+	if missing := b.Index() + 1 - len(r.varOf[view]); missing > 0 {
+		r.varOf[view] = append(r.varOf[view], make([]solver.Var, missing)...)
+	}
+	v := &r.varOf[view][b.Index()]
+	if int(*v) >= len(r.nodes) || r.nodes[*v].bundle != b || r.nodes[*v].view != view {
+		*v = r.addNode(node{bundle: b, view: view, ineligible: r.ineligible(b)})
+	}
+	return *v
 }
 
 var errWithdrawn = errors.New("it has the olm.deprecated property")
@@ -226,7 +189,7 @@ func (r *resolution) Node(v solver.Var) solver.Node {
 	}
 }
 
-// needsOf gives equal requirements of one catalog's bundles the same choice.
+// needsOf gives equal requirements of one package's bundles the same choice.
 func (r *resolution) needsOf(v solver.Var) []solver.Choice {
 	start, n := len(r.needs), r.nodes[v]
 	if r.isInstalled(v) {

@@ -53,7 +53,7 @@ type resolution struct {
 }
 
 // scratch recycles memory between calls, and nothing else.
-var scratch = sync.Pool{New: func() any { return &resolution{graph: newGraph()} }}
+var scratch = sync.Pool{New: func() any { return &resolution{graph: graph{choiceOf: map[requirementIn]solver.Choice{}}} }}
 
 // solve chooses the bundles. The caller releases the resolution.
 func solve(ctx context.Context, request Request) (*resolution, error) {
@@ -80,7 +80,7 @@ func (r *resolution) release() {
 	scratch.Put(r)
 }
 
-// emptied keeps a slice's memory, but not the snapshots that it points to.
+// emptied keeps a slice's memory, but not what it points to.
 func emptied[T any](s []T) []T {
 	clear(s)
 	return s[:0]

@@ -19,7 +19,9 @@ type descent struct {
 	frames []frame
 	// blame holds, for each frame and then for the item in hand, the earlier
 	// picks that ruled out the candidates it passed over.
-	blame []int32
+	blame []culprit
+	// fatal is scratch: the needs for which a reopened pick failed.
+	fatal []Choice
 	// used has every constraint that a refutation rests on, and some more.
 	used Core
 }
@@ -28,6 +30,14 @@ type item struct {
 	choice Choice
 	owner  int32
 }
+
+// culprit is a pick that is to blame, for one of its needs or else for holding a group.
+type culprit struct {
+	pick int32
+	need Choice
+}
+
+const holdsGroup Choice = -1
 
 // cursor is the progress on one item.
 type cursor struct {
@@ -77,7 +87,7 @@ func (s *Solver) descend(roots []Choice, accept func(Var) bool) verdict {
 			return stuck
 		}
 		if it.owner >= 0 {
-			d.addBlame(at, it.owner)
+			d.addBlame(at, culprit{it.owner, it.choice})
 		}
 		if int(at.blameFrom) == len(d.blame) {
 			return unmet
@@ -113,7 +123,7 @@ func (s *Solver) canPick(at cursor, v Var) bool {
 	d, node := &s.descent, s.node(v).Node
 	for _, g := range node.Groups {
 		if holder := s.groups[g].holder - 1; holder >= 0 && s.groupBinds(g) && s.exclusive(v, d.frames[holder].picked) {
-			d.addBlame(at, holder)
+			d.addBlame(at, culprit{holder, holdsGroup})
 			s.blameGroup(g)
 			return false
 		}
@@ -164,24 +174,41 @@ func (s *Solver) undo(from int32) {
 func (s *Solver) backjump(failed cursor) cursor {
 	d := &s.descent
 	culprits := d.blame[failed.blameFrom:]
-	latest := slices.Max(culprits)
+	latest := slices.MaxFunc(culprits, func(a, b culprit) int { return int(a.pick - b.pick) }).pick
 	reopened, blameEnd := d.frames[latest].cursor, failed.blameFrom
 	if int(latest)+1 < len(d.frames) {
 		blameEnd = d.frames[latest+1].blameFrom
 	}
 	d.blame = d.blame[:blameEnd] // appending overwrites only culprits that were already read
-	for _, culprit := range culprits {
-		if culprit != latest {
-			d.addBlame(reopened, culprit)
+	d.fatal = d.fatal[:0]
+	for _, c := range culprits {
+		if c.pick == latest {
+			d.fatal = append(d.fatal, c.need)
+		} else {
+			d.addBlame(reopened, c)
 		}
 	}
 	s.undo(latest)
+	// If only its needs were to blame, the next candidates that have them all would fail alike.
+	candidates := s.choices[d.queue[reopened.item].choice].candidates
+	for int(reopened.candidate) < len(candidates) && s.needsAll(candidates[reopened.candidate], d.fatal) && !s.cancelled() {
+		reopened.candidate++
+	}
 	return reopened
 }
 
-func (d *descent) addBlame(at cursor, pick int32) {
-	if !slices.Contains(d.blame[at.blameFrom:], pick) {
-		d.blame = append(d.blame, pick)
+func (s *Solver) needsAll(v Var, needs []Choice) bool {
+	for _, need := range needs {
+		if need == holdsGroup || !slices.Contains(s.node(v).Needs, need) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *descent) addBlame(at cursor, c culprit) {
+	if !slices.Contains(d.blame[at.blameFrom:], c) {
+		d.blame = append(d.blame, c)
 	}
 }
 
