@@ -26,7 +26,7 @@ const (
 
 // panels names the units that can be drawn. Each gets its own axis.
 var panels = []struct{ unit, title string }{
-	{"ns/request", "Time to resolve one namespace"},
+	{"ns/request", "Mean time to resolve one namespace"},
 	{"ns/op", "Time to load a catalog"},
 	{"kept-B", "Memory kept"},
 }
