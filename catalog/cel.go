@@ -8,15 +8,19 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/go-json-experiment/json"
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
-// celScanFactor is how many evaluations at the cost limit one search may spend.
-const celScanFactor = 100
+const (
+	celScanFactor   = 100 // how many evaluations at the cost limit one search may spend
+	celBytesPerTerm = 32  // how much of Limits.ConstraintBytes a rule needs for each term
+)
 
 var celEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
@@ -27,6 +31,9 @@ var celEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 })
 
 func compareVersions(left, right ref.Val) ref.Val {
+	if left.Type().HasTrait(traits.IterableType) || right.Type().HasTrait(traits.IterableType) {
+		return types.NewErr("a list or map is not a version")
+	}
 	a, errA := semver.ParseTolerant(fmt.Sprint(left.Value()))
 	b, errB := semver.ParseTolerant(fmt.Sprint(right.Value()))
 	if err := errors.Join(errA, errB); err != nil {
@@ -41,23 +48,30 @@ type celRule struct {
 	costLimit uint64
 }
 
-func compileCEL(source string, costLimit uint64) (*celRule, error) {
+func compileCEL(source string, limits Limits) (*celRule, error) {
 	env, err := celEnvironment()
 	if err != nil {
 		return nil, err
 	}
-	checked, issues := env.Compile(source)
+	checked, issues := env.Parse(source)
+	if issues.Err() == nil {
+		most := limits.ConstraintBytes / celBytesPerTerm
+		if inlinedSize(ast.NavigateAST(checked.NativeRep()), nil, most) > most {
+			return nil, fmt.Errorf("its CEL rule is %w of %d terms", document.ErrTooLarge, most)
+		}
+		checked, issues = env.Check(checked)
+	}
 	if issues.Err() != nil {
 		return nil, fmt.Errorf("its CEL rule does not compile: %s", issues.Errors()[0].Message)
 	}
 	if !checked.OutputType().IsExactType(cel.BoolType) {
 		return nil, fmt.Errorf("its CEL rule gives %s, not bool", checked.OutputType())
 	}
-	program, err := env.Program(checked, cel.CostLimit(costLimit))
+	program, err := env.Program(checked, cel.CostLimit(limits.CELCost), cel.CostTracking(deepCost{limits.CELCost}))
 	if err != nil {
 		return nil, fmt.Errorf("its CEL rule does not compile: %w", err)
 	}
-	return &celRule{source, program, costLimit}, nil
+	return &celRule{source, program, limits.CELCost}, nil
 }
 
 // celMeter adds up the cost of a series of evaluations. Once err is set, no

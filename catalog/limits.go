@@ -14,7 +14,8 @@ type Limits struct {
 	AliasBytes int64
 	// Depth bounds the nesting of objects and lists. Default: 512; at most 10,000.
 	Depth int
-	// ConstraintBytes bounds one olm.constraint value. Default: 128 KiB.
+	// ConstraintBytes bounds one olm.constraint value, and a 32nd of it the terms
+	// of one CEL rule. Default: 128 KiB.
 	ConstraintBytes int
 	// CELCost bounds one evaluation of a CEL rule, in CEL's cost units. Testing
 	// all of a catalog's bundles may cost a hundred times that. Default: 100,000.

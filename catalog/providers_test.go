@@ -90,6 +90,28 @@ func TestSearchStops(t *testing.T) {
 	}
 }
 
+func TestRulesThatEvadeCELsOwnLimit(t *testing.T) {
+	nested := "properties == properties"
+	for range 4 {
+		nested = "[l.map(x, l)].all(l, " + nested + ")"
+	}
+	for name, rule := range map[string]string{
+		"long":            strings.Repeat("1 == 2 || ", 5000) + "true",
+		"doubling types":  "[1]" + strings.Repeat(".map(x, {x: x})", 30) + ".size() > 0",
+		"doubling values": "semver_compare([dyn(1)]" + strings.Repeat(".map(x, dyn([x, x]))", 40) + ", 1) > 0",
+		"shared values":   "[[" + strings.Repeat("1,", 60) + "1]].all(l, " + strings.ReplaceAll(nested, "properties", "l") + ")",
+	} {
+		b := catalog.NewBundle(catalog.BundleSpec{Properties: []catalog.Property{constraint(`{"cel":{"rule":"` + rule + `"}}`)}}, catalog.Limits{})
+		if catalog.ReasonOf(b.Err()) != catalog.ReasonTooLarge {
+			t.Errorf("%s: got %v", name, b.Err())
+		}
+	}
+	const usual = `properties.filter(p, p.type in ['olm.gvk', 'olm.label']).map(p, p.value).exists(v, v == {'label': 'x'})`
+	if !requirement(t, constraint(`{"cel":{"rule":"`+usual+`"}}`), catalog.Limits{}).MetBy(catalog.NewBundle(bundle("1.0.0", property("olm.label", `{"label":"x"}`)), catalog.Limits{})) {
+		t.Error("an ordinary rule over lists and maps does not match")
+	}
+}
+
 func TestReasonOf(t *testing.T) {
 	for err, want := range map[error]catalog.Reason{
 		nil:            "",

@@ -194,7 +194,7 @@ func (r *Requirement) compile(c constraintValue, limits Limits) (t test, err err
 	case c.Not != nil:
 		t.kind, parts = testNot, c.Not.Constraints
 	case c.CEL != nil:
-		rule, err := compileCEL(c.CEL.Rule, limits.CELCost)
+		rule, err := compileCEL(c.CEL.Rule, limits)
 		r.rules = append(r.rules, rule)
 		return test{kind: testCEL, rule: rule}, err
 	default:

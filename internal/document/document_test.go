@@ -66,6 +66,8 @@ func TestErrors(t *testing.T) {
 		{input: "a:\n\tb: 1\n", want: "line 2: invalid YAML: found character that cannot start any token; YAML is indented with spaces"},
 		{input: "a: 1\n{{- if .Values.b }}\nb: 2\n", want: "template"},
 		{input: "a: 1\nb: {{ .Values.b }}\n", want: `line 2: "{{" is a template`},
+		{input: "a:\u00a01\nb: 2\n", want: "no-break spaces"},
+		{input: "```yaml\na: 1\n```\n", want: "Markdown"},
 		{input: "a: *nowhere\n", want: "unknown anchor"},
 		{input: laughs, want: "alias expansion", tooLarge: true},
 		{input: "a: &a [*a]\n", want: "nesting", tooLarge: true},

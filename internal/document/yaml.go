@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -13,20 +14,16 @@ import (
 )
 
 func walkYAML(in *meter, r io.Reader, visit func(Document) error) error {
-	clues := &clueReader{r: r}
-	dec := yaml.NewDecoder(clues)
+	input := &yamlInput{lines: bufio.NewReader(r), meter: in}
+	dec := yaml.NewDecoder(input)
 	c := converter{limits: in.budget.limits}
 	for {
 		var root yaml.Node
 		if err := dec.Decode(&root); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			if strings.Contains(err.Error(), pastParserDepth) {
-				return atLine(in.lines+1, c.limits.tooDeep())
-			}
-			return clues.explain(err)
+			return input.explain(err)
 		}
-		in.nextObject()
 		if len(root.Content) == 0 || root.Content[0].ShortTag() == "!!null" {
 			continue
 		}
@@ -41,43 +38,6 @@ func walkYAML(in *meter, r io.Reader, visit func(Document) error) error {
 			return err
 		}
 	}
-}
-
-var errTemplate = errors.New(`"{{" is a template placeholder: render the file first, as with helm template`)
-
-// clueReader remembers the last text read, to name the usual causes of the
-// parser's least helpful errors.
-type clueReader struct {
-	r      io.Reader
-	recent []byte
-}
-
-func (c *clueReader) Read(p []byte) (int, error) {
-	const kept = 2048
-	n, err := c.r.Read(p)
-	if len(c.recent) > 4*kept {
-		c.recent = append(c.recent[:0], c.recent[len(c.recent)-kept:]...)
-	}
-	c.recent = append(c.recent, p[:n]...)
-	return n, err
-}
-
-func (c *clueReader) explain(err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	place, cause, placed := strings.Cut(message, ": ")
-	if !placed || !strings.HasPrefix(place, "line ") {
-		place, cause = "line 1", message
-		if !strings.HasPrefix(cause, "found ") && !strings.HasPrefix(cause, "did not ") && !strings.HasPrefix(cause, "mapping ") {
-			return fmt.Errorf("invalid YAML: %s", cause) // the parser gives these no position
-		}
-	}
-	switch {
-	case bytes.Contains(c.recent, []byte("\n\t")) || bytes.Contains(c.recent, []byte(" \t")):
-		cause += "; YAML is indented with spaces, not tabs"
-	case bytes.Contains(c.recent, []byte("{{")):
-		cause += "; " + errTemplate.Error()
-	}
-	return fmt.Errorf("%s: invalid YAML: %s", place, cause)
 }
 
 // converter rewrites a YAML tree as JSON. Going through Go values instead
