@@ -21,6 +21,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The option exists in encoding/json/v2, which staticcheck does not know yet.
+      - linters: [staticcheck]
+        text: unknown `embed` tag option
 formatters:
   enable:
     - gofmt

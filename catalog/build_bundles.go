@@ -38,10 +38,10 @@ func checkRelease(b *Bundle, release string) error {
 			return fmt.Errorf("release %q is not up to %d characters of pre-release identifiers", release, longest)
 		}
 	}
-	if len(b.version.Build) > 0 {
+	if len(b.version().Build) > 0 {
 		return errors.New("it has both a release and build metadata")
 	}
-	if want := fmt.Sprintf("%s-v%s-%s", b.pkg, b.version, release); b.name != want {
+	if want := fmt.Sprintf("%s-v%s-%s", b.pkg, b.version(), release); b.name != want {
 		return fmt.Errorf("with a release, its name must be %q", want)
 	}
 	return nil
@@ -123,7 +123,7 @@ func (d *draft) checkBundles(p *Package) {
 		if !listed[b] {
 			d.report(ProblemInvalidBundle, "", b.name, "it is in no channel")
 		}
-		key := edition{b.version.String(), d.releases[b]}
+		key := edition{b.version().String(), d.releases[b]}
 		if other := editions[key]; other != nil {
 			d.report(ProblemInvalidBundle, "", b.name, fmt.Sprintf("it has the same version as %q", other.name))
 		}

@@ -15,7 +15,7 @@ import (
 // Bundle is one version of an operator, in a catalog or installed.
 type Bundle struct {
 	name, pkg, image string
-	version          semver.Version
+	numbers          [3]uint64 // of its version
 	minKubeVersion   string
 	properties       []*property
 	apis             []API
@@ -29,6 +29,8 @@ type Bundle struct {
 
 type rareFields struct {
 	err         error
+	pre         []semver.PRVersion // with build, the rest of its version
+	build       []string
 	labels      []string
 	manifests   [][]byte
 	deprecation string
@@ -50,7 +52,21 @@ func (b *Bundle) Name() string { return b.name }
 func (b *Bundle) Package() string { return b.pkg }
 
 // Version returns its version, and whether it has a valid one.
-func (b *Bundle) Version() (semver.Version, bool) { return b.version, b.versioned }
+func (b *Bundle) Version() (semver.Version, bool) { return b.version(), b.versioned }
+
+func (b *Bundle) version() semver.Version {
+	v := semver.Version{Major: b.numbers[0], Minor: b.numbers[1], Patch: b.numbers[2]}
+	if b.rare != nil {
+		v.Pre, v.Build = b.rare.pre, b.rare.build
+	}
+	return v
+}
+
+func (b *Bundle) setVersion(v semver.Version) {
+	if b.numbers, b.versioned = [3]uint64{v.Major, v.Minor, v.Patch}, true; v.Pre != nil || v.Build != nil {
+		b.writeRare().pre, b.writeRare().build = v.Pre, v.Build
+	}
+}
 
 // Image returns its image reference, or "" if it has inline Manifests instead.
 func (b *Bundle) Image() string { return b.image }
@@ -144,11 +160,11 @@ func (t *propertyTable) parseBundle(spec BundleSpec, parseVersion func(string) (
 		b.spoil(fmt.Errorf("its olm.package property names package %q", identity.PackageName))
 	}
 	if version := cmp.Or(string(identity.Version), spec.Version); version != "" {
-		var err error
-		if b.version, err = parseVersion(version); err != nil {
+		if parsed, err := parseVersion(version); err != nil {
 			b.spoil(fmt.Errorf("version %q is not a semantic version", version))
+		} else {
+			b.setVersion(parsed)
 		}
-		b.versioned = err == nil
 	}
 	for _, r := range b.requirements {
 		b.spoil(r.tryOn(b))
@@ -174,7 +190,8 @@ func (t *propertyTable) applyProperties(b *Bundle, declared []Property) (identit
 		case m.propertyType == typeAPI:
 			apis, apiKey = append(apis, m.api), binary.AppendUvarint(apiKey, uint64(m.id))
 		case m.propertyType == typeLabel:
-			b.writeRare().labels = append(b.readRare().labels, m.label)
+			rare := b.writeRare()
+			rare.labels = append(rare.labels, m.label)
 		case m.propertyType == typeDeprecated:
 			b.withdrawn = true
 		case m.propertyType == typePackage && identity != (packageValue{}):

@@ -67,7 +67,7 @@ func (c *Channel) AppendSuccessors(dst []*Bundle, installed *Bundle) []*Bundle {
 		}
 		e := &c.entries[i]
 		if e.names(installed.name) ||
-			e.skipRange != nil && installed.versioned && e.skipRange.Contains(installed.version) && b.version.GTE(installed.version) {
+			e.skipRange != nil && installed.versioned && e.skipRange.Contains(installed.version()) && b.version().GTE(installed.version()) {
 			dst = append(dst, b)
 		}
 	}

@@ -145,6 +145,9 @@ func (s *Snapshot) buildIndex() {
 			}
 		}
 	}
+	for api, providers := range s.index.byAPI {
+		s.index.byAPI[api] = slices.Clone(providers) // drops the room left for growth
+	}
 	next := int32(len(s.index.all))
 	for _, p := range s.packages {
 		for _, b := range p.bundles {

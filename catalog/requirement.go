@@ -75,7 +75,7 @@ func (t *test) passes(b *Bundle, meter *celMeter) bool {
 	case testAPI:
 		return slices.Contains(b.apis, t.api)
 	case testPackage:
-		return b.pkg == t.name && b.versioned && t.versions.Contains(b.version)
+		return b.pkg == t.name && b.versioned && t.versions.Contains(b.version())
 	case testLabel:
 		return b.rare != nil && slices.Contains(b.rare.labels, t.name)
 	case testCEL:

@@ -25,7 +25,6 @@ type graph struct {
 	// It is no requirement's candidate, but meets any whose test it passes.
 	unlisted []*subscription
 	renames  []rename
-	searched bool // some requirement's providers were looked up
 
 	vars    arena[solver.Var]
 	groups  arena[solver.Group]
@@ -89,7 +88,7 @@ func (g *graph) reset() {
 	g.nodes, g.choices = emptied(g.nodes), emptied(g.choices)
 	g.offers, g.bundles = emptied(g.offers), g.bundles[:0]
 	g.vars, g.groups, g.needs = g.vars[:0], g.groups[:0], g.needs[:0]
-	g.unlisted, g.renames, g.searched = nil, nil, false
+	g.unlisted, g.renames = nil, nil
 	g.resetClaims()
 	clear(g.choiceOf)
 }
@@ -228,7 +227,6 @@ func (r *resolution) Candidates(c solver.Choice) []solver.Var {
 // others by rank. The order of the installed ones is immaterial: each is picked
 // or ruled out by its root, before any requirement is looked at.
 func (r *resolution) providers(c *choice) []solver.Var {
-	r.searched = true
 	start := len(r.vars)
 	for i := range r.installs {
 		if c.requirement.MetBy(r.installs[i].Bundle) {

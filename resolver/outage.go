@@ -46,7 +46,8 @@ type waiver struct {
 	view int
 }
 
-// choose leaves the policy's answer in r.solution, from a pass without wildcards.
+// choose leaves the policy's answer in r.solution. If it refuses anything, it
+// comes from a pass without wildcards, which would confuse a diagnosis.
 func (r *resolution) choose() error {
 	failed, hold := false, r.OnOutage == Hold
 	for _, view := range r.views {
@@ -62,13 +63,22 @@ func (r *resolution) choose() error {
 	}
 	o := &r.outage
 	o.wildcards, o.holding = false, hold
-	if len(o.culprits) == 0 && !r.searched {
-		return nil // no wildcard was ever made
+	if len(o.culprits) == 0 && !r.refusedAny() {
+		return nil // another pass would give the same answer, and there is nothing to diagnose
 	}
 	if len(o.culprits) > 0 && !hold {
 		r.rememberHoldAnswer()
 	}
 	return r.pass()
+}
+
+func (r *resolution) refusedAny() bool {
+	for i := range r.subs {
+		if s := &r.subs[i]; r.mayMove(s) && s.ending() != s.candidates[0] {
+			return true
+		}
+	}
+	return len(r.solution.Dropped) > 0
 }
 
 func (r *resolution) findHoldAnswer() error {

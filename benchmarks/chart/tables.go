@@ -52,6 +52,9 @@ func describe(b benchmark) string {
 	if worst, ok := b.figure("worst-ns"); ok {
 		return fmt.Sprintf("%s, at worst %s", b.cost(), worst)
 	}
+	if median, ok := b.figure("median-ns"); ok {
+		return fmt.Sprintf("%s (median %s)", b.cost(), median)
+	}
 	return b.cost().String()
 }
 

@@ -3,6 +3,7 @@ package peer
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
@@ -60,14 +61,20 @@ func timeOLM(b *testing.B, w workload.Workload) []olmAnswer {
 	servers := serve(b, w.Catalogs)
 	o, answers := newOLM(b, w, servers), make([]olmAnswer, len(w.Namespaces))
 	var streams int64
+	took := make([]time.Duration, len(answers))
 	measure.Passes(b, len(answers), func() {
 		o.resolve(w.Namespaces[0]) // any request reads every catalog
 		streams = servers.streams.Load()
 	}, func() {
 		for i, ns := range w.Namespaces {
+			started := time.Now()
 			answers[i] = o.resolve(ns)
+			took[i] = time.Since(started)
 		}
 	})
+	// A few requests take OLM far longer than the rest, so its mean alone would mislead.
+	slices.Sort(took)
+	b.ReportMetric(float64(took[len(took)/2]), "median-ns")
 	if servers.streams.Load() != streams {
 		b.Fatal("OLM's cache expired while it was being timed; use a shorter -benchtime")
 	}

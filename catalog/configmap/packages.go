@@ -19,9 +19,9 @@ type packageObject struct {
 	Channels       []struct {
 		Name       document.Scalar `json:"name"`
 		CurrentCSV document.Scalar `json:"currentCSV"`
-		Unknown    unknownFields   `json:",embed"` //nolint:staticcheck // an option of JSON v2
+		Unknown    unknownFields   `json:",embed"`
 	} `json:"channels"`
-	Unknown unknownFields `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	Unknown unknownFields `json:",embed"`
 }
 
 type unknownFields map[string]document.Skipped

@@ -106,7 +106,7 @@ func writeTable(out *bufio.Writer, a *answer, colour bool) error {
 		p.notes(ns)
 		p.path(ns)
 	}
-	return nil
+	return out.Flush()
 }
 
 func count(n int, noun string) string {

@@ -52,9 +52,9 @@ func TestForms(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	laughs := "a0: &a0 [xxxxxxxx, xxxxxxxx]\n"
+	laughs := []byte("a0: &a0 [xxxxxxxx, xxxxxxxx]\n")
 	for i := 1; i < 6; i++ {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d, *a%[2]d]\n", i, i-1)
+		laughs = fmt.Appendf(laughs, "a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d, *a%[2]d]\n", i, i-1)
 	}
 	for _, c := range []struct {
 		input, want string
@@ -69,7 +69,7 @@ func TestErrors(t *testing.T) {
 		{input: "a:\u00a01\nb: 2\n", want: "no-break spaces"},
 		{input: "```yaml\na: 1\n```\n", want: "Markdown"},
 		{input: "a: *nowhere\n", want: "unknown anchor"},
-		{input: laughs, want: "alias expansion", tooLarge: true},
+		{input: string(laughs), want: "alias expansion", tooLarge: true},
 		{input: "a: &a [*a]\n", want: "nesting", tooLarge: true},
 		{input: "a: &a {<<: *a}\n", want: "nesting", tooLarge: true},
 		{input: `{"a":[[[[[[[[1]]]]]]]]}`, want: "nesting", tooLarge: true},

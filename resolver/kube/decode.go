@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -50,14 +51,6 @@ type decoder struct {
 	doc     document.Document
 	members map[string]document.Document
 	fault   *fault
-}
-
-func newDecoder(doc document.Document) *decoder {
-	d := &decoder{doc: doc, members: map[string]document.Document{}}
-	for name, member := range doc.Children() {
-		d.members[name] = member
-	}
-	return d
 }
 
 func (d *decoder) fail(at jsontext.Pointer, err error) {
@@ -124,7 +117,7 @@ func (o *Objects) decode(doc document.Document, file string, implied metav1.Type
 		}
 		return
 	}
-	d, header := newDecoder(doc), implied
+	d, header := &decoder{doc: doc, members: maps.Collect(doc.Children())}, implied
 	decodeMember(d, "apiVersion", &header.APIVersion)
 	decodeMember(d, "kind", &header.Kind)
 	if itemKind, ok := strings.CutSuffix(header.Kind, "List"); ok && d.members["items"].JSON.Kind() == '[' {

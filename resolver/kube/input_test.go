@@ -63,9 +63,10 @@ func TestTypedUnstructuredAndRawAgree(t *testing.T) {
 	if err := errors.Join(yaml.Unmarshal([]byte("items: ["+sub+"]"), &typedSubs), yaml.Unmarshal([]byte(csv), &typedCSV), yaml.Unmarshal([]byte(list), &loose)); err != nil {
 		t.Fatal(err)
 	}
+	untyped := strings.Replace(sub, "apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, ", "", 1)
 	forms := map[string]*kube.Objects{
 		"typed": {}, "unstructured": {}, "documents": readManifests(t, sub, csv), "list": readManifests(t, list),
-		"typed list": readManifests(t, csv, "{apiVersion: operators.coreos.com/v1alpha1, kind: SubscriptionList, items: [{"+sub[strings.Index(sub, "metadata"):]+"]}\n"),
+		"typed list": readManifests(t, csv, "{apiVersion: operators.coreos.com/v1alpha1, kind: SubscriptionList, items: ["+untyped+"]}\n"),
 		"repeated":   readManifests(t, manifest("Subscription", "billing", "spec: {name: earlier}"), strings.Replace(sub, "'4.10'", "4.10", 1), csv),
 	}
 	forms["typed"].Add(&typedSubs, &typedCSV, nil)

@@ -19,7 +19,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-// VersionRangeAnnotation, on a Subscription, limits the versions that it may install.
+// VersionRangeAnnotation limits the versions that a Subscription may install.
 const VersionRangeAnnotation = "bulkhead/version-range"
 
 const (

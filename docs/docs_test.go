@@ -1,0 +1,139 @@
+// Package docs_test keeps the manual true.
+package docs_test
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// repository returns, by path, the files with that extension.
+func repository(t *testing.T, extension string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(".."), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != extension {
+			if err == nil && entry.IsDir() && len(path) > 1 && path[0] == '.' {
+				return fs.SkipDir
+			}
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join("..", path))
+		files[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
+		return err
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d %s files, with error %v", len(files), extension, err)
+	}
+	return files
+}
+
+// captures returns the first group of each match.
+func captures(pattern, text string) (groups []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		groups = append(groups, match[1])
+	}
+	return groups
+}
+
+func blocks(language, page string) []string {
+	return captures("(?ms)^```"+language+"\n(.*?)^```$", page)
+}
+
+func unindented(code string) string {
+	return regexp.MustCompile(`(?m)^\s+`).ReplaceAllString(code, "")
+}
+
+func goCommand(t *testing.T, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "go", args...)
+	command.Dir = ".."
+	output, err := command.CombinedOutput()
+	if err != nil && !strings.HasSuffix(string(output), "exit status 1\n") {
+		t.Errorf("go %s: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+func TestGoSnippetsCompile(t *testing.T) {
+	var compiled strings.Builder
+	for _, code := range repository(t, ".go") {
+		compiled.WriteString(unindented(code))
+	}
+	for path, page := range repository(t, ".md") {
+		for _, snippet := range blocks("go", page) {
+			if !strings.HasPrefix(snippet, "package main") {
+				if !strings.Contains(compiled.String(), unindented(snippet)) {
+					t.Errorf("%s: this is no excerpt of a Go file:\n%s", path, snippet)
+				}
+				continue
+			}
+			program := filepath.Join(t.TempDir(), "main.go")
+			if err := os.WriteFile(program, []byte(snippet), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if output := goCommand(t, "vet", program); output != "" {
+				t.Errorf("%s: %s", path, output)
+			}
+		}
+	}
+}
+
+func TestSessionsShowRealOutput(t *testing.T) {
+	sessions := 0
+	for path, page := range repository(t, ".md") {
+		for _, session := range blocks("console", page) {
+			command, want, _ := strings.Cut(session, "\n")
+			if diff := cmp.Diff(want, goCommand(t, strings.Fields(strings.TrimPrefix(command, "$ go "))...)); diff != "" {
+				t.Errorf("%s: %s (-page +real):\n%s", path, command, diff)
+			}
+			sessions++
+		}
+	}
+	if sessions == 0 {
+		t.Error("no page shows a session")
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages := repository(t, ".md")
+	for path, page := range pages {
+		for _, link := range captures(`\]\(([^):]+)\)`, page) {
+			file, anchor, _ := strings.Cut(link, "#")
+			target := filepath.ToSlash(filepath.Join(filepath.Dir(path), file))
+			headings := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(pages[target]), ",", ""), " ", "-")
+			if _, err := os.Stat(filepath.Join("..", target)); err != nil || anchor != "" && !strings.Contains(headings, "#-"+anchor+"\n") {
+				t.Errorf("%s: broken link %s", path, link)
+			}
+		}
+	}
+}
+
+func TestEveryReasonIsDocumentedAndPinned(t *testing.T) {
+	const constant = `Reason += "(\w+)"`
+	code, page := repository(t, ".go"), repository(t, ".md")["docs/reasons.md"]
+	verdicts := captures(constant, code["resolver/result.go"])
+	if len(verdicts) == 0 {
+		t.Fatal("found no reasons")
+	}
+	for _, reason := range append(captures(constant, code["catalog/error.go"]+code["catalog/problem.go"]+code["resolver/kube/catalogsource.go"]), verdicts...) {
+		if !strings.Contains(page, "| `"+reason+"` |") {
+			t.Errorf("reasons.md has no row for %s", reason)
+		}
+	}
+	var scenarios strings.Builder
+	for _, scenario := range repository(t, ".txtar") {
+		scenarios.WriteString(scenario)
+	}
+	for _, reason := range verdicts {
+		if !strings.Contains(scenarios.String(), reason) {
+			t.Errorf("no scenario shows %s", reason)
+		}
+	}
+}
