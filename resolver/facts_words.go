@@ -108,29 +108,3 @@ func (f Fact) wordExclusive(bundles string) string {
 	}
 	return f.claim().rule()
 }
-
-func wordVersion(b *catalog.Bundle) string {
-	if version, ok := b.Version(); ok {
-		return version.String()
-	}
-	return b.Name()
-}
-
-// wordSpans gives "ledger 2.3.0 to 2.5.1 (4 bundles)", with each catalog other than home.
-func wordSpans(spans []Span, home catalog.ID, conjunction string) string {
-	words := make([]string, len(spans))
-	for i, span := range spans {
-		words[i] = wordBundle(span.Bundles[0])
-		if count := len(span.Bundles); count == 2 {
-			words[i] += " " + conjunction + " " + wordVersion(span.Bundles[1])
-		} else if count > 2 {
-			words[i] += fmt.Sprintf(" to %s (%d bundles)", wordVersion(span.Bundles[count-1]), count)
-		}
-		if span.Catalog == (catalog.ID{}) {
-			words[i] = "installed " + words[i]
-		} else if span.Catalog != home {
-			words[i] += " in " + span.Catalog.String()
-		}
-	}
-	return text.List(words, conjunction, 3)
-}
