@@ -38,7 +38,7 @@ func TestUpgradeAllocatesLittle(t *testing.T) {
 	w := workload.Community(t).Only("upgrade")
 	upgrades := 0
 	for _, request := range w.Requests(w.Views(t)) {
-		if measure.Answer(t, request).Subscriptions[0].Outcome != resolver.Upgrade {
+		if measure.Answer(t, request).Subscriptions[0].Outcome != resolver.OutcomeUpgrade {
 			continue
 		}
 		upgrades++

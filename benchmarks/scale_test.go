@@ -88,7 +88,7 @@ func BenchmarkSubscriptions(b *testing.B) {
 			b.Run(c.name+"/"+strconv.Itoa(size), func(b *testing.B) {
 				measure.Resolve(b, requests)
 				for _, request := range requests {
-					others := func(v resolver.Verdict) bool { return v.Outcome != resolver.Blocked || v.Reason != c.reason }
+					others := func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeBlocked || v.Reason != c.reason }
 					if blocked := slices.DeleteFunc(measure.Answer(b, request).Subscriptions, others); len(blocked) != size/group {
 						b.Errorf("%d of %d subscriptions are blocked by %s, want %d", len(blocked), size, c.reason, size/group)
 					}

@@ -113,6 +113,7 @@ func TestFaultsSpoilOnlyTheirItem(t *testing.T) {
 		"not JSON":         {withProperty("x", `{`), catalog.ProblemInvalidBundle, "not JSON", lessMiddle},
 		"bad object":       {withProperty("olm.bundle.object", `{"data":"?"}`), catalog.ProblemInvalidBundle, "base64", lessMiddle},
 		"bad range":        {withProperty("olm.package.required", `{"packageName":"q","versionRange":"*"}`), catalog.ProblemInvalidBundle, `"*"`, lessMiddle},
+		"nameless need":    {withProperty("olm.package.required", `{"packagName":"q","versionRange":"1.x"}`), catalog.ProblemInvalidBundle, "misspelt", lessMiddle},
 		"empty constraint": {withProperty("olm.constraint", `{"failureMessage":"x"}`), catalog.ProblemInvalidBundle, "requires nothing", lessMiddle},
 		"odd constraint":   {withProperty("olm.constraint", `{"gkv":{}}`), catalog.ProblemInvalidBundle, "gkv", lessMiddle},
 		"huge constraint":  {withProperty("olm.constraint", `{"failureMessage":"`+strings.Repeat("x", 1<<17)+`"}`), catalog.ProblemInvalidBundle, "over the limit", lessMiddle},

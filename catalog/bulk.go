@@ -54,8 +54,9 @@ func withoutBulk(spec BundleSpec, limits Limits) BundleSpec {
 	return spec
 }
 
-func minKubeVersionIn(manifest []byte, limits Limits) (version string, err error) {
-	err = document.Each(manifest, document.Limits(limits), func(doc document.Document) error {
+func minKubeVersionIn(manifest []byte, l Limits) (version string, err error) {
+	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
+	err = document.Each(manifest, limits, func(doc document.Document) error {
 		var object struct {
 			Kind string `json:"kind"`
 			Spec struct {

@@ -51,6 +51,19 @@ func (b *Bundle) Name() string { return b.name }
 // Package returns its package, or "" if that is unknown.
 func (b *Bundle) Package() string { return b.pkg }
 
+// InPackage returns a copy of b that belongs to the package, if b's own is unknown. Otherwise it returns b.
+func (b *Bundle) InPackage(name string) *Bundle {
+	if b.pkg != "" || name == "" {
+		return b
+	}
+	claimed := *b
+	if claimed.pkg = name; b.versioned {
+		identity := newProperty(typePackage, packageValue{PackageName: document.Scalar(name), Version: document.Scalar(b.version().String())})
+		claimed.properties = append([]*property{{propertyKey: propertyKey{typePackage, string(identity.Value)}}}, b.properties...)
+	}
+	return &claimed
+}
+
 // Version returns its version, and whether it has a valid one.
 func (b *Bundle) Version() (semver.Version, bool) { return b.version(), b.versioned }
 

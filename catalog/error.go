@@ -22,6 +22,10 @@ const (
 	ReasonSpecInvalidError Reason = "SpecInvalidError" // its declaration makes no sense
 )
 
+// ReasonInvalidIntervalError is that of a catalog that serves with the default
+// poll interval, because its own is invalid.
+const ReasonInvalidIntervalError Reason = "InvalidIntervalError"
+
 // Error is a failure to read a catalog.
 type Error struct {
 	Reason Reason
@@ -42,14 +46,14 @@ func (e *Error) Error() string {
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
-// ReasonOf classifies a source's error: by the first *Error in its chain, else
+// ReasonOf classifies a source's error: by the Reason of the first *Error in its chain, else
 // as ReasonTimeout or ReasonTooLarge if it is one, else as ReasonUnreachable.
 // It returns "" for nil.
 func ReasonOf(err error) Reason {
 	if err == nil {
 		return ""
 	}
-	if typed, ok := errors.AsType[*Error](err); ok {
+	if typed, ok := errors.AsType[*Error](err); ok && typed.Reason != "" {
 		return typed.Reason
 	}
 	switch {

@@ -114,8 +114,9 @@ func TestRulesThatEvadeCELsOwnLimit(t *testing.T) {
 
 func TestReasonOf(t *testing.T) {
 	for err, want := range map[error]catalog.Reason{
-		nil:            "",
-		fs.ErrNotExist: catalog.ReasonUnreachable,
+		nil:                                 "",
+		fs.ErrNotExist:                      catalog.ReasonUnreachable,
+		&catalog.Error{Err: fs.ErrNotExist}: catalog.ReasonUnreachable,
 		fmt.Errorf("dial: %w", context.DeadlineExceeded):                      catalog.ReasonTimeout,
 		fmt.Errorf("read: %w", &catalog.Error{Reason: catalog.ReasonLoading}): catalog.ReasonLoading,
 	} {

@@ -180,6 +180,8 @@ func (r *Requirement) compile(c constraintValue, limits Limits) (t test, err err
 	}
 	var parts []constraintValue
 	switch {
+	case c.API != nil && c.API.Kind == "", c.Package != nil && c.Package.PackageName == "", c.label != nil && c.label.Label == "":
+		return t, errors.New("it names no kind, packageName or label: is a field misspelt?")
 	case c.API != nil:
 		return test{kind: testAPI, api: *c.API}, nil
 	case c.Package != nil:

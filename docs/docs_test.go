@@ -122,7 +122,7 @@ func TestEveryReasonIsDocumentedAndPinned(t *testing.T) {
 	if len(verdicts) == 0 {
 		t.Fatal("found no reasons")
 	}
-	for _, reason := range append(captures(constant, code["catalog/error.go"]+code["catalog/problem.go"]+code["resolver/kube/catalogsource.go"]), verdicts...) {
+	for _, reason := range append(captures(constant, code["catalog/error.go"]+code["catalog/problem.go"]), verdicts...) {
 		if !strings.Contains(page, "| `"+reason+"` |") {
 			t.Errorf("reasons.md has no row for %s", reason)
 		}

@@ -43,7 +43,7 @@ func ExampleResolve_outage() {
 	request := shopRequest("shopfront")
 	vendor := catalog.View{ID: catalog.ID{Namespace: "olm", Name: "vendor"}, Err: errors.New("connection refused")}
 	request.Catalogs = append(request.Catalogs, vendor)
-	for _, request.OnOutage = range []resolver.OutagePolicy{resolver.Omit, resolver.Hold} {
+	for _, request.OnOutage = range []resolver.OutagePolicy{resolver.OutageOmit, resolver.OutageHold} {
 		result, err := resolver.Resolve(context.Background(), request)
 		if err != nil {
 			log.Fatal(err)

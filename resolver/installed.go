@@ -61,9 +61,7 @@ func (r *resolution) assignInstalls() {
 			return
 		}
 		in.owned, unowned = true, unowned-1
-		if in.Bundle.Package() == "" && s.Package != "" {
-			in.Bundle = inPackage(in.Bundle, s.Package)
-		}
+		in.Bundle = in.Bundle.InPackage(s.Package)
 	}
 	for i := range r.subs {
 		s := &r.subs[i]
@@ -99,14 +97,6 @@ func (r *resolution) findUnowned(match func(*catalog.Bundle) bool) *install {
 		}
 	}
 	return nil
-}
-
-func inPackage(b *catalog.Bundle, pkg string) *catalog.Bundle {
-	spec := catalog.BundleSpec{Package: pkg, Name: b.Name(), Properties: b.Properties(), Err: b.Err()}
-	if version, ok := b.Version(); ok {
-		spec.Version = version.String()
-	}
-	return catalog.NewBundle(spec, catalog.Limits{})
 }
 
 // addInstall gives each requirement a choice of its own, so that it can be waived alone.

@@ -31,15 +31,15 @@ func oneLine(message string) string {
 func (r *resolution) wordVerdict(s *subscription, v *Verdict, why string) string {
 	var message string
 	switch v.Outcome {
-	case Install:
+	case OutcomeInstall:
 		message = "install " + v.Bundle.Name() + " from channel " + s.channel().Name() + " of " + s.Catalog.Namespace + "/" + s.Catalog.Name
-	case Upgrade:
+	case OutcomeUpgrade:
 		message = "upgrade " + v.Installed.Name() + " to " + v.Bundle.Name() + " from channel " + s.channel().Name() + " of " + s.Catalog.Namespace + "/" + s.Catalog.Name
-	case UpToDate:
+	case OutcomeUpToDate:
 		message = v.Installed.Name() + " is the head of channel " + s.headed().Name() + " of " + s.Catalog.Namespace + "/" + s.Catalog.Name
-	case Held:
+	case OutcomeHeld:
 		message = "cannot upgrade " + wordBundle(v.Installed) + ": " + why
-	case Blocked:
+	case OutcomeBlocked:
 		if message = "cannot install " + s.Package + ": " + why; s.Package == "" {
 			message = "cannot install anything: " + why
 		}

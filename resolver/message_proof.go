@@ -61,6 +61,11 @@ func (r *resolution) deadEnd(proof refutation, c solver.Choice, requirer solver.
 
 func (r *resolution) wordConflict(proof refutation, best solver.Var) string {
 	message, own, rivals := r.wordVar(best), r.coreNeeds(proof, best), r.rivals(proof)
+	if subject := r.choices[proof.subject].sub; len(own) == 0 && len(rivals) == 1 {
+		if twin := r.choices[rivals[0]].sub; twin != nil && twin.Package == subject.Package {
+			return "subscription " + strconv.Quote(twin.Name) + " already has this package, as " + r.wordVar(twin.ending()) + "; delete one of the two subscriptions"
+		}
+	}
 	if len(own) > 0 {
 		message += " requires " + r.wordNeeds(own) + ", which"
 	}

@@ -21,7 +21,7 @@ type outage struct {
 	waivers  []waiver
 	culprits []catalog.ID // the catalogs behind all set-asides and waivers, by ID
 
-	// The hold answer, kept under Omit to mark what differs from it.
+	// The hold answer, kept under OutageOmit to mark what differs from it.
 	heldChanges map[solver.Var]*catalog.Channel
 	heldEndings []solver.Var // by subscription.position
 }
@@ -49,7 +49,7 @@ type waiver struct {
 // choose leaves the policy's answer in r.solution. If it refuses anything, it
 // comes from a pass without wildcards, which would confuse a diagnosis.
 func (r *resolution) choose() error {
-	failed, hold := false, r.OnOutage == Hold
+	failed, hold := false, r.OnOutage == OutageHold
 	for _, view := range r.views {
 		if !view.Usable() {
 			failed, hold = true, hold || catalog.ReasonOf(view.Err) == catalog.ReasonLoading

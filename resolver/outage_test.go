@@ -12,7 +12,7 @@ import (
 // under resolves the same world under a policy, with no catalog on its first load.
 func (c worldCase) under(policy resolver.OutagePolicy) worldCase {
 	w := c.world.Clone()
-	w.Hold = policy == resolver.Hold
+	w.Hold = policy == resolver.OutageHold
 	for i := range w.Catalogs {
 		w.Catalogs[i].Loading = false
 	}
@@ -68,7 +68,7 @@ func (c worldCase) marked() bool {
 
 func TestNoContentOfAFailedCatalogChangesTheHoldAnswer(t *testing.T) {
 	forRandomWorlds(t, 300, 1, func(c worldCase) {
-		held := c.under(resolver.Hold)
+		held := c.under(resolver.OutageHold)
 		want, still := held.answer().Plan, held.standingStill()
 		want.Waived = slices.DeleteFunc(want.Waived, func(w oracle.Waiver) bool { return w.Reason == string(resolver.ReasonAwaitingCatalog) })
 		for range 3 {
@@ -89,7 +89,7 @@ func TestNoContentOfAFailedCatalogChangesTheHoldAnswer(t *testing.T) {
 
 func TestPoliciesAgreeWhenNothingAwaitsACatalog(t *testing.T) {
 	forRandomWorlds(t, 250, 1, func(c worldCase) {
-		held, omitted := c.under(resolver.Hold), c.under(resolver.Omit)
+		held, omitted := c.under(resolver.OutageHold), c.under(resolver.OutageOmit)
 		if held.marked() {
 			held.fatalf("the hold answer has a provisional mark")
 		}
@@ -107,10 +107,10 @@ func TestPoliciesAgreeWhenNothingAwaitsACatalog(t *testing.T) {
 
 func TestFirstLoadForcesHold(t *testing.T) {
 	forRandomWorlds(t, 100, 1, func(c worldCase) {
-		omitted := c.under(resolver.Omit)
+		omitted := c.under(resolver.OutageOmit)
 		loading := omitted.world.Clone()
 		loading.Catalogs[slices.IndexFunc(loading.Catalogs, func(source oracle.Catalog) bool { return source.Failed })].Loading = true
-		c.same("a first load did not hold", c.under(resolver.Hold).answer(), c.in(loading).answer())
+		c.same("a first load did not hold", c.under(resolver.OutageHold).answer(), c.in(loading).answer())
 		c.saw("omit would differ", omitted.marked())
 	}, "omit would differ")
 }

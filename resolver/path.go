@@ -80,7 +80,7 @@ func apply(request Request, result *Result) Request {
 		if verdict.Bundle != nil {
 			s.CurrentCSV, s.InstalledCSV = verdict.Bundle.Name(), verdict.Bundle.Name()
 		}
-		if verdict.Outcome == Upgrade {
+		if verdict.Outcome == OutcomeUpgrade {
 			request.Installed = uninstall(request.Installed, verdict.Installed)
 		}
 	}

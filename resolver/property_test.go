@@ -172,8 +172,8 @@ func TestAnswersAreValidAndEqualTheReference(t *testing.T) {
 			c.saw("adopted", v.Adopted)
 			c.saw("passed over", v.PassedOver != nil)
 			c.saw("provisional", v.Provisional != nil)
-			c.saw("no channel named", s.Channel == "" && v.Outcome == resolver.Upgrade)
-			c.saw("within a range", s.VersionRange != "" && v.Outcome == resolver.Install)
+			c.saw("no channel named", s.Channel == "" && v.Outcome == resolver.OutcomeUpgrade)
+			c.saw("within a range", s.VersionRange != "" && v.Outcome == resolver.OutcomeInstall)
 		}
 		for _, d := range c.result.Dependencies() {
 			c.saw("met from outside", slices.ContainsFunc(c.world.Outside, d.Requirement.MetByAPI))

@@ -33,7 +33,7 @@ func (r *resolution) refute(s *subscription, candidates []solver.Var) (proof ref
 	start := len(r.needs)
 	r.needs = append(r.needs, r.problem.Required...)
 	for _, root := range r.problem.Optional {
-		if root == s.root && s.outcome() == Blocked {
+		if root == s.root && s.outcome() == OutcomeBlocked {
 			break // later subscriptions had no part in it
 		}
 		if r.choices[root].sub.moves() {

@@ -18,7 +18,7 @@ const (
 	RemedyPackage      RemedyKind = "Package"      // correct the package's name
 	RemedyVersionRange RemedyKind = "VersionRange" // widen the version range
 	RemedyStartingCSV  RemedyKind = "StartingCSV"  // drop the startingCSV
-	RemedyRemove       RemedyKind = "Remove"       // delete a subscription, and its CSV if it has one
+	RemedyRemove       RemedyKind = "Remove"       // delete a subscription, and perhaps its CSV
 )
 
 // Remedy is an edit to one subscription that gets the explained one a better
@@ -28,7 +28,7 @@ type Remedy struct {
 	// Subscription is the one to edit, as it should become, or the one to remove.
 	// It is the explained one or one in its way.
 	Subscription Subscription
-	// Uninstalls is the CSV that goes with a removed subscription, or nil.
+	// Uninstalls is the CSV that must go with a removed subscription, or nil.
 	Uninstalls *catalog.Bundle
 	// Bundle is what the explained subscription then ends with.
 	Bundle *catalog.Bundle
@@ -52,6 +52,9 @@ func (r *resolution) remedies(s *subscription, facts []Fact) (remedies []Remedy,
 	}
 	for _, rival := range rivals[1:] {
 		removal := Remedy{Kind: RemedyRemove, Subscription: *rival.Subscription}
+		if rival.install != nil && rival.Package == s.Package {
+			proposals = append(proposals, removal) // s may adopt the CSV
+		}
 		if rival.install != nil {
 			removal.Uninstalls = rival.install.Bundle
 		}
@@ -151,7 +154,9 @@ func (r *resolution) try(proposal Remedy, s *subscription) (*catalog.Bundle, err
 	return trial.nodes[after.ending()].bundle, nil
 }
 
-func (s *subscription) denied() bool { return s.outcome() == Held || s.outcome() == Blocked }
+func (s *subscription) denied() bool {
+	return s.outcome() == OutcomeHeld || s.outcome() == OutcomeBlocked
+}
 
 func (r *resolution) improves(before *subscription, trial *resolution, after *subscription) bool {
 	switch {

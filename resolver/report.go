@@ -43,7 +43,7 @@ func (r *resolution) judge(s *subscription, v *Verdict) error {
 		if v.Bundle = r.nodes[s.ending()].bundle; s.taken > 0 {
 			v.PassedOver = r.nodes[s.offers[0].v].bundle
 		}
-	case v.Outcome == UpToDate:
+	case v.Outcome == OutcomeUpToDate:
 	case s.fault != "":
 		if v.Reason, why = s.fault, r.wordFault(s); s.fault == ReasonCatalogUnavailable {
 			v.Awaiting = s.Catalog

@@ -31,16 +31,16 @@ type Request struct {
 }
 
 // OutagePolicy says how to answer while a catalog has failed. While any is on
-// its first load, Hold applies whatever the policy.
+// its first load, OutageHold applies whatever the policy.
 type OutagePolicy string
 
-// The outage policies. The zero value means Omit.
+// The outage policies. The zero value means OutageOmit.
 const (
-	// Omit answers without the failed catalogs, and marks as provisional
+	// OutageOmit answers without the failed catalogs, and marks as provisional
 	// whatever their content could have changed.
-	Omit OutagePolicy = "omit"
-	// Hold makes only those changes that no such content could alter.
-	Hold OutagePolicy = "hold"
+	OutageOmit OutagePolicy = "omit"
+	// OutageHold makes only those changes that no such content could alter.
+	OutageHold OutagePolicy = "hold"
 )
 
 // Subscription asks for a package to be installed and kept up to date.
@@ -69,7 +69,8 @@ type Subscription struct {
 // Installed is a CSV in the namespace.
 type Installed struct {
 	// Bundle comes from catalog.NewBundle or from a snapshot. Its name is unique
-	// in the request. If its package is unknown, it takes that of its subscription.
+	// in the request. If its package is unknown, results hold a copy of it in
+	// the package of its subscription.
 	Bundle *catalog.Bundle
 	// Replaces names a CSV that then no longer counts as installed.
 	Replaces string

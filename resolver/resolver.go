@@ -87,7 +87,7 @@ func emptied[T any](s []T) []T {
 }
 
 func (r *resolution) readCatalogs() error {
-	if r.OnOutage != "" && r.OnOutage != Omit && r.OnOutage != Hold {
+	if r.OnOutage != "" && r.OnOutage != OutageOmit && r.OnOutage != OutageHold {
 		return fmt.Errorf("unknown outage policy %q", r.OnOutage)
 	}
 	for i := range r.Catalogs {

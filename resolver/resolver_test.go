@@ -82,7 +82,7 @@ func TestCatalogErrorsUnwrap(t *testing.T) {
 	if dns, _ := errors.AsType[*net.DNSError](failed); dns != cause || !errors.Is(failed, context.DeadlineExceeded) || failed.Reason != catalog.ReasonTimeout || failed.Stale {
 		t.Errorf("the failed catalog's error is %+v", failed)
 	}
-	if !stale.Stale || result.Subscriptions[0].Outcome != resolver.Install {
+	if !stale.Stale || result.Subscriptions[0].Outcome != resolver.OutcomeInstall {
 		t.Errorf("a stale catalog gives %+v and %s", stale, result.Subscriptions[0].Message)
 	}
 	request.Catalogs[0].Stale = false
@@ -143,7 +143,7 @@ func TestLongChannel(t *testing.T) {
 	request.Subscriptions = request.Subscriptions[2:]
 	request.Installed = []resolver.Installed{{Bundle: long.Bundle("long.v1.9000.0")}}
 	path, err := resolver.UpgradePath(t.Context(), request)
-	if err != nil || len(path.Steps) != 999 || path.Final.Subscriptions[0].Outcome != resolver.UpToDate {
+	if err != nil || len(path.Steps) != 999 || path.Final.Subscriptions[0].Outcome != resolver.OutcomeUpToDate {
 		t.Errorf("the path has %d steps, with error %v", len(path.Steps), err)
 	}
 }

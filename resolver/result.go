@@ -38,11 +38,11 @@ type Outcome string
 
 // The outcomes.
 const (
-	Install  Outcome = "Install"  // it gets its first bundle
-	Upgrade  Outcome = "Upgrade"  // its bundle is replaced
-	UpToDate Outcome = "UpToDate" // it is at the head, with no successor on offer
-	Held     Outcome = "Held"     // its bundle stays, for a reason
-	Blocked  Outcome = "Blocked"  // it has no bundle and cannot get one, for a reason
+	OutcomeInstall  Outcome = "Install"  // it gets its first bundle
+	OutcomeUpgrade  Outcome = "Upgrade"  // its bundle is replaced
+	OutcomeUpToDate Outcome = "UpToDate" // it is at the head, with no successor on offer
+	OutcomeHeld     Outcome = "Held"     // its bundle stays, for a reason
+	OutcomeBlocked  Outcome = "Blocked"  // it has no bundle and cannot get one, for a reason
 )
 
 // Reason says why a subscription is Held or Blocked, or what a Problem is.
@@ -93,7 +93,7 @@ type Verdict struct {
 	PassedOver *catalog.Bundle
 	// Adopted says that it took over Installed, which no subscription owned.
 	Adopted bool
-	// Provisional lists, under Omit, failed catalogs that could change the verdict.
+	// Provisional lists, under OutageOmit, failed catalogs that could change the verdict.
 	Provisional []catalog.ID
 	// Awaiting is the failed catalog behind ReasonAwaitingCatalog or ReasonCatalogUnavailable.
 	Awaiting catalog.ID
@@ -117,7 +117,7 @@ type Change struct {
 	// NewSubscription is a valid, unused name for the subscription that a
 	// dependency should be given, or "" if its package has one already.
 	NewSubscription string
-	// Provisional lists, under Omit, failed catalogs that could alter the change.
+	// Provisional lists, under OutageOmit, failed catalogs that could alter the change.
 	Provisional []catalog.ID
 	// Deprecations are the notices about its package, Channel and Bundle.
 	Deprecations []catalog.Deprecation

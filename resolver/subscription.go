@@ -248,14 +248,14 @@ func (s *subscription) ending() solver.Var {
 func (s *subscription) outcome() Outcome {
 	switch {
 	case s.moves() && s.install == nil:
-		return Install
+		return OutcomeInstall
 	case s.moves():
-		return Upgrade
+		return OutcomeUpgrade
 	case s.install == nil:
-		return Blocked
+		return OutcomeBlocked
 	case s.fault == "" && len(s.offers) == 0:
-		return UpToDate
+		return OutcomeUpToDate
 	default:
-		return Held
+		return OutcomeHeld
 	}
 }

@@ -56,7 +56,7 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 		csvs:    map[string]*csv{},
 		added:   map[bundleKey]bool{},
 	}
-	budget := document.NewBudget(document.Limits(l.builder.Limits))
+	budget := document.NewBudget(source.StreamLimits(l.builder.Limits))
 	for _, list := range []struct {
 		key string
 		add func(item) error

@@ -26,6 +26,11 @@ var (
 	schemas     = []string{schemaPackage, schemaChannel, schemaBundle, schemaDeprecations}
 	blobFields  = []string{"schema", "package", "name", "defaultChannel", "entries", "image", "properties"}
 	entryFields = []string{"name", "replaces", "skips", "skipRange", "reference", "message"}
+	// propertyTypes are those that bear on resolution.
+	propertyTypes = []string{
+		"olm.gvk", "olm.package", "olm.csv.metadata", "olm.gvk.required", "olm.package.required",
+		"olm.label", "olm.label.required", "olm.constraint", "olm.deprecated",
+	}
 )
 
 // blob has the fields of all four schemas, so that one pass decodes any of them.
@@ -105,7 +110,7 @@ func (r *blobReader) add(doc document.Document) error {
 	case schemaChannel:
 		r.addChannel()
 	case schemaBundle:
-		r.addBundle()
+		r.addBundle(doc)
 	case schemaDeprecations:
 		r.addDeprecations()
 	default:
@@ -132,10 +137,13 @@ func (r *blobReader) addChannel() {
 	r.builder.AddChannel(catalog.ChannelSpec{Package: string(r.blob.Package), Name: string(r.blob.Name), Entries: entries})
 }
 
-func (r *blobReader) addBundle() {
+func (r *blobReader) addBundle(doc document.Document) {
 	b := &r.blob
 	r.properties = r.properties[:0]
-	for _, p := range b.Properties {
+	for i, p := range b.Properties {
+		if !slices.Contains(propertyTypes, p.Type) {
+			r.reportMisspelling(doc, jsontext.Pointer("/properties/"+strconv.Itoa(i)), "property type", p.Type, propertyTypes)
+		}
 		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: []byte(p.Value)})
 	}
 	r.builder.AddBundle(catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties})

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
@@ -80,7 +81,7 @@ type loader struct {
 
 func newLoader(limits catalog.Limits) *loader {
 	limits = limits.WithDefaults()
-	return &loader{builder: catalog.Builder{Limits: limits}, budget: document.NewBudget(document.Limits(limits))}
+	return &loader{builder: catalog.Builder{Limits: limits}, budget: document.NewBudget(source.StreamLimits(limits))}
 }
 
 func (l *loader) readFile(ctx context.Context, fsys fs.FS, path string) error {

@@ -96,7 +96,7 @@ func checkDepth(b *api.Bundle, limits catalog.Limits) error {
 		if strings.Count(value, "{")+strings.Count(value, "[") <= limits.Depth {
 			continue
 		}
-		err := document.Each([]byte(value), document.Limits(limits), func(document.Document) error { return nil })
+		err := document.Each([]byte(value), source.StreamLimits(limits), func(document.Document) error { return nil })
 		if errors.Is(err, document.ErrTooLarge) {
 			return fmt.Errorf("bundle %q: %w", b.CsvName, err)
 		}

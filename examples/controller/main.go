@@ -75,7 +75,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default $KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "write nothing, not even a lease, and log what would be written")
 	flags.StringSliceVar(&o.globalNamespaces, "global-namespace", []string{"olm", "openshift-marketplace"}, "`namespace` whose catalogs all others see; repeatable")
-	flags.StringVar((*string)(&o.onOutage), "on-outage", string(resolver.Hold), "`policy` for changes that a failed catalog could alter: hold them, or omit the catalog and mark them provisional")
+	flags.StringVar((*string)(&o.onOutage), "on-outage", string(resolver.OutageHold), "`policy` for changes that a failed catalog could alter: hold them, or omit the catalog and mark them provisional")
 	flags.BoolVar(&o.relevantCatalogsOnly, "relevant-catalogs-only", false, "set CatalogSourcesUnhealthy only for catalogs that matter to the subscription")
 	flags.DurationVar(&o.pollInterval, "poll-interval", 2*time.Minute, "how often to read a gRPC catalog that sets no interval")
 	flags.DurationVar(&o.catalogTimeout, "catalog-timeout", 2*time.Minute, "time allowed for one read of a catalog")
@@ -88,7 +88,7 @@ func parseFlags(args []string) (o options, err error) {
 	case err != nil:
 	case flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case o.onOutage != resolver.Hold && o.onOutage != resolver.Omit:
+	case o.onOutage != resolver.OutageHold && o.onOutage != resolver.OutageOmit:
 		err = fmt.Errorf("--on-outage is %q: want hold or omit", o.onOutage)
 	case o.workers <= 0 || o.pollInterval <= 0 || o.catalogTimeout <= 0:
 		err = errors.New("--workers, --poll-interval and --catalog-timeout must be positive")

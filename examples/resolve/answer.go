@@ -69,6 +69,6 @@ func resolveNamespace(ctx context.Context, request resolver.Request, withPath bo
 
 func (a *answer) blocked() bool {
 	return slices.ContainsFunc(a.namespaces, func(ns resolved) bool {
-		return slices.ContainsFunc(ns.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.Blocked })
+		return slices.ContainsFunc(ns.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeBlocked })
 	})
 }

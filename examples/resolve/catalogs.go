@@ -34,7 +34,9 @@ func loadCatalogs(ctx context.Context, objects *kube.Objects, opts *options, c c
 	specs := objects.CatalogSpecs()
 	for id := range opts.locations {
 		if i := slices.IndexFunc(specs, func(s kube.CatalogSpec) bool { return s.ID == id }); i >= 0 {
-			specs[i].Err = nil // what it says of its location no longer matters
+			if !slices.ContainsFunc(objects.Errors(), func(e *kube.ObjectError) bool { return errors.Is(specs[i].Err, e.Err) }) {
+				specs[i].Err = nil // it was readable, and what it says of its location no longer matters
+			}
 		} else {
 			specs = append(specs, kube.CatalogSpec{ID: id})
 		}
@@ -65,10 +67,10 @@ func loadCatalogs(ctx context.Context, objects *kube.Objects, opts *options, c c
 func (o *options) source(spec kube.CatalogSpec, objects *kube.Objects) catalog.Source {
 	location, given := o.locations[spec.ID]
 	switch {
-	case given:
-		return o.sourceAt(location)
 	case spec.Err != nil:
 		return failing(spec.Err)
+	case given:
+		return o.sourceAt(location)
 	case spec.ConfigMap != "":
 		return configmap.Source{Limits: o.limits, Get: func(context.Context) (map[string]string, error) {
 			return objects.ConfigMapData(spec.ID.Namespace, spec.ConfigMap)

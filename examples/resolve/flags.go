@@ -69,7 +69,7 @@ func parseFlags(args []string, help io.Writer) (*options, error) {
 	flags.BoolVar(&o.connect, "connect", false, "also dial or pull the locations that CatalogSources name")
 	flags.StringSliceVar(&o.globalNamespaces, "global-namespace", []string{"olm", "openshift-marketplace"}, "a namespace `NS` whose catalogs all others see (repeatable)")
 	flags.StringVarP(&o.namespace, "namespace", "n", "", "resolve only `NS`, and put objects that have no namespace in it")
-	flags.StringVar((*string)(&o.onOutage), "on-outage", string(resolver.Omit), "`POLICY` for changes that a failed catalog could alter: omit marks them, hold withholds them")
+	flags.StringVar((*string)(&o.onOutage), "on-outage", string(resolver.OutageOmit), "`POLICY` for changes that a failed catalog could alter: omit marks them, hold withholds them")
 	flags.DurationVar(&o.timeout, "catalog-timeout", 2*time.Minute, "time allowed for each catalog")
 	flags.StringVar(&o.kubeVersion, "kube-version", "", "refuse bundles that need a Kubernetes later than `V`")
 	flags.StringVar(&openShiftVersion, "openshift-version", "", "refuse bundles that support only an OpenShift earlier than `V`")
@@ -88,7 +88,7 @@ func parseFlags(args []string, help io.Writer) (*options, error) {
 		return nil, errors.New("nothing to read: give -f or --catalog")
 	case formats[o.output] == nil:
 		return nil, fmt.Errorf("-o is %q: want %s", o.output, text.List(slices.Sorted(maps.Keys(formats)), "or", len(formats)))
-	case o.onOutage != resolver.Omit && o.onOutage != resolver.Hold:
+	case o.onOutage != resolver.OutageOmit && o.onOutage != resolver.OutageHold:
 		return nil, fmt.Errorf("--on-outage is %q: want omit or hold", o.onOutage)
 	case o.timeout <= 0:
 		return nil, errors.New("--catalog-timeout must be positive")

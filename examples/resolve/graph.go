@@ -98,7 +98,7 @@ func (d *drawing) drawNamespace(ns resolved, failed map[catalog.ID]string) {
 		if v.Reason != "" {
 			state += ": " + string(v.Reason)
 		}
-		outcomeLook := map[resolver.Outcome]look{resolver.Held: lookHeld, resolver.Blocked: lookFailed}[v.Outcome]
+		outcomeLook := map[resolver.Outcome]look{resolver.OutcomeHeld: lookHeld, resolver.OutcomeBlocked: lookFailed}[v.Outcome]
 		id := addMarked(box{lines: []string{"subscription " + v.Subscription, state}, look: cmp.Or(outcomeLook, lookKept), round: true}, v.Provisional)
 		if v.Bundle != nil {
 			d.arrows = append(d.arrows, arrow{from: id, to: ids[v.Bundle]})

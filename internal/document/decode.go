@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Lenient lets the last of two equal keys win and repairs bad UTF-8, as the
@@ -15,7 +16,7 @@ import (
 var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // Caseless is Lenient, and also matches field names in any case.
-var Caseless = json.JoinOptions(Lenient, json.MatchCaseInsensitiveNames(true))
+var Caseless = json.JoinOptions(Lenient, json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true))
 
 // Scalar is a string that its author may have left unquoted, like 4.10.
 type Scalar string

@@ -14,15 +14,12 @@ import (
 // ErrTooLarge is wrapped by every error that reports an exceeded limit.
 var ErrTooLarge = errors.New("over the limit")
 
-// Limits bound what a stream may hold. A catalog.Limits with its defaults
-// filled in converts to it, and documents the fields.
+// Limits bound what a stream may hold, as the same fields of catalog.Limits do.
 type Limits struct {
-	CatalogBytes    int64 // all streams that share a Budget, with aliases expanded
-	ObjectBytes     int64
-	AliasBytes      int64
-	Depth           int
-	ConstraintBytes int
-	CELCost         uint64
+	CatalogBytes int64 // all streams that share a Budget, with aliases expanded
+	ObjectBytes  int64
+	AliasBytes   int64
+	Depth        int
 }
 
 // Budget tracks streams, possibly concurrent, against one set of Limits.

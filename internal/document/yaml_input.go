@@ -37,6 +37,9 @@ func (y *yamlInput) fill() {
 	y.consumed = len(y.buffer)
 	for lineStart := len(y.buffer); y.err == nil; {
 		piece, err := y.lines.ReadSlice('\n')
+		if len(y.buffer) == lineStart {
+			piece = bytes.TrimPrefix(piece, []byte("\ufeff")) // from files joined with cat
+		}
 		if y.buffer = append(y.buffer, piece...); errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}

@@ -134,7 +134,7 @@ func CheckResult(request resolver.Request, result *resolver.Result) error {
 		}
 		stays := find(result.Kept, func(b *catalog.Bundle) bool { return b.Name() == name })
 		upgraded := slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool {
-			return v.Outcome == resolver.Upgrade && nameOf(v.Installed) == name
+			return v.Outcome == resolver.OutcomeUpgrade && nameOf(v.Installed) == name
 		})
 		switch {
 		case stays != nil && upgraded:
@@ -158,19 +158,19 @@ func CheckResult(request resolver.Request, result *resolver.Result) error {
 
 func consistent(s resolver.Subscription, v resolver.Verdict, result *resolver.Result) bool {
 	if v.Installed != nil && !v.Adopted && v.Installed.Name() != s.CurrentCSV && v.Installed.Name() != s.InstalledCSV ||
-		(v.Reason != "") != (v.Outcome == resolver.Held || v.Outcome == resolver.Blocked) {
+		(v.Reason != "") != (v.Outcome == resolver.OutcomeHeld || v.Outcome == resolver.OutcomeBlocked) {
 		return false
 	}
 	switch v.Outcome {
-	case resolver.Install, resolver.Upgrade:
+	case resolver.OutcomeInstall, resolver.OutcomeUpgrade:
 		c := find(result.Changes, func(c resolver.Change) bool { return slices.Contains(c.Subscriptions, s.Name) })
 		return c != nil && c.Bundle == v.Bundle && c.Catalog == s.Catalog && c.Bundle.Package() == s.Package &&
-			(v.Installed != nil) == (v.Outcome == resolver.Upgrade) &&
+			(v.Installed != nil) == (v.Outcome == resolver.OutcomeUpgrade) &&
 			(s.VersionRange == "" || inRange(s.VersionRange, decodeBundle(c.Bundle).Version))
-	case resolver.UpToDate, resolver.Held:
+	case resolver.OutcomeUpToDate, resolver.OutcomeHeld:
 		return v.Bundle == v.Installed && slices.Contains(result.Kept, v.Bundle)
 	}
-	return v.Outcome == resolver.Blocked && v.Installed == nil && v.Bundle == nil
+	return v.Outcome == resolver.OutcomeBlocked && v.Installed == nil && v.Bundle == nil
 }
 
 func onOffer(request resolver.Request, c resolver.Change) bool {

@@ -165,7 +165,7 @@ func (w World) Request() resolver.Request {
 		Rules: []resolver.Rule{refuse},
 	}
 	if w.Hold {
-		request.OnOutage = resolver.Hold
+		request.OnOutage = resolver.OutageHold
 	}
 	for _, c := range w.Catalogs {
 		request.Catalogs = append(request.Catalogs, c.View())

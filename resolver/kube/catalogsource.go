@@ -12,10 +12,6 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
-// ReasonInvalidInterval is the reason of a catalog that serves with the default
-// poll interval, because its own is invalid.
-const ReasonInvalidInterval catalog.Reason = "InvalidIntervalError"
-
 // CatalogSpec is what a CatalogSource asks for, validated.
 type CatalogSpec struct {
 	ID       catalog.ID
@@ -31,10 +27,10 @@ type CatalogSpec struct {
 
 	// PollInterval is zero if the catalog is not to be polled.
 	PollInterval time.Duration
-	// Warning is a fault with which the catalog still serves, of reason ReasonInvalidInterval.
-	Warning *catalog.Error
+	// Warning is a fault with which the catalog still serves, of reason catalog.ReasonInvalidIntervalError.
+	Warning error
 	// Err is a fault with which it cannot, of reason catalog.ReasonSpecInvalidError.
-	Err *catalog.Error
+	Err error
 
 	_ [0]func()
 }
@@ -83,7 +79,7 @@ func (s *CatalogSpec) setInterval(poll *v1alpha1.RegistryPoll) {
 	var err error
 	if s.PollInterval, err = time.ParseDuration(written); err != nil || s.PollInterval <= 0 {
 		s.PollInterval = v1alpha1.DefaultRegistryPollDuration
-		s.Warning = &catalog.Error{Reason: ReasonInvalidInterval, Err: fmt.Errorf(
+		s.Warning = &catalog.Error{Reason: catalog.ReasonInvalidIntervalError, Err: fmt.Errorf(
 			"spec.updateStrategy.registryPoll.interval is %q, not a positive duration such as 45m; using the default, %s",
 			text.Clip(written, longestQuote), s.PollInterval)}
 	}

@@ -27,9 +27,9 @@ import (
 // errors. Read fails only if the rest of the stream is lost, to bad syntax or a
 // limit; one bad object is listed by Errors and costs nothing else.
 func (o *Objects) Read(ctx context.Context, file string, r io.Reader) error {
-	limits := o.Limits
-	limits.ObjectBytes = cmp.Or(limits.ObjectBytes, 256<<20)
-	err := document.Walk(ctx, r, document.NewBudget(document.Limits(limits.WithDefaults())), func(doc document.Document) error {
+	l := o.Limits.WithDefaults()
+	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: cmp.Or(o.Limits.ObjectBytes, 256<<20), AliasBytes: l.AliasBytes, Depth: l.Depth}
+	err := document.Walk(ctx, r, document.NewBudget(limits), func(doc document.Document) error {
 		o.decode(doc, file, metav1.TypeMeta{})
 		return nil
 	})
@@ -71,42 +71,23 @@ func decodeMember[T any](d *decoder, name string, into *T) {
 			separator = ": "
 		}
 		d.fail(jsontext.Pointer("/"+name)+at, fmt.Errorf("%s%s%w", name, separator, cause))
+		salvage(member, "", "", into)
 	}
 }
 
-// asWritten accepts unquoted scalars for strings, and avoids the decoding of
-// updateStrategy in operator-framework/api, which panics on {}.
-var asWritten = json.JoinOptions(document.Lenient, json.WithUnmarshalers(json.JoinUnmarshalers(
-	json.UnmarshalFromFunc(document.ReadScalar),
-	json.UnmarshalFromFunc(readConditionStatus[metav1.ConditionStatus]),
-	json.UnmarshalFromFunc(readConditionStatus[corev1.ConditionStatus]),
-	json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error { return dec.SkipValue() }),
-	json.UnmarshalFromFunc(readUpdateStrategy),
-)))
-
-func readConditionStatus[S ~string](dec *jsontext.Decoder, status *S) error {
-	var written string
-	err := document.ReadScalar(dec, &written)
-	*status = S(cmp.Or(map[string]string{"true": "True", "false": "False"}[written], written))
-	return err
-}
-
-func readUpdateStrategy(dec *jsontext.Decoder, strategy *v1alpha1.UpdateStrategy) error {
-	var written struct {
-		RegistryPoll *struct {
-			Interval jsontext.Value `json:"interval"`
-		} `json:"registryPoll"`
+// salvage decodes an object's members one by one, since decoding it whole stops
+// at the first fault. Before and after are the JSON around the object.
+func salvage[T any](object document.Document, before, after string, into *T) {
+	if object.JSON.Kind() != '{' {
+		return
 	}
-	if err := json.UnmarshalDecode(dec, &written); err != nil || written.RegistryPoll == nil {
-		return err
+	for name, member := range object.Children() {
+		key, _ := jsontext.AppendQuote(nil, name) // its one error reports UTF-8 that it repaired
+		opening, closing := before+"{"+string(key)+":", "}"+after
+		if json.Unmarshal([]byte(opening+string(member.JSON)+closing), into, asWritten) != nil && before == "" {
+			salvage(member, opening, closing, into)
+		}
 	}
-	// Whatever the interval is, validation reports it and the catalog still serves.
-	var interval document.Scalar
-	if json.Unmarshal(written.RegistryPoll.Interval, &interval, document.Lenient) != nil {
-		interval = document.Scalar(written.RegistryPoll.Interval)
-	}
-	strategy.RegistryPoll = &v1alpha1.RegistryPoll{RawInterval: string(interval)}
-	return nil
 }
 
 // decode adds one object or list. The items of a typed list may leave their type implied.
@@ -181,9 +162,6 @@ func (d *decoder) object(kind string, header metav1.TypeMeta, metadata metav1.Ob
 	return nil
 }
 
-// errUnknownVersion marks a CSV whose zero version must not be taken for 0.0.0.
-var errUnknownVersion = errors.New("is not a semantic version")
-
 // csv skips most of the spec, which is large and has no bearing on resolution.
 func (d *decoder) csv(header metav1.TypeMeta, metadata metav1.ObjectMeta) *v1alpha1.ClusterServiceVersion {
 	type api struct {
@@ -213,7 +191,7 @@ func (d *decoder) csv(header metav1.TypeMeta, metadata metav1.ObjectMeta) *v1alp
 	if spec.Version != nil {
 		var err error
 		if csv.Spec.Version.Version, err = semver.ParseTolerant(*spec.Version); err != nil {
-			d.fail("/spec/version", fmt.Errorf("spec.version %q %w", *spec.Version, errUnknownVersion))
+			d.fail("/spec/version", fmt.Errorf("spec.version %q is not a semantic version", *spec.Version))
 		}
 	}
 	describe := func(crds, services []api) (c []v1alpha1.CRDDescription, s []v1alpha1.APIServiceDescription) {

@@ -23,14 +23,14 @@ func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec CatalogSpec,
 	switch {
 	case health.State != cache.StateFailed:
 	case spec.Err != nil:
-		state, reason, message = "TRANSIENT_FAILURE", spec.Err.Reason, spec.Err.Error()
+		state, reason, message = "TRANSIENT_FAILURE", catalog.ReasonOf(spec.Err), spec.Err.Error()
 	case reason == catalog.ReasonLoading:
 		state = "CONNECTING"
 	default:
 		state = "TRANSIENT_FAILURE"
 	}
 	if spec.Warning != nil && reason == "" {
-		reason, message = spec.Warning.Reason, spec.Warning.Error()
+		reason, message = catalog.ReasonOf(spec.Warning), spec.Warning.Error()
 	} else if spec.Warning != nil {
 		message += "; " + spec.Warning.Error()
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func TestCatalogSourceStatus(t *testing.T) {
-	warned := kube.CatalogSpec{Warning: &catalog.Error{Reason: kube.ReasonInvalidInterval, Err: errors.New("bad interval")}}
+	warned := kube.CatalogSpec{Warning: &catalog.Error{Reason: catalog.ReasonInvalidIntervalError, Err: errors.New("bad interval")}}
 	invalid := kube.CatalogSpec{Err: &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: errors.New("no address")}}
 	ready := cache.Health{State: cache.StateReady}
 	degraded := cache.Health{State: cache.StateDegraded, Reason: catalog.ReasonInvalidContent, Message: "no head"}

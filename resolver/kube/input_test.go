@@ -104,11 +104,35 @@ func TestBadObjectCostsNothingElse(t *testing.T) {
 		"in.yaml: line 8: object: want a Kubernetes object, found plain text",
 		`bad: / in / owns "odd", error spec.name: want a string, found a list`,
 		`good: a/ in / owns "", error <nil>`,
-		`garbled: "" 0.0.0 true provides [] requires []`,
+		`garbled: "" 0.0.0 false provides [] requires []`,
 		`odd: "" 0.0.0 false provides [] requires []`,
 	}
 	if diff := cmp.Diff(want, append(got, summarise(objects.Request("shop", nil))...)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestFaultLosesOnlyItsField(t *testing.T) {
+	objects := readManifests(t,
+		"{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {creationTimestamp: 2026-01-02, name: s, namespace: shop},\n"+
+			"spec: {name: a}, status: {catalogHealth: none, installedCSV: c}}\n",
+		"{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {labels: {x: [1]}, name: c, namespace: shop},\n"+
+			"spec: {customresourcedefinitions: {owned: {}, required: [{name: a.b, version: v1, kind: K}]}, version: 9.0.0}}\n",
+		manifest("ClusterServiceVersion", "d", "spec: {verison: 9.0.0}"))
+	got := summarise(objects.Request("shop", nil))
+	want := []string{`c: "" 9.0.0 true provides [] requires [K (b/v1)]`, `d: "" 0.0.0 false provides [] requires []`}
+	if diff := cmp.Diff(want, got[1:]); diff != "" || !strings.HasPrefix(got[0], `s: a/ in / owns "c", error metadata.creationTimestamp`) || len(objects.Errors()) != 3 {
+		t.Errorf("got %q with errors %v (-want +got):\n%s", got[0], objects.Errors(), diff)
+	}
+}
+
+func TestWhatKubectlAcceptsIsNoFault(t *testing.T) {
+	objects := readManifests(t,
+		manifest("Subscription", "s", "spec: {name: a, config: {annotations: {name: x}, volumes: [{secret: {defaultMode: 0644, optional: yes}}]}}, status: {reason: r}"),
+		manifest("ClusterServiceVersion", "c", "spec: {annotations: {}, labels: {}, release: '1'}, status: {conditions: []}"),
+		"{apiVersion: example.io/v1, kind: Pipeline, metadata: {name: p}, steps: [], find: 1}\n", "{apiVersion: v2, name: chart, appVersion: 1}\n")
+	if secret := objects.Subscriptions("shop")[0].Spec.Config.Volumes[0].Secret; len(objects.Errors()) > 0 || *secret.DefaultMode != 0o644 || !*secret.Optional {
+		t.Errorf("read %v with errors %v", secret, objects.Errors())
 	}
 }
 
@@ -126,6 +150,9 @@ func TestNearMissesAreReported(t *testing.T) {
 		{"channel: b", "channel: b, channel: c", "spec.channel appears twice"},
 		{"channel: b", `channel: "{{ .Values.channel }}"`, "template"},
 		{"name: s", "name: s, channel: c", "belongs under spec"},
+		{"name: s", "name: s, bulkhead/version-range: 1.x", "belongs under metadata.annotations"},
+		{"spec:", "namespace: else, spec:", "belongs under metadata"},
+		{"channel: b", "config: {startingCSV: b}", "belongs under spec"},
 		{"name: s", "name: s, annotations: {bulkhead/versionRange: 1.x}", `did you mean "bulkhead/version-range"?`},
 	} {
 		errs := readManifests(t, strings.Replace(sound, c.from, c.to, 1)).Errors()
@@ -197,8 +224,8 @@ func TestPollIntervals(t *testing.T) {
 		spec := readManifests(t, manifest("CatalogSource", "c", "spec: {sourceType: grpc, address: 'a:1', updateStrategy: "+strategy+"}")).CatalogSpecs()[0]
 		if spec.Err != nil || spec.PollInterval != want.interval || (spec.Warning != nil) != (want.quoted != "") {
 			t.Errorf("%s: got %+v", strategy, spec)
-		} else if w := spec.Warning; w != nil && (w.Reason != "InvalidIntervalError" || !strings.Contains(w.Error(), want.quoted) || !strings.Contains(w.Error(), "15m0s")) {
-			t.Errorf("%s: the warning is %s: %v", strategy, w.Reason, w)
+		} else if w := spec.Warning; w != nil && (catalog.ReasonOf(w) != "InvalidIntervalError" || !strings.Contains(w.Error(), want.quoted) || !strings.Contains(w.Error(), "15m0s")) {
+			t.Errorf("%s: the warning is %s: %v", strategy, catalog.ReasonOf(w), w)
 		}
 	}
 }
@@ -239,8 +266,8 @@ func ExampleValidateCatalogSource() {
 		UpdateStrategy: &v1alpha1.UpdateStrategy{RegistryPoll: &v1alpha1.RegistryPoll{RawInterval: "1d"}},
 	}}
 	spec := kube.ValidateCatalogSource(source)
-	fmt.Println(spec.Err.Reason, "-", spec.Err)
-	fmt.Println(spec.Warning.Reason, "-", spec.PollInterval)
+	fmt.Println(catalog.ReasonOf(spec.Err), "-", spec.Err)
+	fmt.Println(catalog.ReasonOf(spec.Warning), "-", spec.PollInterval)
 	// Output:
 	// SpecInvalidError - sourceType grpc needs spec.image or spec.address
 	// InvalidIntervalError - 15m0s

@@ -40,17 +40,19 @@ func objectFields(annotations, spec, status fields) fields {
 }
 
 var (
-	headerFields = leaves("apiVersion", "kind", "metadata", "items")
-	kindFields   = map[string]fields{
+	kindFields = map[string]fields{
 		v1alpha1.SubscriptionKind: objectFields(leaves(VersionRangeAnnotation),
-			leaves("name", "source", "sourceNamespace", "channel", "startingCSV", "installPlanApproval"),
+			fields{
+				"name": nil, "source": nil, "sourceNamespace": nil, "channel": nil, "startingCSV": nil, "installPlanApproval": nil,
+				"config": leaves("annotations"),
+			},
 			leaves("currentCSV", "installedCSV")),
 		v1alpha1.CatalogSourceKind: objectFields(nil, fields{
 			"sourceType": nil, "image": nil, "address": nil, "configMap": nil, "priority": nil,
 			"updateStrategy": {"registryPoll": leaves("interval")},
 		}, nil),
 		v1alpha1.ClusterServiceVersionKind: objectFields(leaves(propertiesAnnotation), fields{
-			"version": nil, "replaces": nil,
+			"version": nil, "replaces": nil, "annotations": nil, "labels": nil,
 			"customresourcedefinitions": leaves("owned", "required"), "apiservicedefinitions": leaves("owned", "required"),
 		}, leaves("phase", "reason")),
 		operatorsv1.OperatorGroupKind: objectFields(leaves(excludeGlobalAnnotation), leaves("upgradeStrategy"), nil),
@@ -75,16 +77,21 @@ func (d *decoder) recognise(header metav1.TypeMeta) (kind string) {
 	_, known := kindFields[header.Kind]
 	switch {
 	case known && (group == wantGroup || !versioned || text.Misspells(group, wantGroup)):
-		d.checkFields(d.doc, "", kindFields[header.Kind], kindFields[header.Kind]["spec"])
+		d.checkFields(d.doc, "", kindFields[header.Kind], kindFields[header.Kind])
 		if group != wantGroup {
 			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s belongs to %s", header.APIVersion, header.Kind, wantGroup))
 		}
 		return header.Kind
-	case header.Kind == "" && header.APIVersion == "" && d.members["spec"].JSON == nil:
+	case header.Kind == "" && d.members["metadata"].JSON == nil && d.members["spec"].JSON == nil && d.members["items"].JSON == nil:
 		d.fault = nil // not a Kubernetes object at all
 		return ""
 	}
-	d.checkFields(d.doc, "", headerFields, nil)
+	// A repeated kind hides an object, whichever kind came last.
+	suspects := leaves("kind")
+	if strings.HasSuffix(header.Kind, "List") && (group == wantGroup || group == "v1") {
+		suspects["items"] = nil
+	}
+	d.checkFields(d.doc, "", suspects, nil)
 	if near := text.Near(header.Kind, slices.Concat(kinds, []string{"List"})); near != nil && (group == wantGroup || group == "v1") {
 		d.fail("/kind", fmt.Errorf("unknown kind %q: did you mean %q?", header.Kind, near[0]))
 	} else if header.Kind == "" {
@@ -93,38 +100,65 @@ func (d *decoder) recognise(header metav1.TypeMeta) (kind string) {
 	return ""
 }
 
-// checkFields also refuses the names in misplaced, which belong under spec.
-func (d *decoder) checkFields(object document.Document, at jsontext.Pointer, known, misplaced fields) {
+// checkFields checks the members of the object at a pointer. Whole has the fields of
+// its kind, or is nil for a kind that is not read.
+func (d *decoder) checkFields(object document.Document, at jsontext.Pointer, known, whole fields) {
 	if object.JSON.Kind() != '{' || d.fault != nil {
 		return
 	}
 	var seen []string
 	for name, member := range object.Children() {
 		nested, isKnown := known[name]
-		_, isMisplaced := misplaced[name]
 		var err error
 		switch {
-		case isKnown && slices.Contains(seen, name) && at == "":
-			err = errors.New(`appears twice: is a "---" missing between two objects?`)
-		case isKnown && slices.Contains(seen, name):
-			err = errors.New("appears twice")
-		case isKnown && member.JSON.Kind() == '"' && name != propertiesAnnotation && bytes.Contains(member.JSON, []byte("{{")):
-			err = errors.New("holds a template placeholder: render the file first, as with helm template")
-		case isKnown:
-			if seen = append(seen, name); name == "metadata" {
-				d.checkFields(member, at.AppendToken(name), nested, misplaced)
-			} else if nested != nil {
-				d.checkFields(member, at.AppendToken(name), nested, nil)
+		case !isKnown:
+			if err = misplacement(name, at, whole); err == nil && (whole != nil || d.lacksAny(known)) {
+				err = misspelling(name, known)
 			}
-		case isMisplaced:
-			err = errors.New("belongs under spec: check its indentation")
+		case slices.Contains(seen, name) && at == "":
+			err = errors.New(`appears twice: is a "---" missing between two objects?`)
+		case slices.Contains(seen, name):
+			err = errors.New("appears twice")
+		case member.JSON.Kind() == '"' && name != propertiesAnnotation && bytes.Contains(member.JSON, []byte("{{")):
+			err = errors.New("holds a template placeholder: render the file first, as with helm template")
 		default:
-			err = misspelling(name, known)
+			if seen = append(seen, name); nested != nil {
+				d.checkFields(member, at.AppendToken(name), nested, whole)
+			}
 		}
 		if err != nil && d.fault == nil {
 			d.fault = &fault{member.Line(""), fmt.Errorf("%s %w", document.Field(at.AppendToken(name)), err)}
 		}
 	}
+}
+
+func (d *decoder) lacksAny(names fields) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(names)), func(name string) bool { return d.members[name].JSON == nil })
+}
+
+// misplacement refuses a field that belongs at another level. Annotations may
+// have any name, and a status has fields of its own with these names.
+func misplacement(name string, at jsontext.Pointer, whole fields) error {
+	if at.LastToken() == "annotations" || at == "/status" {
+		return nil
+	}
+	if homes := whole.homes(name, ""); homes != nil {
+		return fmt.Errorf("belongs %s: check its indentation", text.List(homes, "or", 2))
+	}
+	return nil
+}
+
+func (f fields) homes(name string, at jsontext.Pointer) (homes []string) {
+	if _, ok := f[name]; ok && at == "" {
+		homes = append(homes, "at the top level")
+	} else if ok {
+		homes = append(homes, "under "+document.Field(at))
+	}
+	for key, nested := range f {
+		homes = append(homes, nested.homes(name, at.AppendToken(key))...)
+	}
+	slices.Sort(homes)
+	return homes
 }
 
 func misspelling(name string, known fields) error {

@@ -183,12 +183,6 @@ func (o *Objects) Subscriptions(namespace string) []*v1alpha1.Subscription {
 	return byName(o.in(namespace).subscriptions)
 }
 
-// CSVs returns those of a namespace, less copies, by name. One that was decoded
-// here has only its metadata, version, replaces, APIs, phase and reason.
-func (o *Objects) CSVs(namespace string) []*v1alpha1.ClusterServiceVersion {
-	return byName(o.in(namespace).csvs)
-}
-
 // ConfigMapData returns a ConfigMap's data, or an error if it is absent or unreadable.
 func (o *Objects) ConfigMapData(namespace, name string) (map[string]string, error) {
 	found, ok := o.in(namespace).configMaps[name]

@@ -38,7 +38,7 @@ spec: {name: cart, source: community, sourceNamespace: olm, installPlanApproval:
 	var plans []*v1alpha1.InstallPlan // those that the namespace has
 
 	request := objects.Request("shop", views, "olm")
-	request.OnOutage = resolver.Hold
+	request.OnOutage = resolver.OutageHold
 	result, err := resolver.Resolve(ctx, request)
 	if err != nil {
 		log.Fatal(err)

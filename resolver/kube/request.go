@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/blang/semver/v4"
 	"github.com/go-json-experiment/json"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -82,7 +83,8 @@ func bundleSpec(e entry[v1alpha1.ClusterServiceVersion]) catalog.BundleSpec {
 		properties = specProperties(csv.Spec)
 	}
 	spec := catalog.BundleSpec{Name: csv.Name, Properties: properties, Err: cmp.Or(e.err, err)}
-	if !errors.Is(e.err, errUnknownVersion) {
+	// In a CSV that was read only in part, a zero version is no evidence of 0.0.0.
+	if e.err == nil || csv.Spec.Version.NE(semver.Version{}) {
 		spec.Version = csv.Spec.Version.String()
 	}
 	return spec

@@ -53,16 +53,16 @@ func (r *report) loading(id catalog.ID) bool {
 func (r *report) setProgress(status *v1alpha1.SubscriptionStatus, v resolver.Verdict) {
 	if v.Installed != nil {
 		status.InstalledCSV = v.Installed.Name()
-	} else if v.Outcome == resolver.Install || !r.hasCSV(status.InstalledCSV) {
+	} else if v.Outcome == resolver.OutcomeInstall || !r.hasCSV(status.InstalledCSV) {
 		status.InstalledCSV = ""
 	}
 	planned := status.State == v1alpha1.SubscriptionStateUpgradePending || status.State == v1alpha1.SubscriptionStateFailed
 	switch {
-	case v.Outcome == resolver.Install || v.Outcome == resolver.Upgrade:
+	case v.Outcome == resolver.OutcomeInstall || v.Outcome == resolver.OutcomeUpgrade:
 		status.State, status.CurrentCSV = v1alpha1.SubscriptionStateUpgradePending, statusText(v.Bundle.Name())
 	case waits(v) && planned && !r.hasCSV(status.CurrentCSV):
 		// Its plan stands, and may yet be applied.
-	case v.Outcome == resolver.Blocked:
+	case v.Outcome == resolver.OutcomeBlocked:
 		if status.State = v1alpha1.SubscriptionStateNone; !r.hasCSV(status.CurrentCSV) {
 			status.CurrentCSV = ""
 		}
@@ -110,7 +110,7 @@ func (r *report) setVerdict(status *v1alpha1.SubscriptionStatus, v resolver.Verd
 	var failed, held, provisional string // the conditions' reasons
 	switch {
 	case v.Reason == "":
-	case v.Outcome == resolver.Held && (v.Reason == resolver.ReasonUpgradeInProgress || v.Reason == resolver.ReasonOutOfRange || v.Reason == resolver.ReasonNotUpgradeable):
+	case v.Outcome == resolver.OutcomeHeld && (v.Reason == resolver.ReasonUpgradeInProgress || v.Reason == resolver.ReasonOutOfRange || v.Reason == resolver.ReasonNotUpgradeable):
 		held = string(v.Reason)
 	case waits(v):
 		failed = "ErrorPreventedResolution"

@@ -118,7 +118,7 @@ func TestStatusShowsProvisionalVerdicts(t *testing.T) {
 	s.expect(cart, "UpgradePending cart.v1/ []")
 
 	s.setView("best", catalog.View{Priority: 1, Err: errRefused})
-	s.policy, cart.Status = resolver.Hold, v1alpha1.SubscriptionStatus{}
+	s.policy, cart.Status = resolver.OutageHold, v1alpha1.SubscriptionStatus{}
 	s.expect(cart, " / "+alertOutage)
 }
 

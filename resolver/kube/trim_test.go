@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -38,7 +39,7 @@ func TestTrimCSV(t *testing.T) {
 		objects.Add(csv)
 		for _, in := range objects.Request("shop", nil).Installed {
 			version, _ := in.Bundle.Version()
-			facts = append(facts, fmt.Sprint(objects.CSVs("shop")[0].UID, in.Bundle.Package(), version, in.Bundle.APIs(), in.Bundle.Requirements(), in.Replaces, in.Failed))
+			facts = append(facts, fmt.Sprint(objects.Output(resolver.Request{Namespace: "shop"}, new(resolver.Result), kube.OutputOptions{}).OperatorConditions[0].OwnerReferences, in.Bundle.Package(), version, in.Bundle.APIs(), in.Bundle.Requirements(), in.Replaces, in.Failed))
 		}
 		return facts
 	}

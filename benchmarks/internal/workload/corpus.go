@@ -2,10 +2,13 @@ package workload
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -38,12 +41,26 @@ func suite(tb testing.TB, name string, generate func(generator) Workload) Worklo
 		folders[id] = filepath.Join(dir, folder)
 	}
 
+	var list struct{ Items []json.RawMessage }
+	if err := json.Unmarshal(read("cluster.json"), &list); err != nil {
+		tb.Fatal(err)
+	}
+	csvs := map[string][]*v1alpha1.ClusterServiceVersion{}
+	for _, item := range list.Items {
+		csv := new(v1alpha1.ClusterServiceVersion)
+		if err := json.Unmarshal(item, csv); csv.Kind == v1alpha1.ClusterServiceVersionKind && err != nil {
+			tb.Fatal(err)
+		} else if csv.Kind == v1alpha1.ClusterServiceVersionKind && !csv.IsCopied() {
+			csvs[csv.Namespace] = append(csvs[csv.Namespace], csv)
+		}
+	}
+
 	var w Workload
 	for _, spec := range objects.CatalogSpecs() {
 		w.Catalogs = append(w.Catalogs, Catalog{spec.ID, spec.Priority, os.DirFS(folders[spec.ID.String()])})
 	}
 	for _, ns := range objects.Namespaces() {
-		w.Namespaces = append(w.Namespaces, Namespace{ns, objects.Subscriptions(ns), objects.CSVs(ns)})
+		w.Namespaces = append(w.Namespaces, Namespace{ns, objects.Subscriptions(ns), csvs[ns]})
 	}
 	return w
 }

@@ -19,6 +19,11 @@ func Errorf(reason catalog.Reason, format string, args ...any) error {
 	return &catalog.Error{Reason: reason, Err: fmt.Errorf(format, args...)}
 }
 
+// StreamLimits returns the limits that bear on decoding.
+func StreamLimits(l catalog.Limits) document.Limits {
+	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
+}
+
 // TooLarge returns the error for something that exceeds a limit in bytes.
 func TooLarge(what string, limit int64) error {
 	return Errorf(catalog.ReasonTooLarge, "%s is %w of %d bytes", what, document.ErrTooLarge, limit)
