@@ -55,7 +55,7 @@ func decodeRequirement(p catalog.Property) (r Requirement) {
 		return r
 	}
 	switch value, ok := decodeSimple(p); {
-	case !ok:
+	case !ok, p.Type == "olm.label.required" && value.Label == "":
 		return r
 	case p.Type == "olm.gvk.required":
 		return Requirement{Kind: NeedsAPI, API: value.api()}

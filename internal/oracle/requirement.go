@@ -73,8 +73,7 @@ func (r Requirement) asksFor(api catalog.API) bool {
 
 func (r Requirement) unparsable() bool {
 	return r.Kind == 0 || r.Kind == NeedsPackage && (r.Package == "" || !validRange(r.Range)) ||
-		r.Kind == NeedsAPI && r.API.Kind == "" || r.Kind == NeedsLabel && r.Label == "" && !r.Constraint ||
-		slices.ContainsFunc(r.Parts, Requirement.unparsable)
+		r.Kind == NeedsAPI && r.API.Kind == "" || slices.ContainsFunc(r.Parts, Requirement.unparsable)
 }
 
 func validRange(source string) (valid bool) {
