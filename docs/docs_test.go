@@ -85,19 +85,19 @@ func TestGoSnippetsCompile(t *testing.T) {
 	}
 }
 
-func TestSessionsShowRealOutput(t *testing.T) {
-	sessions := 0
+func TestTranscriptsShowRealOutput(t *testing.T) {
+	transcripts := 0
 	for path, page := range repository(t, ".md") {
-		for _, session := range blocks("console", page) {
-			command, want, _ := strings.Cut(session, "\n")
+		for _, transcript := range blocks("console", page) {
+			command, want, _ := strings.Cut(transcript, "\n")
 			if diff := cmp.Diff(want, goCommand(t, strings.Fields(strings.TrimPrefix(command, "$ go "))...)); diff != "" {
 				t.Errorf("%s: %s (-page +real):\n%s", path, command, diff)
 			}
-			sessions++
+			transcripts++
 		}
 	}
-	if sessions == 0 {
-		t.Error("no page shows a session")
+	if transcripts == 0 {
+		t.Error("no page shows a transcript")
 	}
 }
 
