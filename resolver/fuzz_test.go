@@ -56,7 +56,7 @@ func FuzzResolve(f *testing.F) {
 		defer cancel()
 		var err error
 		if c.result, err = resolver.Resolve(ctx, c.request); errors.Is(err, resolver.ErrInvalidRequest) && len(damage) > 0 {
-			return // Damage can give two objects one name.
+			return // Damage can give two objects one name, or one none.
 		}
 		c.must(err)
 		c.must(oracle.CheckResult(c.request, c.result))

@@ -23,8 +23,8 @@ type install struct {
 
 func (r *resolution) readInstalled() error {
 	for _, in := range r.Installed {
-		if in.Bundle == nil {
-			return errors.New("an installed bundle is nil")
+		if in.Bundle == nil || in.Bundle.Name() == "" {
+			return errors.New("an installed bundle is nil or has no name")
 		}
 		r.installs = append(r.installs, install{Installed: in})
 	}

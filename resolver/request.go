@@ -68,8 +68,8 @@ type Subscription struct {
 
 // Installed is a CSV in the namespace.
 type Installed struct {
-	// Bundle comes from catalog.NewBundle or from a snapshot. Its name is unique
-	// in the request. If its package is unknown, results hold a copy of it in
+	// Bundle comes from catalog.NewBundle or from a snapshot. It has a name that is
+	// unique in the request. If its package is unknown, results hold a copy of it in
 	// the package of its subscription.
 	Bundle *catalog.Bundle
 	// Replaces names a CSV that then no longer counts as installed.
