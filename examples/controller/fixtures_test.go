@@ -187,6 +187,14 @@ func (c *cluster) subscription(name string) func() string {
 	}
 }
 
+func (c *cluster) subscriptionNames() string {
+	var names []string
+	for _, item := range c.list(subscriptionKind, c.local) {
+		names = append(names, item.GetName())
+	}
+	return fmt.Sprint(names)
+}
+
 func (c *cluster) catalog(namespace, name string) func() string {
 	return func() string {
 		status := statusOf[v1alpha1.CatalogSourceStatus](c, catalogSourceKind, namespace, name)

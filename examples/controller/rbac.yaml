@@ -32,7 +32,7 @@ rules:
     resources: [catalogsources/status, subscriptions/status, installplans/status]
     verbs: [patch]
   - apiGroups: [operators.coreos.com]
-    resources: [installplans, operatorconditions]
+    resources: [installplans, subscriptions, operatorconditions]
     verbs: [create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -51,8 +51,15 @@ func (r *reconciler) Reconcile(ctx context.Context, key ctrl.Request) (ctrl.Resu
 	logFaults(ctx, objects, namespace, result)
 	out := objects.Output(request, result, kube.OutputOptions{Now: start, InstallPlans: plans, RelevantCatalogsOnly: r.relevantCatalogsOnly})
 
+	if len(out.Abandoned) > 0 && !r.dryRun {
+		for _, s := range out.Abandoned {
+			err = errors.Join(err, r.writer.delete(ctx, s))
+		}
+		return ctrl.Result{}, err // each deletion causes another reconcile
+	}
 	// A status is soon put right, but a plan may be applied at once.
 	if !r.dryRun && slices.ContainsFunc(out.InstallPlans, func(p *v1alpha1.InstallPlan) bool { return p.UID == "" }) {
+		out.Generated = nil // until the informer has the plans, these would look abandoned
 		if current, err := r.catalogs.current(ctx, objects, visible); err != nil {
 			return ctrl.Result{}, err
 		} else if !current {
@@ -119,6 +126,9 @@ func (r *reconciler) writeCatalogSources(ctx context.Context, objects *kube.Obje
 func (r *reconciler) writeSubscriptions(ctx context.Context, existing []*v1alpha1.Subscription, out *kube.Output) (err error) {
 	for i, updated := range out.Subscriptions {
 		err = errors.Join(err, r.writer.patchStatus(ctx, existing[i], updated))
+	}
+	for _, generated := range out.Generated {
+		err = errors.Join(err, r.writer.create(ctx, generated))
 	}
 	return err
 }

@@ -79,7 +79,7 @@ func TestManualPlanFromApprovalToInstall(t *testing.T) {
 	// The plan is approved and applied step by step, and no other takes its place.
 	c.patch(installPlanKind, c.local, name, `{"spec": {"approved": true}}`)
 	generated := status.Plan[0].Resource
-	c.create("%s", generated.Manifest)
+	c.await(c.subscriptionNames, generated.Name)
 	c.await(c.subscription(generated.Name), "UpgradePending current=store.v1 installed= true=[]")
 	for _, lookup := range status.BundleLookups {
 		c.addCSV(c.local, lookup.Identifier, fmt.Sprintf("annotations: {operatorframework.io/properties: %q}", lookup.Properties), "version: 1.0.0")
@@ -111,6 +111,24 @@ func TestOnlyUnapprovedPlansAreWithdrawn(t *testing.T) {
 	if approved, _, _ := unstructured.NestedBool(c.list(installPlanKind, c.local)[0].Object, "spec", "approved"); !approved {
 		t.Error("the approval was undone")
 	}
+}
+
+func TestGeneratedSubscriptionGoesWithItsPlan(t *testing.T) {
+	c := newCluster(t)
+	c.addCatalog(c.global, "shop", c.serve(pkg("cart", 1, "store"), pkg("store", 1)))
+	c.subscribe("cart", c.global, "shop")
+	c.start()
+	c.await(c.subscriptionNames, "[cart store-stable-shop-"+c.global+"]")
+
+	// Its startingCSV would otherwise hold the dependency at the old content's head.
+	c.delete(catalogSourceKind, c.global, "shop")
+	c.addCatalog(c.global, "shop", c.serve(pkg("cart", 2, "store"), pkg("store", 2)))
+	c.await(c.plans, "<[store.v2 cart.v2] Automatic Installing>")
+	c.await(c.subscriptionNames, "[cart store-stable-shop-"+c.global+"]")
+
+	c.delete(subscriptionKind, c.local, "cart")
+	c.await(c.subscriptionNames, "[]")
+	c.await(c.plans, "<>")
 }
 
 func TestRestart(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"regexp"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -35,7 +36,7 @@ func writeManifests(out *bufio.Writer, a *answer, _ bool) error {
 		output := a.objects.Output(ns.request, ns.Result, kube.OutputOptions{Now: a.now})
 		objects = appendObjects(objects, output.Subscriptions)
 		objects = appendObjects(objects, output.InstallPlans)
-		objects = appendObjects(objects, output.Generated)
+		objects = appendObjects(objects, slices.Concat(output.Generated, output.Deferred))
 		objects = appendObjects(objects, output.OperatorConditions)
 	}
 	for _, object := range objects {

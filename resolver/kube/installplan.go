@@ -122,3 +122,10 @@ func (r *report) withdrawn(wanted []*v1alpha1.InstallPlan) (plans []*v1alpha1.In
 	}
 	return plans
 }
+
+// abandoned reports whether s was generated for a plan that will never be applied.
+// Left in place, its startingCSV would pin a bundle that nothing asks for.
+func (r *report) abandoned(s *v1alpha1.Subscription, withdrawn []*v1alpha1.InstallPlan) bool {
+	plan := s.Annotations[generatedByAnnotation]
+	return s.Labels[ManagedLabel] == "true" && s.Status.InstalledCSV == "" && (r.managedPlan(plan) == nil || planNamed(withdrawn, plan) != nil)
+}

@@ -38,7 +38,7 @@ func TestPlanForEachGroup(t *testing.T) {
 		t.Errorf("lookup:\n got %swant %s", got, want)
 	}
 
-	plan, generated := out.InstallPlans[1], out.Generated[0]
+	plan, generated := out.InstallPlans[1], out.Deferred[0]
 	want := &v1alpha1.SubscriptionSpec{
 		CatalogSource: "main", CatalogSourceNamespace: "olm", Package: "store", Channel: "stable", StartingCSV: "store.v1", InstallPlanApproval: "Automatic",
 	}
@@ -51,8 +51,12 @@ func TestPlanForEachGroup(t *testing.T) {
 	}
 
 	s.subscriptions = append(s.subscriptions, generated)
-	if again := s.reconcile(); !cmp.Equal(again.InstallPlans, out.InstallPlans) || again.Withdrawn != nil || again.Generated != nil {
+	if again := s.reconcile(); !cmp.Equal(again.InstallPlans, out.InstallPlans) || again.Withdrawn != nil || again.Deferred != nil || again.Abandoned != nil {
 		t.Errorf("creating the generated subscription gave %s", s.encode(again))
+	}
+	s.options.InstallPlans = nil
+	if abandoned := s.output().Abandoned; len(abandoned) != 1 || abandoned[0].Name != generated.Name || out.Generated != nil {
+		t.Errorf("without its plan, %s are abandoned; before approval, %s were to be created", s.encode(abandoned), s.encode(out.Generated))
 	}
 }
 

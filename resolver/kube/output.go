@@ -11,7 +11,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-// ManagedLabel is set to "true" on the InstallPlans and OperatorConditions made here.
+// ManagedLabel is set to "true" on the InstallPlans, Subscriptions and OperatorConditions made here.
 const ManagedLabel = "bulkhead/managed"
 
 // OutputOptions hold what [Objects.Output] needs beside a resolution.
@@ -37,9 +37,14 @@ type Output struct {
 	// Withdrawn are existing plans to delete. They are no longer wanted, no user
 	// has approved them, and they have neither begun nor ended.
 	Withdrawn []*v1alpha1.InstallPlan
-	// Generated are the Subscriptions for new dependencies. Each is also a step of
-	// its plan, and is not to be created before that plan is approved and applied.
-	Generated []*v1alpha1.Subscription
+	// Generated are the Subscriptions for new dependencies, each also a step of its
+	// plan. Create them once all of InstallPlans are among OutputOptions.InstallPlans.
+	// They are Automatic, so one whose plan is unapproved or has failed is Deferred instead.
+	Generated, Deferred []*v1alpha1.Subscription
+	// Abandoned are generated Subscriptions to delete: they have installed nothing,
+	// and their plan is withdrawn or gone. If there are any, delete them and resolve
+	// again before writing anything else, since they bear on all of the above.
+	Abandoned []*v1alpha1.Subscription
 	// OperatorConditions has one for each CSV that is not a copy, by name. They
 	// are to be created if absent; an existing one belongs to its operator.
 	OperatorConditions []*operatorsv2.OperatorCondition
@@ -58,8 +63,12 @@ func (o *Objects) Output(request resolver.Request, result *resolver.Result, opti
 			for _, name := range change.Subscriptions {
 				planOf[name] = plan
 			}
-			if change.NewSubscription != "" {
+			switch {
+			case change.NewSubscription == "":
+			case plan.Spec.Approved && plan.Status.Phase != v1alpha1.InstallPlanPhaseFailed:
 				out.Generated = append(out.Generated, generatedSubscription(plan, change))
+			default:
+				out.Deferred = append(out.Deferred, generatedSubscription(plan, change))
 			}
 		}
 	}
@@ -68,6 +77,9 @@ func (o *Objects) Output(request resolver.Request, result *resolver.Result, opti
 		s = s.DeepCopy()
 		s.TypeMeta = typeOf(v1alpha1.SubscriptionKind)
 		if verdict, ok := result.Verdict(s.Name); ok {
+			if verdict.Installed == nil && r.abandoned(s, out.Withdrawn) {
+				out.Abandoned = append(out.Abandoned, s.DeepCopy())
+			}
 			r.updateStatus(s, verdict, planOf[s.Name], out.Withdrawn)
 		}
 		out.Subscriptions = append(out.Subscriptions, s)

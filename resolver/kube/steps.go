@@ -133,13 +133,15 @@ func inlineObjects(namespace string, change resolver.Change) (objects []namedObj
 	return objects, nil
 }
 
+const generatedByAnnotation = "olm.generated-by"
+
 func generatedSubscription(plan *v1alpha1.InstallPlan, change resolver.Change) *v1alpha1.Subscription {
 	return &v1alpha1.Subscription{
 		TypeMeta: typeOf(v1alpha1.SubscriptionKind),
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: plan.Namespace, Name: change.NewSubscription,
-			Labels:      map[string]string{"olm.managed": "true"},
-			Annotations: map[string]string{"olm.generated-by": plan.Name},
+			Labels:      map[string]string{"olm.managed": "true", ManagedLabel: "true"},
+			Annotations: map[string]string{generatedByAnnotation: plan.Name},
 		},
 		Spec: &v1alpha1.SubscriptionSpec{
 			CatalogSource: change.Catalog.Name, CatalogSourceNamespace: change.Catalog.Namespace,
