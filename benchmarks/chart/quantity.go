@@ -18,7 +18,7 @@ type quantity struct {
 func (q quantity) String() string {
 	var units []string
 	switch q.unit {
-	case "ns/op", "ns/request", "mean-ns", "worst-ns":
+	case "ns/op", "ns/request", "mean-ns", "median-ns", "worst-ns":
 		units = []string{"ns", "µs", "ms", "s"}
 	case "kept-B":
 		units = []string{"B", "kB", "MB", "GB"}
