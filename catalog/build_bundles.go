@@ -15,7 +15,7 @@ import (
 )
 
 // checkPublished applies the rules that hold for a catalog's bundles but not for installed ones.
-func checkPublished(b *Bundle, release string, images imageChecker) error {
+func checkPublished(b *Bundle, release string) error {
 	switch {
 	case b.name == "":
 		return errors.New("it has no name")
@@ -23,8 +23,6 @@ func checkPublished(b *Bundle, release string, images imageChecker) error {
 		return errors.New("it has no olm.package property with a version")
 	case b.image == "" && len(b.Manifests()) == 0:
 		return errors.New("it has neither an image nor inline manifests")
-	case b.image != "" && !images.valid(b.image):
-		return fmt.Errorf("image %q is not a valid reference", b.image)
 	case release != "":
 		return checkRelease(b, release)
 	}
@@ -50,6 +48,13 @@ func checkRelease(b *Bundle, release string) error {
 // imageChecker remembers which repositories are valid. Parsing each reference
 // whole would take longer than decoding the catalog.
 type imageChecker map[string]bool
+
+func (c imageChecker) check(image string) error {
+	if image != "" && !c.valid(image) {
+		return fmt.Errorf("image %q is not a valid reference", image)
+	}
+	return nil
+}
 
 func (c imageChecker) valid(image string) bool {
 	repository, sum, pinned := strings.Cut(image, "@")

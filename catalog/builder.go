@@ -78,7 +78,10 @@ func (b *Builder) AddBundle(spec BundleSpec) {
 	b.edit(spec.Package, func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
 		bundle, release := d.properties.parseBundle(spec, semver.Parse)
-		bundle.spoil(checkPublished(bundle, release, d.images))
+		bundle.spoil(cmp.Or(checkPublished(bundle, release), d.images.check(spec.Image)))
+		for _, image := range spec.RelatedImages {
+			bundle.spoil(d.images.check(image))
+		}
 		if release != "" {
 			d.releases[bundle] = release
 		}

@@ -39,6 +39,8 @@ type BundleSpec struct {
 	// Version stands in for an olm.package property, if Properties has none.
 	Version string
 	Image   string
+	// RelatedImages are checked like Image, but not kept.
+	RelatedImages []string
 	// Properties say what the bundle provides and requires. Repeats are dropped.
 	Properties []Property
 	// MinKubeVersion overrides any found in olm.csv.metadata or olm.bundle.object.

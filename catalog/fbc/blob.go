@@ -35,15 +35,15 @@ var (
 
 // blob has the fields of all four schemas, so that one pass decodes any of them.
 type blob struct {
-	Schema         schema           `json:"schema"`
-	Package        document.Scalar  `json:"package"`
-	Name           document.Scalar  `json:"name"`
-	DefaultChannel document.Scalar  `json:"defaultChannel"`
-	Image          string           `json:"image"`
-	Entries        []blobEntry      `json:"entries"`
-	Properties     []blobProperty   `json:"properties"`
-	RelatedImages  document.Skipped `json:"relatedImages"`
-	Unknown        unknownFields    `json:",embed"`
+	Schema         schema          `json:"schema"`
+	Package        document.Scalar `json:"package"`
+	Name           document.Scalar `json:"name"`
+	DefaultChannel document.Scalar `json:"defaultChannel"`
+	Image          string          `json:"image"`
+	Entries        []blobEntry     `json:"entries"`
+	Properties     []blobProperty  `json:"properties"`
+	RelatedImages  []blobImage     `json:"relatedImages"`
+	Unknown        unknownFields   `json:",embed"`
 }
 
 type blobEntry struct {
@@ -57,6 +57,10 @@ type blobEntry struct {
 		Name   document.Scalar `json:"name"`
 	} `json:"reference"`
 	Unknown unknownFields `json:",embed"`
+}
+
+type blobImage struct {
+	Image string `json:"image"`
 }
 
 type blobProperty struct {
@@ -81,7 +85,7 @@ func (s *schema) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // blobReader hands one stream's blobs to the builder.
 type blobReader struct {
-	builder      *catalog.Builder
+	*loader
 	prefix       string // names the stream in messages
 	blob         blob
 	properties   []catalog.Property
@@ -146,10 +150,19 @@ func (r *blobReader) addBundle(doc document.Document) {
 		}
 		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: []byte(p.Value)})
 	}
-	r.builder.AddBundle(catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties})
+	spec := catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties}
+	for _, related := range b.RelatedImages {
+		spec.RelatedImages = append(spec.RelatedImages, related.Image)
+	}
+	r.builder.AddBundle(spec)
 }
 
 func (r *blobReader) addDeprecations() {
+	if _, again := r.deprecated.LoadOrStore(r.blob.Package, true); again {
+		r.builder.AddProblem(catalog.Problem{
+			Reason: catalog.ProblemInvalidDeprecation, Package: string(r.blob.Package), Message: "it has more than one " + schemaDeprecations + " object",
+		})
+	}
 	for _, e := range r.blob.Entries {
 		notice := catalog.Deprecation{Package: string(r.blob.Package), Message: string(e.Message)}
 		switch schema, name := e.Reference.Schema, string(e.Reference.Name); {

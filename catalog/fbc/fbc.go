@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -75,8 +76,9 @@ func Read(ctx context.Context, r io.Reader, limits catalog.Limits) (*catalog.Sna
 }
 
 type loader struct {
-	builder catalog.Builder
-	budget  *document.Budget
+	builder    catalog.Builder
+	budget     *document.Budget
+	deprecated sync.Map // the packages that have an olm.deprecations object
 }
 
 func newLoader(limits catalog.Limits) *loader {
@@ -94,7 +96,7 @@ func (l *loader) readFile(ctx context.Context, fsys fs.FS, path string) error {
 }
 
 func (l *loader) read(ctx context.Context, r io.Reader, prefix string) error {
-	blobs := blobReader{builder: &l.builder, prefix: prefix}
+	blobs := blobReader{loader: l, prefix: prefix}
 	err := document.Walk(ctx, r, l.budget, blobs.add)
 	if err == nil {
 		return nil

@@ -105,11 +105,13 @@ func TestUndecodableFileFailsTheCatalog(t *testing.T) {
 	}
 }
 
-func TestNearMissIsAProblem(t *testing.T) {
+func TestSlipIsAProblem(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{`"skips"`, `"skip"`, `c.json: line 2: unknown field "skip" is ignored: did you mean "skips"?`},
 		{`"skips"`, `"skip_range":"<1.0.0","skips"`, `unknown field "skip_range" is ignored: did you mean "skipRange"?`},
 		{`olm.maxOpenShiftVersion`, `olm.gvk.requried`, `c.json: line 4: unknown property type "olm.gvk.requried"`},
+		{`"relatedImages":[]`, `"relatedImages":[{"image":""},{"image":"Not An Image"}]`, `"Not An Image" is not a valid reference`},
+		{`{"schema":"olm.deprecations"`, `{"schema":"olm.deprecations","package":"gauge"}{"schema":"olm.deprecations"`, "more than one olm.deprecations"},
 		{`"olm.deprecations"`, `"olm.deprecation"`, `c.json: line 5: unknown schema "olm.deprecation" is ignored`},
 		{`{"schema":"olm.channel","name"`, `{"schema":"olm.package","name"`, `a deprecation refers to schema "olm.package" and name "4.10"`},
 	} {

@@ -118,7 +118,7 @@ func TestFaultLosesOnlyItsField(t *testing.T) {
 			"spec: {name: a}, status: {catalogHealth: none, installedCSV: c}}\n",
 		"{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {labels: {x: [1]}, name: c, namespace: shop},\n"+
 			"spec: {customresourcedefinitions: {owned: {}, required: [{name: a.b, version: v1, kind: K}]}, version: 9.0.0}}\n",
-		manifest("ClusterServiceVersion", "d", "spec: {verison: 9.0.0}"))
+		manifest("ClusterServiceVersion", "d", "spec: {Version: 9.0.0}"))
 	got := summarise(objects.Request("shop", nil))
 	want := []string{`c: "" 9.0.0 true provides [] requires [K (b/v1)]`, `d: "" 0.0.0 false provides [] requires []`}
 	if diff := cmp.Diff(want, got[1:]); diff != "" || !strings.HasPrefix(got[0], `s: a/ in / owns "c", error metadata.creationTimestamp`) || len(objects.Errors()) != 3 {
