@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"strings"
-
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -71,5 +69,5 @@ func (d Deprecation) String() string {
 	} else if d.Bundle != "" {
 		subject = "bundle " + d.Bundle
 	}
-	return text.Plain(subject + " is deprecated: " + strings.Join(strings.Fields(d.Message), " "))
+	return text.Plain(subject + " is deprecated: " + text.Fold(d.Message))
 }

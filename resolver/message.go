@@ -81,7 +81,7 @@ func wordAdvice(requirement *catalog.Requirement) string {
 	if requirement.FailureMessage() == "" {
 		return ""
 	}
-	return "; its author says: " + strings.Join(strings.Fields(requirement.FailureMessage()), " ")
+	return "; its author says: " + text.Fold(requirement.FailureMessage())
 }
 
 func wordCatalogs(ids []catalog.ID, conjunction string) string {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
@@ -121,7 +120,7 @@ func decode[T any](it item) (*T, error) {
 		return value, nil
 	}
 	value = new(T)
-	_ = json.Unmarshal(it.json, value, document.Caseless, jsonv1.ReportErrorsWithLegacySemantics(true)) // goes on past faults
+	document.Salvage(it.json, value, document.Caseless)
 	_, err = document.Describe(err)
 	return value, fmt.Errorf("%s: %w", it.place, err)
 }

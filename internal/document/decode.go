@@ -47,6 +47,11 @@ type Skipped struct{}
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (*Skipped) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
 
+// Salvage decodes every field that has no fault, where json.Unmarshal stops at the first.
+func Salvage[T any](value jsontext.Value, into *T, options json.Options) {
+	_ = json.Unmarshal(value, into, options, jsonv1.ReportErrorsWithLegacySemantics(true)) // the caller has the fault
+}
+
 // Field words a pointer as people write it: spec.channel.
 func Field(at jsontext.Pointer) string {
 	var path []string

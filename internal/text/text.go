@@ -30,6 +30,9 @@ func Plain(s string) string {
 	return b.String()
 }
 
+// Fold joins the lines of a paragraph, with single spaces between its words.
+func Fold(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // Clip shortens s to at most size bytes, ending it in "..." if it was cut.
 func Clip(s string, size int) string {
 	if len(s) <= size {

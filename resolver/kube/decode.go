@@ -71,22 +71,7 @@ func decodeMember[T any](d *decoder, name string, into *T) {
 			separator = ": "
 		}
 		d.fail(jsontext.Pointer("/"+name)+at, fmt.Errorf("%s%s%w", name, separator, cause))
-		salvage(member, "", "", into)
-	}
-}
-
-// salvage decodes an object's members one by one, since decoding it whole stops
-// at the first fault. Before and after are the JSON around the object.
-func salvage[T any](object document.Document, before, after string, into *T) {
-	if object.JSON.Kind() != '{' {
-		return
-	}
-	for name, member := range object.Children() {
-		key, _ := jsontext.AppendQuote(nil, name) // its one error reports UTF-8 that it repaired
-		opening, closing := before+"{"+string(key)+":", "}"+after
-		if json.Unmarshal([]byte(opening+string(member.JSON)+closing), into, asWritten) != nil && before == "" {
-			salvage(member, opening, closing, into)
-		}
+		document.Salvage(member.JSON, into, asWritten)
 	}
 }
 

@@ -142,22 +142,31 @@ func misplacement(name string, at jsontext.Pointer, whole fields) error {
 	if at.LastToken() == "annotations" || at == "/status" {
 		return nil
 	}
-	if homes := whole.homes(name, ""); homes != nil {
-		return fmt.Errorf("belongs %s: check its indentation", text.List(homes, "or", 2))
+	homes := whole.homes(name)
+	if homes == nil {
+		return nil
 	}
-	return nil
+	places := make([]string, len(homes))
+	for i, home := range homes {
+		if places[i] = "under " + document.Field(home); home == "" {
+			places[i] = "at the top level"
+		}
+	}
+	slices.Sort(places)
+	return fmt.Errorf("belongs %s: check its indentation", text.List(places, "or", 2))
 }
 
-func (f fields) homes(name string, at jsontext.Pointer) (homes []string) {
-	if _, ok := f[name]; ok && at == "" {
-		homes = append(homes, "at the top level")
-	} else if ok {
-		homes = append(homes, "under "+document.Field(at))
-	}
+// homes returns the objects that have a field of that name. Most names have
+// none, and then it allocates nothing.
+func (f fields) homes(name string) (homes []jsontext.Pointer) {
 	for key, nested := range f {
-		homes = append(homes, nested.homes(name, at.AppendToken(key))...)
+		if key == name {
+			homes = append(homes, "")
+		}
+		for _, home := range nested.homes(name) {
+			homes = append(homes, jsontext.Pointer("").AppendToken(key)+home)
+		}
 	}
-	slices.Sort(homes)
 	return homes
 }
 

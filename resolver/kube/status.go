@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -139,7 +140,7 @@ func (r *report) setDeprecations(status *v1alpha1.SubscriptionStatus, notices []
 		} else if notice.Channel != "" {
 			kind, subject = v1alpha1.SubscriptionChannelDeprecated, "olm.channel/"+notice.Channel
 		}
-		messages[kind] = subject + ": " + strings.Join(strings.Fields(notice.Message), " ")
+		messages[kind] = subject + ": " + text.Fold(notice.Message)
 		all = append(all, messages[kind])
 	}
 	messages[v1alpha1.SubscriptionDeprecated] = strings.Join(all, "; ")
