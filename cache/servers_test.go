@@ -17,7 +17,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/catalogd"
 	"github.com/bulkhead/bulkhead/catalog/registry"
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
 const cartFile = `{schema: olm.package, name: cart, defaultChannel: stable}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bulkhead/bulkhead/internal/oracle"
+	"github.com/bulkhead/bulkhead/internal/test/oracle"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/benchmarks/internal/measure"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/oracle"
+	"github.com/bulkhead/bulkhead/internal/test/oracle"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 

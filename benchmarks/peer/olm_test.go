@@ -26,7 +26,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
 // registries are real registry servers for some catalogs, and OLM's clients of them.

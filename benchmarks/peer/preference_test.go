@@ -8,7 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/oracle"
+	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
 
 // This file ranks two valid plans for a world of randomWorld, without the library's

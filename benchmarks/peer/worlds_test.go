@@ -12,7 +12,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/oracle"
+	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
 
 const wideSkipRange = ">=0.0.0"

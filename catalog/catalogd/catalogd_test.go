@@ -15,7 +15,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/catalogd"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/configmap"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 const configsLabel = "operators.operatorframework.io.index.configs.v1"

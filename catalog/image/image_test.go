@@ -22,7 +22,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/image"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 // TestMain keeps the tests away from the user's own credentials.

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/bulkhead/bulkhead/catalog/registry"
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
 func ExampleSource() {

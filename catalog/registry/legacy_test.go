@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
 	"github.com/bulkhead/bulkhead/catalog/registry"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 // legacyServer sends rows that only a server backed by SQLite would, and those

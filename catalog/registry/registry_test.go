@@ -16,9 +16,9 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
-	"github.com/bulkhead/bulkhead/catalog/internal/sourcetest"
 	"github.com/bulkhead/bulkhead/catalog/registry"
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -18,7 +18,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"google.golang.org/grpc"
 
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
 // process is a running controller, with only the rights that rbac.yaml grants.

@@ -22,7 +22,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
-	"github.com/bulkhead/bulkhead/internal/registrytest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
 const sampleCluster, sampleCatalog = "../../testdata/shop/cluster.yaml", "../../testdata/shop/catalog.yaml"

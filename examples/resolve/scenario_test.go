@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/bulkhead/bulkhead/internal/oracle"
+	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
 
 var update = flag.Bool("update", false, "rewrite the scenarios' expected output")
