@@ -104,3 +104,22 @@ func Explain(ctx context.Context, request Request, subscription string) (*Explan
 	}
 	return e, nil
 }
+
+// ExplainAll is [Resolve] with an explanation for each verdict, in the order of
+// Result.Subscriptions, all from the one resolution.
+func ExplainAll(ctx context.Context, request Request) (*Result, []*Explanation, error) {
+	result, err := Resolve(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	explanations := make([]*Explanation, len(result.Subscriptions))
+	for i, v := range result.Subscriptions {
+		if explanations[i] = (&Explanation{Verdict: v}); v.Reason == "" && v.PassedOver == nil && v.Provisional == nil {
+			continue
+		}
+		if explanations[i], err = Explain(ctx, request, v.Subscription); err != nil {
+			return nil, nil, err
+		}
+	}
+	return result, explanations, nil
+}

@@ -47,7 +47,7 @@ func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 				path.Images = append(path.Images, image)
 			}
 		}
-		request, seen[state] = apply(request, result), true
+		request, seen[state] = request.After(result), true
 	}
 }
 
@@ -67,8 +67,9 @@ func fingerprint(installed []Installed, verdicts []Verdict) [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%q", lines))
 }
 
-// apply returns the request as it would be once the result's changes are installed.
-func apply(request Request, result *Result) Request {
+// After returns the request as it would be once its result's changes are
+// installed, and each dependency has its subscription.
+func (request Request) After(result *Result) Request {
 	subscriptions := slices.Clone(request.Subscriptions)
 	var latest time.Time
 	for i := range subscriptions {

@@ -28,6 +28,13 @@ type Request struct {
 	NoAdoption bool
 	// FailForward lets a Failed CSV upgrade while the one it replaces still exists.
 	FailForward bool
+
+	// Budget, if positive, bounds the time spent on parts of the namespace that are
+	// hard to decide. What runs out of it stands still, with ReasonUndecided.
+	Budget time.Duration
+	// SATOnly puts every decision to the SAT solver. It is slower, and gives the
+	// same verdicts and changes.
+	SATOnly bool
 }
 
 // OutagePolicy says how to answer while a catalog has failed. While any is on

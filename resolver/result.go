@@ -67,7 +67,18 @@ const (
 	ReasonAwaitingCatalog     Reason = "AwaitingCatalog"     // a failed catalog could change its answer
 	ReasonMissingDependency   Reason = "MissingDependency"   // its best candidate needs what nothing provides
 	ReasonConflict            Reason = "Conflict"            // providers exist, but cannot all be installed
+	ReasonUndecided           Reason = "Undecided"           // the request's budget ran out
 )
+
+// Transient reports whether the reason can pass with no edit to a subscription
+// or to a catalog's content, so that waiting or trying again may be enough.
+func (r Reason) Transient() bool {
+	switch r {
+	case ReasonCatalogUnavailable, ReasonAwaitingCatalog, ReasonUpgradeInProgress, ReasonNotUpgradeable, ReasonUndecided:
+		return true
+	}
+	return false
+}
 
 // Reasons that only a Problem has. One can also have ReasonMissingDependency or
 // ReasonAwaitingCatalog, for a waived requirement, or ReasonConflict, for two
