@@ -1,0 +1,227 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"sync"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/go-logr/logr"
+	"github.com/operator-framework/api/crds"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
+	catalogoperator "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
+	olmoperator "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/olm"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/operatorclient"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/queueinformer"
+	"github.com/sirupsen/logrus"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/klog/v2"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+const (
+	// globalNamespace holds the catalogs that every namespace sees.
+	globalNamespace = "olm"
+	// patience bounds every wait. It is spent only by a test that fails.
+	patience = 4 * time.Minute
+)
+
+var olmLog = flag.Bool("olm-log", false, "print what OLM's operators log")
+
+// olmCluster is an API server on loopback, with both of OLM's operators running
+// in this process. It has no kubelet and no garbage collector.
+type olmCluster struct {
+	client.Client // reads and writes as an administrator, with no cache
+	config        *rest.Config
+	cancel        context.CancelFunc // stops the operators
+
+	mu       sync.Mutex
+	cleanups []func() error
+}
+
+// alteration changes the catalog operator before it runs. Ctx ends with the cluster.
+type alteration func(ctx context.Context, config *rest.Config, op *catalogoperator.Operator) error
+
+// startOLM returns a cluster with stock OLM, which stops when the test ends.
+func startOLM(t *testing.T) *olmCluster {
+	t.Helper()
+	needAPIServer(t)
+	c, err := newOLMCluster()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := c.stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return c
+}
+
+func needAPIServer(t *testing.T) {
+	t.Helper()
+	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
+		t.Skip("set KUBEBUILDER_ASSETS to a folder with kube-apiserver and etcd")
+	}
+}
+
+// prepareProcess sets the globals that OLM's own commands set.
+var prepareProcess = sync.OnceValue(func() error {
+	ctrllog.SetLogger(logr.Discard())
+	if !*olmLog {
+		klog.SetLogger(logr.Discard())
+		logrus.SetOutput(io.Discard)
+	}
+	kinds := runtime.NewSchemeBuilder(apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme,
+		v1alpha1.AddToScheme, operatorsv1.AddToScheme, operatorsv2.AddToScheme)
+	return kinds.AddToScheme(scheme.Scheme)
+})
+
+func newOLMCluster(alterations ...alteration) (*olmCluster, error) {
+	if err := prepareProcess(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	c := &olmCluster{cancel: cancel}
+	kubeconfig, err := c.startAPIServer()
+	if err == nil {
+		err = c.startOperators(ctx, kubeconfig, alterations)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.stop())
+	}
+	return c, nil
+}
+
+// atStop has stop call cleanup, after the operators have been told to stop.
+func (c *olmCluster) atStop(cleanup func() error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cleanups = append([]func() error{cleanup}, c.cleanups...)
+}
+
+func (c *olmCluster) stop() (err error) {
+	c.cancel()
+	for _, cleanup := range c.cleanups {
+		err = errors.Join(err, cleanup())
+	}
+	return err
+}
+
+// startAPIServer returns the path of an administrator's kubeconfig.
+func (c *olmCluster) startAPIServer() (string, error) {
+	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
+	env.CRDInstallOptions.MaxTime = patience
+	for _, crd := range []func() *apiextensionsv1.CustomResourceDefinition{
+		crds.CatalogSource, crds.Subscription, crds.ClusterServiceVersion, crds.InstallPlan,
+		crds.OperatorGroup, crds.OperatorCondition, crds.Operator, crds.OLMConfig,
+	} {
+		env.CRDs = append(env.CRDs, crd().DeepCopy())
+	}
+	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").
+		Set("endpoint-reconciler-type", "none").Set("shutdown-watch-termination-grace-period", "1s")
+	config, err := env.Start()
+	c.atStop(env.Stop)
+	if err != nil {
+		return "", err
+	}
+	c.config = config
+	c.Client, err = client.New(config, client.Options{})
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp("", "peer")
+	if err != nil {
+		return "", err
+	}
+	c.atStop(func() error { return os.RemoveAll(dir) })
+	kubeconfig := filepath.Join(dir, "kubeconfig")
+	return kubeconfig, errors.Join(
+		os.WriteFile(kubeconfig, env.KubeConfig, 0o600),
+		c.Create(context.Background(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: globalNamespace}}),
+		c.Create(context.Background(), &operatorsv1.OLMConfig{
+			ObjectMeta: metav1.ObjectMeta{Name: "cluster"},
+			Spec:       operatorsv1.OLMConfigSpec{Features: &operatorsv1.Features{DisableCopiedCSVs: new(true)}},
+		}))
+}
+
+func (c *olmCluster) startOperators(ctx context.Context, kubeconfig string, alterations []alteration) error {
+	log := logrus.New()
+	if !*olmLog {
+		log.SetOutput(io.Discard)
+		log.SetLevel(logrus.PanicLevel)
+	}
+	installer, err := newInstaller(ctx, c.config, log)
+	if err != nil {
+		return err
+	}
+	// No test lasts until a resync, so whatever happens was caused by an event.
+	const resync, planTimeout, unpackTimeout, anyUser = time.Hour, time.Minute, time.Hour, -1
+	planner, err := catalogoperator.NewOperator(ctx, kubeconfig, clock.RealClock{}, log, resync,
+		"registry.invalid/configmap", "registry.invalid/opm", "registry.invalid/util",
+		globalNamespace, scheme.Scheme, planTimeout, unpackTimeout, anyUser)
+	if err != nil {
+		return err
+	}
+	raiseRateLimit(planner)
+	for _, alter := range alterations {
+		if err := alter(ctx, c.config, planner); err != nil {
+			return err
+		}
+	}
+	for _, op := range []queueinformer.Operator{installer.Operator, planner.Operator} {
+		// Stopping closes this channel under the workers that send on it, which would panic.
+		*field[chan error](op, "syncCh") = nil
+		op.Run(ctx)
+		<-op.Ready()
+	}
+	return nil
+}
+
+// newInstaller returns the operator that takes a CSV through its phases.
+func newInstaller(ctx context.Context, config *rest.Config, log *logrus.Logger) (*olmoperator.Operator, error) {
+	external, externalErr := versioned.NewForConfig(config)
+	metadataOnly, metadataErr := metadata.NewForConfig(config)
+	builtin, builtinErr := operatorclient.NewClientFromRestConfig(config)
+	if err := errors.Join(externalErr, metadataErr, builtinErr); err != nil {
+		return nil, err
+	}
+	return olmoperator.NewOperator(ctx,
+		olmoperator.WithLogger(log), olmoperator.WithOperatorNamespace(globalNamespace),
+		olmoperator.WithWatchedNamespaces(metav1.NamespaceAll), olmoperator.WithRestConfig(config),
+		olmoperator.WithExternalClient(external), olmoperator.WithMetadataClient(metadataOnly), olmoperator.WithOperatorClient(builtin))
+}
+
+// raiseRateLimit lifts the five requests a second that a kubeconfig cannot change.
+func raiseRateLimit(op *catalogoperator.Operator) {
+	const perSecond = 50
+	requests := (*field[versioned.Interface](op, "client")).OperatorsV1alpha1().RESTClient().(*rest.RESTClient)
+	*field[flowcontrol.RateLimiter](requests, "rateLimiter") = flowcontrol.NewTokenBucketRateLimiter(perSecond, perSecond)
+}
+
+// field points to an unexported field of a struct pointer, and panics unless that has type F.
+func field[F any](object any, name string) *F {
+	f := reflect.ValueOf(object).Elem().FieldByName(name)
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Interface().(*F)
+}
