@@ -3,6 +3,7 @@ package resolver
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,6 +37,46 @@ func MinKubeVersion(cluster string) (Rule, error) {
 		}
 		return nil
 	}, nil
+}
+
+// StrictMinKubeVersion is the test that OLM puts to a CSV once it is created. It
+// is [MinKubeVersion], but also refuses a minKubeVersion that is not three numbers.
+// If the cluster's version has only two, it stands for the last of that series.
+func StrictMinKubeVersion(cluster string) (Rule, error) {
+	have, err := parseRelease(cluster)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34.3", cluster)
+	}
+	if strings.Count(withoutSuffix(cluster), ".") < 2 {
+		have.Patch = math.MaxUint64
+	}
+	return func(b *catalog.Bundle) error {
+		written := b.MinKubeVersion()
+		if written == "" {
+			return nil
+		}
+		want, err := parseRelease(written)
+		if err != nil || strings.Count(withoutSuffix(written), ".") != 2 {
+			return fmt.Errorf("its minKubeVersion %q is not three numbers", written)
+		}
+		if want.GT(have) {
+			return fmt.Errorf("it needs Kubernetes %s or later, and the cluster has %s", want, strings.TrimPrefix(withoutSuffix(cluster), "v"))
+		}
+		return nil
+	}, nil
+}
+
+// KubeVersionOf returns the minor version of Kubernetes, such as "1.31", that an
+// OpenShift version ships.
+func KubeVersionOf(openShift string) (string, error) {
+	release, err := parseRelease(openShift)
+	switch {
+	case err == nil && release.Major == 4:
+		return fmt.Sprintf("1.%d", release.Minor+13), nil
+	case err == nil && release.Major == 5:
+		return fmt.Sprintf("1.%d", release.Minor+36), nil
+	}
+	return "", fmt.Errorf("%q is not an OpenShift version such as 4.18", openShift)
 }
 
 // MaxOpenShiftVersion returns a rule that refuses bundles whose
@@ -74,10 +115,14 @@ func openShiftMinor(v semver.Version) semver.Version {
 }
 
 func parseRelease(version string) (semver.Version, error) {
+	return semver.ParseTolerant(withoutSuffix(version))
+}
+
+func withoutSuffix(version string) string {
 	if suffix := strings.IndexAny(version, "-+"); suffix >= 0 {
-		version = version[:suffix]
+		return version[:suffix]
 	}
-	return semver.ParseTolerant(version)
+	return version
 }
 
 var errWithdrawn = errors.New("it has the olm.deprecated property")

@@ -1,8 +1,9 @@
 // Package kube connects the resolver to the objects of operator-framework/api.
 //
 // [Objects] collects a cluster's objects, typed, unstructured or from files, and
-// makes a request for each namespace. The other functions turn a result into the
-// statuses and objects that a controller writes. Nothing here talks to a cluster.
+// makes a request for each namespace. [Objects.Findings] says what stock OLM will
+// make of them. The other functions turn a result into the statuses and objects
+// that a controller writes. Nothing here talks to a cluster.
 package kube
 
 import (
@@ -16,6 +17,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,8 +26,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
-// Objects is a set of CatalogSources, ConfigMaps, Subscriptions,
-// ClusterServiceVersions, OperatorGroups and OperatorConditions. An object
+// Objects is a set of objects of the [Kinds] that bear on operators. An object
 // replaces an earlier one of the same kind and name. Copied CSVs are dropped.
 //
 // An object that cannot be decoded is listed by Errors, and kept as far as is
@@ -44,15 +45,20 @@ type Objects struct {
 	errors     []*ObjectError
 }
 
-// namespace holds objects by name.
+// namespace holds the objects of one namespace. The one named "" holds those that have none.
 type namespace struct {
-	catalogSources map[string]entry[v1alpha1.CatalogSource]
-	configMaps     map[string]entry[corev1.ConfigMap]
-	subscriptions  map[string]entry[v1alpha1.Subscription]
-	csvs           map[string]entry[v1alpha1.ClusterServiceVersion]
-	groups         map[string]entry[operatorsv1.OperatorGroup]
-	conditions     map[string]entry[operatorsv2.OperatorCondition]
+	catalogSources entries[v1alpha1.CatalogSource]
+	configMaps     entries[corev1.ConfigMap]
+	subscriptions  entries[v1alpha1.Subscription]
+	csvs           entries[v1alpha1.ClusterServiceVersion]
+	groups         entries[operatorsv1.OperatorGroup]
+	conditions     entries[operatorsv2.OperatorCondition]
+	plans          entries[v1alpha1.InstallPlan]
+	crds           entries[apiextensionsv1.CustomResourceDefinition]
 }
+
+// entries are objects by name.
+type entries[T any] = map[string]entry[T]
 
 // entry is an object, and why it is incomplete if it is.
 type entry[T any] struct {
@@ -98,22 +104,17 @@ func (o *Objects) Add(objects ...runtime.Object) {
 }
 
 func (o *Objects) add(object runtime.Object, err error) {
+	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
+		delete(o.in(csv.Namespace).csvs, csv.Name)
+		return
+	}
+	for _, row := range kindTable {
+		if row.store(o, object, err) {
+			return
+		}
+	}
 	switch typed := object.(type) {
 	case nil:
-	case *v1alpha1.CatalogSource:
-		put(&o.writable(typed).catalogSources, typed.Name, typed, err)
-	case *corev1.ConfigMap:
-		put(&o.writable(typed).configMaps, typed.Name, typed, err)
-	case *v1alpha1.Subscription:
-		put(&o.writable(typed).subscriptions, typed.Name, typed, err)
-	case *v1alpha1.ClusterServiceVersion:
-		if put(&o.writable(typed).csvs, typed.Name, typed, err); typed.IsCopied() {
-			delete(o.writable(typed).csvs, typed.Name)
-		}
-	case *operatorsv1.OperatorGroup:
-		put(&o.writable(typed).groups, typed.Name, typed, err)
-	case *operatorsv2.OperatorCondition:
-		put(&o.writable(typed).conditions, typed.Name, typed, err)
 	case *operatorsv1.OperatorCondition:
 		stored := &operatorsv2.OperatorCondition{ObjectMeta: typed.ObjectMeta}
 		stored.Spec.Overrides, stored.Status.Conditions = typed.Spec.Overrides, typed.Status.Conditions
@@ -129,13 +130,6 @@ func (o *Objects) add(object runtime.Object, err error) {
 			o.Add(items...)
 		}
 	}
-}
-
-func put[T any](entries *map[string]entry[T], name string, object *T, err error) {
-	if *entries == nil {
-		*entries = map[string]entry[T]{}
-	}
-	(*entries)[name] = entry[T]{object, err}
 }
 
 func (o *Objects) writable(object metav1.Object) *namespace {
