@@ -45,6 +45,21 @@ func checkRelease(b *Bundle, release string) error {
 	return nil
 }
 
+// reportHarmless lists the faults of a bundle that do not spoil it.
+func (d *draft) reportHarmless(b *Bundle, malformedMetadata error) {
+	if malformedMetadata != nil {
+		d.reportError(ProblemInvalidMetadata, "", b.name, malformedMetadata)
+	}
+	for _, image := range b.metadata.relatedImages {
+		if err := d.images.check(image); err != nil {
+			d.reportError(ProblemInvalidRelatedImage, "", b.name, fmt.Errorf("related %w", err))
+		}
+	}
+	if _, untyped := b.Property(""); untyped > 0 {
+		d.reportError(ProblemMisspeltField, "", b.name, tolerate(errors.New("a property with no type is ignored")))
+	}
+}
+
 // imageChecker remembers which repositories are valid. Parsing each reference
 // whole would take longer than decoding the catalog.
 type imageChecker map[string]bool
@@ -122,8 +137,10 @@ func (d *draft) checkBundles(p *Package) {
 	editions := make(map[edition]*Bundle, len(p.bundles))
 	for _, b := range p.bundles {
 		if err := b.Err(); err != nil {
-			d.report(ProblemInvalidBundle, "", b.name, err.Error())
-			continue
+			d.reportError(ProblemInvalidBundle, "", b.name, err)
+			if rejects(err) {
+				continue
+			}
 		}
 		if !listed[b] {
 			d.report(ProblemInvalidBundle, "", b.name, "it is in no channel")

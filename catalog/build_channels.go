@@ -59,7 +59,7 @@ func (d *draft) buildChannels(p *Package, ranges rangeTable) {
 			c.err = d.orderEntries(c)
 		}
 		if c.err != nil {
-			d.report(ProblemInvalidChannel, c.name, "", c.err.Error())
+			d.reportError(ProblemInvalidChannel, c.name, "", c.err)
 		}
 		p.channels = append(p.channels, c)
 	}
@@ -82,7 +82,7 @@ func (d *draft) addMissingBundles(p *Package) {
 
 // listEntries returns the channel with its entries by name, and no order yet.
 func (d *draft) listEntries(p *Package, spec ChannelSpec, ranges rangeTable) *Channel {
-	c := &Channel{name: spec.Name, err: spec.Err, entries: make([]entry, 0, len(spec.Entries))}
+	c := &Channel{name: spec.Name, err: spec.Err, place: d.place(spec.Position), entries: make([]entry, 0, len(spec.Entries))}
 	for i, declared := range spec.Entries {
 		if i > 0 && declared.Name == spec.Entries[i-1].Name {
 			d.report(ProblemInvalidEdge, c.name, declared.Name, "the channel lists it more than once")
@@ -99,7 +99,7 @@ func (d *draft) listEntries(p *Package, spec ChannelSpec, ranges rangeTable) *Ch
 		}
 		var err error
 		if e.skipRange, err = ranges.parse(declared.SkipRange); err != nil {
-			d.report(ProblemInvalidEdge, c.name, declared.Name, "its skipRange is ignored: "+err.Error())
+			d.reportError(ProblemInvalidEdge, c.name, declared.Name, fmt.Errorf("its skipRange is ignored: %w", err))
 		}
 		c.entries = append(c.entries, e)
 	}

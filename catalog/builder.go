@@ -2,12 +2,14 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/blang/semver/v4"
 )
@@ -18,6 +20,12 @@ import (
 type Builder struct {
 	// Limits bound the bundles' constraints. Set it before adding anything.
 	Limits Limits
+	// Describe, if set before adding anything, serves [Snapshot.Describe] for the
+	// bundles that have an Image and unknown install modes. It returns a spec for
+	// each, in any order, with its Package and Name and whatever gives its
+	// minKubeVersion, install modes and related images. With an error it may
+	// return some of them. One snapshot's calls never overlap.
+	Describe func(ctx context.Context, bundles []*Bundle) ([]BundleSpec, error)
 
 	mu     sync.Mutex
 	drafts map[string]*draft
@@ -28,9 +36,12 @@ type Builder struct {
 type draft struct {
 	mu         sync.Mutex
 	properties *propertyTable
+	metadata   metadataTable
 	images     imageChecker
 
 	name            string
+	declaredAt      Position
+	files           []string
 	defaultChannels []string // one for each declaration of the package
 	channels        []ChannelSpec
 	bundles         []*Bundle
@@ -58,7 +69,10 @@ func (b *Builder) edit(pkg string, change func(*draft)) {
 
 // AddPackage declares a package.
 func (b *Builder) AddPackage(spec PackageSpec) {
-	b.edit(spec.Name, func(d *draft) { d.defaultChannels = append(d.defaultChannels, spec.DefaultChannel) })
+	b.edit(spec.Name, func(d *draft) {
+		d.defaultChannels = append(d.defaultChannels, spec.DefaultChannel)
+		d.declaredAt = spec.Position
+	})
 }
 
 // AddChannel declares a channel.
@@ -74,14 +88,17 @@ func (b *Builder) AddChannel(spec ChannelSpec) {
 // AddBundle declares a bundle. It needs an Image or manifests, a version, and
 // an entry in some channel.
 func (b *Builder) AddBundle(spec BundleSpec) {
-	spec = withoutBulk(spec, b.Limits.WithDefaults())
+	spec, malformed := withoutBulk(spec, b.Limits.WithDefaults())
 	b.edit(spec.Package, func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
 		bundle, release := d.properties.parseBundle(spec, semver.Parse)
 		bundle.spoil(cmp.Or(checkPublished(bundle, release), d.images.check(spec.Image)))
-		for _, image := range spec.RelatedImages {
-			bundle.spoil(d.images.check(image))
+		bundle.metadata, bundle.place = d.metadata.lookup(spec), d.place(spec.Position)
+		if b.Describe != nil && spec.Image != "" && spec.InstallModes == nil {
+			bundle.metadata = new(*bundle.metadata)
+			bundle.metadata.described = new(atomic.Pointer[metadata])
 		}
+		d.reportHarmless(bundle, malformed)
 		if release != "" {
 			d.releases[bundle] = release
 		}
@@ -105,6 +122,9 @@ func (b *Builder) Build() *Snapshot {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := &Snapshot{byName: make(map[string]*Package, len(b.drafts))}
+	if b.Describe != nil {
+		s.describer = &describer{fetch: b.Describe, limits: b.Limits.WithDefaults(), turn: make(chan struct{}, 1)}
+	}
 	ranges := rangeTable{}
 	for _, name := range slices.Sorted(maps.Keys(b.drafts)) {
 		d := b.drafts[name]
@@ -120,8 +140,16 @@ func (b *Builder) Build() *Snapshot {
 	return s
 }
 
+// report lists a fault that opm rejects too.
 func (d *draft) report(reason ProblemReason, channel, bundle, message string) {
-	d.problems = append(d.problems, Problem{Reason: reason, Package: d.name, Channel: channel, Bundle: bundle, Message: message})
+	d.reportError(reason, channel, bundle, errors.New(message))
+}
+
+func (d *draft) reportError(reason ProblemReason, channel, bundle string, fault error) {
+	d.problems = append(d.problems, Problem{
+		Reason: reason, Package: d.name, Channel: channel, Bundle: bundle, Message: fault.Error(), Rejected: rejects(fault),
+		Harmless: reason == ProblemInvalidRelatedImage || reason == ProblemInvalidMetadata,
+	})
 }
 
 var dnsLabel = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
@@ -129,6 +157,8 @@ var dnsLabel = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 // build returns nil for a package that is not properly declared.
 func (d *draft) build(ranges rangeTable) *Package {
 	switch {
+	case len(d.defaultChannels)+len(d.channels)+len(d.bundles)+len(d.deprecations) == 0:
+		return nil // it has only the source's problems
 	case d.name == "":
 		d.report(ProblemInvalidPackage, "", "", "something is declared without a package name")
 		return nil
@@ -143,6 +173,8 @@ func (d *draft) build(ranges rangeTable) *Package {
 	d.chooseDefault(p)
 	d.checkBundles(p)
 	d.applyDeprecations(p)
+	p.place = d.place(d.declaredAt)
+	p.files = d.files
 	return p
 }
 

@@ -14,60 +14,111 @@ import (
 func isBulk(p Property) bool { return p.Type == typeMetadata || p.Type == typeObject }
 
 // withoutBulk replaces the two kinds of property that make up most of a
-// catalog's size with the little that is needed from them.
-func withoutBulk(spec BundleSpec, limits Limits) BundleSpec {
+// catalog's size with the little that is needed from them. Malformed is a fault
+// in olm.csv.metadata, which spoils nothing.
+func withoutBulk(spec BundleSpec, limits Limits) (_ BundleSpec, malformed error) {
 	manifests := make([][]byte, 0, len(spec.Manifests))
 	for _, manifest := range spec.Manifests {
 		manifests = append(manifests, bytes.Clone(manifest))
 	}
-	if slices.ContainsFunc(spec.Properties, isBulk) {
-		for _, p := range spec.Properties {
-			if !isBulk(p) {
-				continue
+	for _, p := range spec.Properties {
+		switch p.Type {
+		case typeMetadata:
+			var value csvMetadata
+			if err := json.Unmarshal(p.Value, &value, document.Lenient); err != nil {
+				malformed = propertyError(p.Type, err)
+				value = csvMetadata{}
+				document.Salvage([]byte(p.Value), &value.csvSpec, document.Lenient)
 			}
+			value.complete(&spec)
+		case typeObject:
 			var value struct {
-				MinKubeVersion document.Scalar `json:"minKubeVersion"`
-				Data           []byte          `json:"data"`
+				Data []byte `json:"data"`
 			}
-			if err := json.Unmarshal(p.Value, &value, document.Lenient); err != nil && spec.Err == nil {
-				_, err = document.Describe(err)
-				spec.Err = fmt.Errorf("property %s: %w", p.Type, err)
-			}
-			spec.MinKubeVersion = cmp.Or(spec.MinKubeVersion, string(value.MinKubeVersion))
-			if len(value.Data) > 0 {
+			if err := json.Unmarshal(p.Value, &value, document.Lenient); err != nil {
+				spec.Err = cmp.Or(spec.Err, propertyError(p.Type, err))
+			} else if len(value.Data) > 0 {
 				manifests = append(manifests, value.Data)
 			}
 		}
+	}
+	if slices.ContainsFunc(spec.Properties, isBulk) {
 		spec.Properties = slices.DeleteFunc(slices.Clone(spec.Properties), isBulk)
 	}
 	for _, manifest := range manifests {
-		if spec.MinKubeVersion == "" && bytes.Contains(manifest, []byte("minKubeVersion")) {
-			var err error
-			if spec.MinKubeVersion, err = minKubeVersionIn(manifest, limits); err != nil && spec.Err == nil {
-				spec.Err = fmt.Errorf("an inline manifest cannot be read: %w", err)
-			}
+		if err := completeFrom(manifest, &spec, limits); err != nil && spec.Err == nil {
+			spec.Err = fmt.Errorf("an inline manifest cannot be read: %w", err)
 		}
 	}
 	if spec.Manifests = nil; spec.Image == "" {
 		spec.Manifests = manifests
 	}
-	return spec
+	return spec, malformed
 }
 
-func minKubeVersionIn(manifest []byte, l Limits) (version string, err error) {
-	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
-	err = document.Each(manifest, limits, func(doc document.Document) error {
-		var object struct {
-			Kind string `json:"kind"`
-			Spec struct {
-				MinKubeVersion document.Scalar `json:"minKubeVersion"`
-			} `json:"spec"`
+// csvSpec is what is kept of a CSV's spec, or of olm.csv.metadata.
+type csvSpec struct {
+	MinKubeVersion document.Scalar `json:"minKubeVersion"`
+	InstallModes   []struct {
+		Type      InstallMode     `json:"type"`
+		Supported document.Scalar `json:"supported"`
+	} `json:"installModes"`
+}
+
+// complete fills the fields of spec that are not yet set.
+func (c csvSpec) complete(spec *BundleSpec) {
+	spec.MinKubeVersion = cmp.Or(spec.MinKubeVersion, string(c.MinKubeVersion))
+	if spec.InstallModes != nil || len(c.InstallModes) == 0 {
+		return
+	}
+	spec.InstallModes = make([]InstallMode, 0, len(c.InstallModes))
+	for _, mode := range c.InstallModes {
+		if supported, _ := mode.Supported.Bool(); supported {
+			spec.InstallModes = append(spec.InstallModes, mode.Type)
 		}
-		// Other kinds may give these fields any shape.
-		if json.Unmarshal(doc.JSON, &object, document.Lenient) == nil && object.Kind == "ClusterServiceVersion" {
-			version = string(object.Spec.MinKubeVersion)
+	}
+}
+
+// csvMetadata also has the shapes that opm insists on, for fields that are not kept.
+type csvMetadata struct {
+	csvSpec
+	Annotations map[document.Unread]document.Unread `json:"annotations"`
+	Labels      map[document.Unread]document.Unread `json:"labels"`
+	Description document.Unread                     `json:"description"`
+	DisplayName document.Unread                     `json:"displayName"`
+	Maturity    document.Unread                     `json:"maturity"`
+	Keywords    []document.Unread                   `json:"keywords"`
+	Provider    struct{}                            `json:"provider"`
+	Links       []struct{}                          `json:"links"`
+	Maintainers []struct{}                          `json:"maintainers"`
+	NativeAPIs  []struct{}                          `json:"nativeAPIs"`
+	CRDs        apiDescriptions                     `json:"crdDescriptions"`
+	APIServices apiDescriptions                     `json:"apiServiceDefinitions"`
+}
+
+type apiDescriptions struct {
+	Owned    []struct{} `json:"owned"`
+	Required []struct{} `json:"required"`
+}
+
+// completeFrom completes spec from a manifest, if that is a CSV.
+func completeFrom(manifest []byte, spec *BundleSpec, l Limits) error {
+	const kind = "ClusterServiceVersion"
+	mentions := func(word string) bool { return bytes.Contains(manifest, []byte(word)) }
+	helps := mentions(kind) && (spec.InstallModes == nil && mentions("installModes") || spec.MinKubeVersion == "" && mentions("minKubeVersion"))
+	if !helps {
+		return nil
+	}
+	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
+	return document.Each(manifest, limits, func(doc document.Document) error {
+		var object struct {
+			Kind string  `json:"kind"`
+			Spec csvSpec `json:"spec"`
+		}
+		document.Salvage(doc.JSON, &object, document.Lenient) // other kinds may give these fields any shape
+		if object.Kind == kind {
+			object.Spec.complete(spec)
 		}
 		return nil
 	})
-	return version, err
 }

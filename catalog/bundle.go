@@ -16,12 +16,13 @@ import (
 type Bundle struct {
 	name, pkg, image string
 	numbers          [3]uint64 // of its version
-	minKubeVersion   string
+	metadata         *metadata
 	properties       []*property
 	apis             []API
 	requirements     []*Requirement
 	rare             *rareFields // nil for most bundles
 	channel          *Channel    // the best channel whose order has it
+	place            place
 	rank             int32
 	versioned        bool
 	withdrawn        bool
@@ -41,7 +42,11 @@ type rareFields struct {
 // [Bundle.Err], and whatever could be parsed still counts.
 func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	table := newPropertyTable(limits)
-	b, _ := table.parseBundle(withoutBulk(spec, table.limits), semver.ParseTolerant)
+	spec, _ = withoutBulk(spec, table.limits)
+	b, _ := table.parseBundle(spec, semver.ParseTolerant)
+	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil {
+		b.metadata = new(metadataTable).lookup(spec)
+	}
 	return b
 }
 
@@ -83,9 +88,6 @@ func (b *Bundle) setVersion(v semver.Version) {
 
 // Image returns its image reference, or "" if it has inline Manifests instead.
 func (b *Bundle) Image() string { return b.image }
-
-// MinKubeVersion returns the oldest Kubernetes it runs on, as written, or "".
-func (b *Bundle) MinKubeVersion() string { return b.minKubeVersion }
 
 // APIs returns the APIs that it provides.
 func (b *Bundle) APIs() []API { return b.apis }
@@ -149,16 +151,16 @@ func (b *Bundle) writeRare() *rareFields {
 	return b.rare
 }
 
-// spoil records the bundle's first fault.
+// spoil records the bundle's first fault, or the first that opm rejects.
 func (b *Bundle) spoil(err error) {
-	if err != nil && b.Err() == nil {
+	if err != nil && (b.Err() == nil || rejects(err) && !rejects(b.Err())) {
 		b.writeRare().err = err
 	}
 }
 
 // parseBundle also returns the bundle's release, which only validation needs.
 func (t *propertyTable) parseBundle(spec BundleSpec, parseVersion func(string) (semver.Version, error)) (_ *Bundle, release string) {
-	b := &Bundle{name: spec.Name, pkg: spec.Package, image: spec.Image, minKubeVersion: spec.MinKubeVersion}
+	b := &Bundle{name: spec.Name, pkg: spec.Package, image: spec.Image}
 	b.spoil(spec.Err)
 	if len(spec.Manifests) > 0 {
 		b.writeRare().manifests = spec.Manifests
@@ -180,7 +182,7 @@ func (t *propertyTable) parseBundle(spec BundleSpec, parseVersion func(string) (
 		}
 	}
 	for _, r := range b.requirements {
-		b.spoil(r.tryOn(b))
+		b.spoil(tolerate(r.tryOn(b)))
 	}
 	return b, string(identity.Release)
 }

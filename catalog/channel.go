@@ -12,6 +12,7 @@ type Channel struct {
 	entries     []entry // those of order, in step with it; then the rest by name
 	err         error
 	deprecation string
+	place       place
 }
 
 type entry struct {
@@ -41,6 +42,19 @@ func (c *Channel) Order() []*Bundle { return c.order }
 
 // Bundle returns the named member, whether or not it is in the Order, or nil.
 func (c *Channel) Bundle(name string) *Bundle { return c.entry(name).bundle }
+
+// Entries returns its entries: those of the Order, and then the rest by name.
+// Skips are sorted, and a skipRange that does not parse is left out.
+func (c *Channel) Entries() []EntrySpec {
+	entries := make([]EntrySpec, len(c.entries))
+	for i, e := range c.entries {
+		entries[i] = EntrySpec{Name: e.bundle.name, Replaces: e.replaces, Skips: slices.Clone(e.skips)}
+		if e.skipRange != nil {
+			entries[i].SkipRange = e.skipRange.String()
+		}
+	}
+	return entries
+}
 
 // Replaces returns what the named member's entry replaces, or "".
 func (c *Channel) Replaces(name string) string { return c.entry(name).replaces }

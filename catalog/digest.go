@@ -9,8 +9,9 @@ import (
 )
 
 // Digest returns "sha256:" and a hash of all that the snapshot holds. Snapshots
-// of equal content have equal digests, in whatever order it was read. Digests
-// from different releases of this library are not comparable.
+// of equal content have equal digests, in whatever order it was read. Positions,
+// and what Describe learns, are no part of that. Digests from different releases of
+// this library are not comparable.
 func (s *Snapshot) Digest() string {
 	s.digestOnce.Do(func() {
 		hash := sha256.New()
@@ -19,7 +20,7 @@ func (s *Snapshot) Digest() string {
 			p.describe(w)
 		}
 		for _, p := range s.problems {
-			_, _ = fmt.Fprintf(w, "problem %q\n", p)
+			_, _ = fmt.Fprintf(w, "problem %s %t %t %q\n", p.Reason, p.Rejected, p.Harmless, p)
 		}
 		_ = w.Flush() // a hash accepts everything
 		s.digest = "sha256:" + hex.EncodeToString(hash.Sum(nil))
@@ -41,7 +42,9 @@ func (p *Package) describe(w io.Writer) {
 }
 
 func (b *Bundle) describe(w io.Writer) {
-	_, _ = fmt.Fprintf(w, "bundle %q %q %q %q %x %v\n", b.name, b.image, b.minKubeVersion, b.Deprecation(), b.Manifests(), b.Err())
+	m := b.declaredMetadata()
+	_, _ = fmt.Fprintf(w, "bundle %q %q %q %x %v\n", b.name, b.image, b.Deprecation(), b.Manifests(), b.Err())
+	_, _ = fmt.Fprintf(w, "metadata %q %t %q %t %q\n", m.minKubeVersion, m.installModes == nil, m.installModes, m.relatedImages == nil, m.relatedImages)
 	for _, p := range b.properties {
 		_, _ = fmt.Fprintf(w, "property %q %s\n", p.propertyType, p.value)
 	}

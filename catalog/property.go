@@ -4,6 +4,7 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -123,8 +124,10 @@ func (t *propertyTable) lookup(p Property) *meaning {
 			t.meanings[canonical] = m
 		}
 		if err != nil {
-			_, err = document.Describe(err)
-			m.err = fmt.Errorf("property %s: %w", p.Type, err)
+			m.err = propertyError(p.Type, err)
+		}
+		if len(formatted) > 0 && !misshapen(p.Type, err) {
+			m.err = tolerate(m.err)
 		}
 	}
 	t.meanings[written] = m
@@ -143,8 +146,17 @@ func (m *meaning) parse(value []byte, limits Limits) (err error) {
 		m.label = string(v.Label)
 	case typeRequiredAPI, typeRequiredPackage, typeRequiredLabel, typeConstraint:
 		m.requirement, err = parseRequirement(m.propertyKey, limits)
-	case "":
-		err = errors.New("it has no type")
 	}
 	return err
+}
+
+func propertyError(propertyType string, err error) error {
+	_, err = document.Describe(err)
+	return fmt.Errorf("property %s: %w", propertyType, err)
+}
+
+// misshapen reports whether err is one that opm, which only decodes a few types, would meet too.
+func misshapen(propertyType string, err error) bool {
+	_, undecodable := errors.AsType[*json.SemanticError](err)
+	return undecodable && slices.Contains([]string{typePackage, typeAPI, typeRequiredPackage, typeRequiredAPI}, propertyType)
 }

@@ -21,7 +21,7 @@ func ParseRange(source string) (Range, error) {
 	previous := ""
 	for word := range strings.SplitSeq(source, " ") {
 		if word == "||" && previous == "||" {
-			return Range{}, fmt.Errorf("version range %q has an empty alternative", source)
+			return Range{}, tolerate(fmt.Errorf("version range %q has an empty alternative", source))
 		}
 		if len(word) > 1 {
 			previous = word

@@ -13,6 +13,8 @@ type Snapshot struct {
 	problems []Problem
 	index    providerIndex
 
+	describer *describer // nil unless the source can say more
+
 	digestOnce sync.Once
 	digest     string
 }
@@ -24,7 +26,7 @@ func (s *Snapshot) Packages() []*Package { return s.packages }
 func (s *Snapshot) Package(name string) *Package { return s.byName[name] }
 
 // Problems returns the faults in the content, by package, channel and bundle.
-// A catalog that has any is degraded.
+// A catalog is degraded if it has any that is not Harmless.
 func (s *Snapshot) Problems() []Problem { return s.problems }
 
 // Package is an operator, with all of its versions in one catalog.
@@ -35,6 +37,8 @@ type Package struct {
 	bundles        []*Bundle  // by name
 	candidates     []*Bundle  // those in a channel's order, best first
 	deprecation    string
+	place          place
+	files          []string // those that places refer to
 }
 
 // Name returns the package's name.

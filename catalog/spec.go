@@ -8,6 +8,7 @@ import (
 type PackageSpec struct {
 	Name           string
 	DefaultChannel string
+	Position       Position
 
 	_ [0]func()
 }
@@ -19,7 +20,8 @@ type ChannelSpec struct {
 	// Entries may be in any order.
 	Entries []EntrySpec
 	// Err, if set, is a fault that the source found. It makes the channel invalid.
-	Err error
+	Err      error
+	Position Position
 }
 
 // EntrySpec puts a bundle in a channel, and says which bundles it upgrades.
@@ -37,17 +39,21 @@ type BundleSpec struct {
 	// Version stands in for an olm.package property, if Properties has none.
 	Version string
 	Image   string
-	// RelatedImages are checked like Image, but not kept.
+	// RelatedImages are those that it needs in order to run. Nil means that they
+	// are unknown; an empty slice, that there are none.
 	RelatedImages []string
 	// Properties say what the bundle provides and requires. Repeats are dropped.
 	Properties []Property
 	// MinKubeVersion overrides any found in olm.csv.metadata or olm.bundle.object.
 	MinKubeVersion string
+	// InstallModes are those that it supports. Unless nil, they override likewise.
+	InstallModes []InstallMode
 	// Manifests are the bundle's objects as JSON or YAML, beside any in
 	// olm.bundle.object properties. They are kept only if there is no Image.
 	Manifests [][]byte
 	// Err, if set, is a fault that the source found. It spoils the bundle.
-	Err error
+	Err      error
+	Position Position
 }
 
 // Deprecation is a notice about a package or, if one is named, one of its

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/document"
@@ -43,6 +44,7 @@ type blob struct {
 	Entries        []blobEntry     `json:"entries"`
 	Properties     []blobProperty  `json:"properties"`
 	RelatedImages  []blobImage     `json:"relatedImages"`
+	Icon           jsontext.Value  `json:"icon"`
 	Unknown        unknownFields   `json:",embed"`
 }
 
@@ -70,7 +72,10 @@ type blobProperty struct {
 
 type unknownFields map[string]document.Skipped
 
-var errJoined = errors.New(`the field appears twice: is a "---" missing between two documents?`)
+var (
+	errJoined   = errors.New(`the field appears twice: is a "---" missing between two documents?`)
+	errNoSchema = errors.New(`the object has no "schema" field: is this file part of the catalog? If not, list it in ` + ignoreFile)
+)
 
 // schema refuses to be set twice, which would silently drop a whole blob.
 type schema string
@@ -85,8 +90,9 @@ func (s *schema) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // blobReader hands one stream's blobs to the builder.
 type blobReader struct {
-	*loader
-	prefix       string // names the stream in messages
+	builder      *catalog.Builder
+	file         string
+	tally        tally
 	blob         blob
 	properties   []catalog.Property
 	misspellings int
@@ -96,25 +102,31 @@ func (r *blobReader) add(doc document.Document) error {
 	r.blob = blob{Entries: r.blob.Entries[:0], Properties: r.blob.Properties[:0]}
 	b := &r.blob
 	if err := json.Unmarshal(doc.JSON, b, document.Caseless); err != nil {
-		// Other schemas are free to use these field names in their own way.
-		var header struct {
-			Schema schema `json:"schema"`
+		other := schemaOf(doc)
+		if other == "" || slices.Contains(schemas, other) {
+			return doc.Explain("", err)
 		}
-		if json.Unmarshal(doc.JSON, &header, document.Caseless) == nil && header.Schema != "" && !slices.Contains(schemas, string(header.Schema)) {
+		*b = blob{Schema: schema(other)}
+	}
+	at := catalog.Position{File: r.file, Line: doc.Line("")}
+	if kind := b.templateKind(); kind != "" {
+		if r.tally.templates == nil {
+			r.tally.templates = []template{{kind, at}}
+		}
+		if b.Schema != schemaBundle {
 			return nil
 		}
-		return doc.Explain("", err)
 	}
 	switch b.Schema {
 	case "":
-		return doc.Errorf("", `the object has no "schema" field: is this file part of the catalog? If not, list it in %s`, ignoreFile)
+		return doc.Errorf("", "%w", errNoSchema)
 	case schemaPackage:
 		b.Package = b.Name
-		r.builder.AddPackage(catalog.PackageSpec{Name: string(b.Name), DefaultChannel: string(b.DefaultChannel)})
+		r.addPackage(at)
 	case schemaChannel:
-		r.addChannel()
+		r.addChannel(at)
 	case schemaBundle:
-		r.addBundle(doc)
+		r.addBundle(doc, at)
 	case schemaDeprecations:
 		r.addDeprecations()
 	default:
@@ -130,7 +142,26 @@ func (r *blobReader) add(doc document.Document) error {
 	return nil
 }
 
-func (r *blobReader) addChannel() {
+func (r *blobReader) addPackage(at catalog.Position) {
+	name := string(r.blob.Name)
+	r.tally.packages = append(r.tally.packages, name)
+	r.builder.AddPackage(catalog.PackageSpec{Name: name, DefaultChannel: string(r.blob.DefaultChannel), Position: at})
+	if r.blob.Icon == nil {
+		return
+	}
+	var icon struct {
+		Data      []byte          `json:"base64data"`
+		MediaType document.Unread `json:"mediatype"`
+	}
+	if err := json.Unmarshal(r.blob.Icon, &icon, document.Caseless, jsonv1.ParseBytesWithLooseRFC4648(true)); err != nil {
+		_, err = document.Describe(err)
+		r.builder.AddProblem(catalog.Problem{
+			Reason: catalog.ProblemInvalidMetadata, Package: name, Message: "its icon is malformed: " + err.Error(), Rejected: true, Harmless: true,
+		})
+	}
+}
+
+func (r *blobReader) addChannel(at catalog.Position) {
 	entries := make([]catalog.EntrySpec, len(r.blob.Entries))
 	for i, e := range r.blob.Entries {
 		entries[i] = catalog.EntrySpec{Name: string(e.Name), Replaces: string(e.Replaces), SkipRange: string(e.SkipRange)}
@@ -138,31 +169,40 @@ func (r *blobReader) addChannel() {
 			entries[i].Skips = append(entries[i].Skips, string(skipped))
 		}
 	}
-	r.builder.AddChannel(catalog.ChannelSpec{Package: string(r.blob.Package), Name: string(r.blob.Name), Entries: entries})
+	r.builder.AddChannel(catalog.ChannelSpec{Package: string(r.blob.Package), Name: string(r.blob.Name), Entries: entries, Position: at})
 }
 
-func (r *blobReader) addBundle(doc document.Document) {
+func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 	b := &r.blob
 	r.properties = r.properties[:0]
+	identities := 0
 	for i, p := range b.Properties {
+		if p.Type == schemaPackage {
+			identities++
+		}
 		if !slices.Contains(propertyTypes, p.Type) {
 			r.reportMisspelling(doc, jsontext.Pointer("/properties/"+strconv.Itoa(i)), "property type", p.Type, propertyTypes)
 		}
 		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: []byte(p.Value)})
 	}
-	spec := catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties}
+	spec := catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties, Position: at}
+	spec.RelatedImages = make([]string, 0, len(b.RelatedImages))
 	for _, related := range b.RelatedImages {
 		spec.RelatedImages = append(spec.RelatedImages, related.Image)
 	}
+	if spec.Package != "" {
+		r.tally.bundles++
+	}
 	r.builder.AddBundle(spec)
+	if identities > 1 { // the builder drops exact repeats, which registries make
+		r.builder.AddProblem(catalog.Problem{
+			Reason: catalog.ProblemInvalidBundle, Package: spec.Package, Bundle: spec.Name, Message: "it has more than one olm.package property", Rejected: true,
+		})
+	}
 }
 
 func (r *blobReader) addDeprecations() {
-	if _, again := r.deprecated.LoadOrStore(r.blob.Package, true); again {
-		r.builder.AddProblem(catalog.Problem{
-			Reason: catalog.ProblemInvalidDeprecation, Package: string(r.blob.Package), Message: "it has more than one " + schemaDeprecations + " object",
-		})
-	}
+	r.tally.deprecated = append(r.tally.deprecated, string(r.blob.Package))
 	for _, e := range r.blob.Entries {
 		notice := catalog.Deprecation{Package: string(r.blob.Package), Message: string(e.Message)}
 		switch schema, name := e.Reference.Schema, string(e.Reference.Name); {
@@ -172,7 +212,7 @@ func (r *blobReader) addDeprecations() {
 			notice.Bundle = name
 		case schema != schemaPackage || name != "":
 			r.builder.AddProblem(catalog.Problem{
-				Reason: catalog.ProblemInvalidDeprecation, Package: notice.Package,
+				Reason: catalog.ProblemInvalidDeprecation, Package: notice.Package, Rejected: true,
 				Message: fmt.Sprintf("a deprecation refers to schema %q and name %q: want %s without a name, or %s or %s with one",
 					schema, name, schemaPackage, schemaChannel, schemaBundle),
 			})
@@ -202,6 +242,6 @@ func (r *blobReader) reportMisspelling(doc document.Document, at jsontext.Pointe
 	}
 	r.builder.AddProblem(catalog.Problem{
 		Reason: catalog.ProblemMisspeltField, Package: string(pkg),
-		Message: r.prefix + doc.Errorf(at, "unknown %s %q is ignored: did you mean %q?", what, got, near[0]).Error(),
+		Message: prefix(r.file) + doc.Errorf(at, "unknown %s %q is ignored: did you mean %q?", what, got, near[0]).Error(),
 	})
 }

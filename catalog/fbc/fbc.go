@@ -8,18 +8,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/internal/source"
-	"github.com/bulkhead/bulkhead/internal/document"
 )
 
 // Source reads every file under a folder, less those that an .indexignore excludes.
@@ -36,14 +32,11 @@ type Source struct {
 // Snapshot implements [catalog.Source]. Of several undecodable files, it
 // reports the first by name.
 func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
-	if s.FS == nil {
-		return nil, &catalog.Error{Reason: catalog.ReasonNoLocation, Err: errors.New("no file system is given")}
+	paths, err := s.files(ctx)
+	if err != nil {
+		return nil, err
 	}
 	l := newLoader(s.Limits)
-	paths, err := listFiles(ctx, s.FS, cmp.Or(s.Root, "."), l.builder.Limits.ObjectBytes)
-	if err != nil {
-		return nil, typed(err)
-	}
 	// Files are taken in order and always finished, so the first error is the same on every run.
 	var next atomic.Int64
 	errs := make([]error, len(paths))
@@ -51,7 +44,8 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	for range min(runtime.GOMAXPROCS(0), len(paths)) {
 		workers.Go(func() error {
 			for i := next.Add(1) - 1; i < int64(len(paths)); i = next.Add(1) - 1 {
-				if errs[i] = l.readFile(ctx, s.FS, paths[i]); errs[i] != nil {
+				errs[i] = withFile(s.FS, paths[i], func(r io.Reader) error { return l.read(ctx, r, paths[i]) })
+				if errs[i] != nil {
 					next.Store(int64(len(paths)))
 					return errs[i]
 				}
@@ -62,7 +56,7 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	if workers.Wait() != nil {
 		return nil, cmp.Or(errs...)
 	}
-	return l.builder.Build(), nil
+	return l.build()
 }
 
 // Read reads a whole catalog from one stream. It checks ctx between reads of r.
@@ -72,40 +66,25 @@ func Read(ctx context.Context, r io.Reader, limits catalog.Limits) (*catalog.Sna
 	if err := l.read(ctx, r, ""); err != nil {
 		return nil, err
 	}
-	return l.builder.Build(), nil
+	return l.build()
 }
 
-type loader struct {
-	builder    catalog.Builder
-	budget     *document.Budget
-	deprecated sync.Map // the packages that have an olm.deprecations object
+func (s Source) files(ctx context.Context) ([]string, error) {
+	if s.FS == nil {
+		return nil, &catalog.Error{Reason: catalog.ReasonNoLocation, Err: errors.New("no file system is given")}
+	}
+	paths, err := listFiles(ctx, s.FS, cmp.Or(s.Root, "."), s.Limits.WithDefaults().ObjectBytes)
+	if err != nil {
+		return nil, typed(err)
+	}
+	return paths, nil
 }
 
-func newLoader(limits catalog.Limits) *loader {
-	limits = limits.WithDefaults()
-	return &loader{builder: catalog.Builder{Limits: limits}, budget: document.NewBudget(source.StreamLimits(limits))}
-}
-
-func (l *loader) readFile(ctx context.Context, fsys fs.FS, path string) error {
+func withFile(fsys fs.FS, path string, read func(io.Reader) error) error {
 	file, err := fsys.Open(path)
 	if err != nil {
 		return typed(err)
 	}
 	defer func() { _ = file.Close() }()
-	return l.read(ctx, file, path+": ")
+	return read(file)
 }
-
-func (l *loader) read(ctx context.Context, r io.Reader, prefix string) error {
-	blobs := blobReader{loader: l, prefix: prefix}
-	err := document.Walk(ctx, r, l.budget, blobs.add)
-	if err == nil {
-		return nil
-	}
-	err = fmt.Errorf("%s%w", prefix, err)
-	if _, unread := errors.AsType[document.ReadError](err); unread || errors.Is(err, document.ErrTooLarge) {
-		return typed(err)
-	}
-	return &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: err}
-}
-
-func typed(err error) error { return &catalog.Error{Reason: catalog.ReasonOf(err), Err: err} }

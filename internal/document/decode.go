@@ -26,13 +26,24 @@ func (s *Scalar) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return ReadScalar(dec, (*string)(s))
 }
 
+// Bool reads true, false, and the YAML 1.1 words for them that kubectl accepts.
+func (s Scalar) Bool() (value, ok bool) {
+	switch strings.ToLower(string(s)) {
+	case "true", "yes", "on", "y":
+		return true, true
+	case "false", "no", "off", "n", "":
+		return false, true
+	}
+	return false, false
+}
+
 // ReadScalar reads a string, number or boolean as it was spelt.
 func ReadScalar(dec *jsontext.Decoder, into *string) error {
 	if kind := dec.PeekKind(); kind == '{' || kind == '[' {
 		if err := dec.SkipValue(); err != nil {
 			return err
 		}
-		return &json.SemanticError{JSONKind: kind, GoType: reflect.TypeFor[string](), JSONPointer: dec.StackPointer()}
+		return notString(dec, kind)
 	}
 	token, err := dec.ReadToken()
 	if *into = ""; err == nil && token.Kind() != 'n' {
@@ -46,6 +57,22 @@ type Skipped struct{}
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (*Skipped) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
+
+// Unread is a string that is checked for being one, and never kept.
+type Unread struct{}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (*Unread) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	value, err := dec.ReadValue()
+	if kind := value.Kind(); err == nil && kind != '"' && kind != 'n' {
+		return notString(dec, kind)
+	}
+	return err
+}
+
+func notString(dec *jsontext.Decoder, kind jsontext.Kind) error {
+	return &json.SemanticError{JSONKind: kind, GoType: reflect.TypeFor[string](), JSONPointer: dec.StackPointer()}
+}
 
 // Salvage decodes every field that has no fault, where json.Unmarshal stops at the first.
 func Salvage[T any](value jsontext.Value, into *T, options json.Options) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,14 +47,11 @@ func readBool(dec *jsontext.Decoder, into *bool) error {
 	if err := document.ReadScalar(dec, &written); err != nil {
 		return err
 	}
-	switch strings.ToLower(written) {
-	case "true", "yes", "on", "y":
-		*into = true
-	case "false", "no", "off", "n", "":
-		*into = false
-	default:
+	value, ok := document.Scalar(written).Bool()
+	if !ok {
 		return fmt.Errorf("want true or false, found %q", written)
 	}
+	*into = value
 	return nil
 }
 
