@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/bulkhead/bulkhead/internal/test/isolated"
 )
 
 // repository returns, by path, the files with that extension.
@@ -85,13 +87,38 @@ func TestGoSnippetsCompile(t *testing.T) {
 	}
 }
 
+// commands splits a transcript into its commands, which may continue after a backslash, and their output.
+var commands = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n((?:[^$\n].*\n|\n)*)`)
+
+// TestTranscriptsShowRealOutput runs each console block in a shell. "go" runs in the
+// repository. All else runs in a new folder that has testdata, with bulkhead on the path.
 func TestTranscriptsShowRealOutput(t *testing.T) {
-	transcripts := 0
+	bin, transcripts := t.TempDir(), 0
+	goCommand(t, "build", "-o", bin, "./cmd/bulkhead")
+	environment := append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	for _, name := range []string{"GOCACHE", "GOENV", "GOPATH"} {
+		environment = append(environment, name+"="+strings.TrimSpace(goCommand(t, "env", name)))
+	}
+	for name, value := range isolated.Environment(t.TempDir()) {
+		environment = append(environment, name+"="+value)
+	}
 	for path, page := range repository(t, ".md") {
-		for _, transcript := range blocks("console", page) {
-			command, want, _ := strings.Cut(transcript, "\n")
-			if diff := cmp.Diff(want, goCommand(t, strings.Fields(strings.TrimPrefix(command, "$ go "))...)); diff != "" {
-				t.Errorf("%s: %s (-page +real):\n%s", path, command, diff)
+		folder := t.TempDir()
+		if err := os.CopyFS(filepath.Join(folder, "testdata"), os.DirFS("../testdata")); err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range commands.FindAllStringSubmatch(strings.Join(blocks("console", page), ""), -1) {
+			shell := exec.CommandContext(t.Context(), "sh", "-c", match[1])
+			shell.Dir, shell.Env = folder, environment
+			if strings.HasPrefix(match[1], "go ") {
+				shell.Dir = ".."
+			}
+			output, err := shell.CombinedOutput()
+			if err != nil && shell.ProcessState.ExitCode() != 1 {
+				t.Errorf("%s: %s: %v", path, match[1], err)
+			}
+			if diff := cmp.Diff(match[2], string(output)); diff != "" {
+				t.Errorf("%s: %s (-page +real):\n%s", path, match[1], diff)
 			}
 			transcripts++
 		}

@@ -1,78 +1,30 @@
-package main
+package cli
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-// drawing shows what requires what, in no particular language.
-type drawing struct {
-	catalogs []box // the failed ones
-	clusters []cluster
-	arrows   []arrow
-	boxes    int
-}
-
-type cluster struct {
-	label string
-	boxes []box
-}
-
-type box struct {
-	id    string
-	lines []string
-	look  look
-	round bool // a subscription
-}
-
-type arrow struct {
-	from, to string
-	label    string
-	dashed   bool
-}
-
-// look is how a box is marked. Its text says the same, for those who cannot see colour.
-type look struct {
-	name, fill, stroke string
-	dashed             bool
-}
-
-var (
-	lookKept        = look{"kept", "#f1f3f5", "#868e96", false}
-	lookChange      = look{"change", "#d3f9d8", "#2b8a3e", false}
-	lookProvisional = look{"provisional", "#fff3bf", "#e67700", true}
-	lookHeld        = look{"held", "#ffe8cc", "#d9480f", false}
-	lookFailed      = look{"failed", "#ffe3e3", "#c92a2a", false}
-	looks           = []look{lookKept, lookChange, lookProvisional, lookHeld, lookFailed}
-)
-
+// draw shows what requires what.
 func draw(a *answer) *drawing {
 	d, failed := new(drawing), map[catalog.ID]string{}
 	for _, c := range a.catalogs {
 		if !c.view.Usable() {
-			failed[c.spec.ID] = d.add(&d.catalogs, box{lines: []string{"catalog " + c.spec.ID.String(), "Failed: " + string(c.health.Reason)}, look: lookFailed})
+			failed[c.spec.ID] = d.add(&d.loose, box{lines: []string{"catalog " + c.spec.ID.String(), "Failed: " + string(c.health.Reason)}, look: lookFailed})
 		}
 	}
-	for _, ns := range a.namespaces {
+	for _, ns := range a.resolved {
 		d.drawNamespace(ns, failed)
 	}
 	return d
 }
 
-func (d *drawing) add(boxes *[]box, b box) string {
-	d.boxes++
-	b.id = "n" + strconv.Itoa(d.boxes)
-	*boxes = append(*boxes, b)
-	return b.id
-}
-
 func (d *drawing) drawNamespace(ns resolved, failed map[catalog.ID]string) {
-	c, ids := cluster{label: "namespace " + ns.request.Namespace}, map[*catalog.Bundle]string{}
+	c, ids := frame{label: "namespace " + ns.request.Namespace}, map[*catalog.Bundle]string{}
 	addMarked := func(b box, provisional []catalog.ID) string {
 		if provisional != nil {
 			b.lines, b.look = append(b.lines, "provisional"), lookProvisional
@@ -116,5 +68,5 @@ func (d *drawing) drawNamespace(ns resolved, failed map[catalog.ID]string) {
 		}
 		d.arrows = append(d.arrows, arrow{from: ids[dep.Requirer], to: provider, label: dep.Requirement.String()})
 	}
-	d.clusters = append(d.clusters, c)
+	d.frames = append(d.frames, c)
 }

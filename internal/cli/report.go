@@ -1,12 +1,9 @@
-package main
+package cli
 
 import (
-	"bufio"
-	"encoding/json"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -82,37 +79,14 @@ type errorReport struct {
 	Message   string `json:"message"`
 }
 
-func writeJSON(out *bufio.Writer, a *answer, _ bool) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(a.report())
-}
-
-func writeYAML(out *bufio.Writer, a *answer, _ bool) error {
-	encoded, err := yaml.Marshal(a.report())
-	if err == nil {
-		_, err = out.Write(encoded)
-	}
-	return err
-}
-
 func (a *answer) report() report {
 	return report{
 		Catalogs:   each(a.catalogs, loaded.report),
-		Namespaces: each(a.namespaces, resolved.report),
+		Namespaces: each(a.resolved, resolved.report),
 		Errors: each(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
 			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, e.Err.Error()}
 		}),
 	}
-}
-
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 func (c loaded) report() catalogReport {
@@ -130,7 +104,7 @@ func (c loaded) report() catalogReport {
 func (ns resolved) report() namespaceReport {
 	r := namespaceReport{
 		Namespace:     ns.request.Namespace,
-		Subscriptions: each(ns.Subscriptions, ns.reportVerdict),
+		Subscriptions: each(ns.explanations, ns.reportVerdict),
 		Changes:       reportChanges(ns.Changes),
 		Groups: each(ns.Groups(), func(group []resolver.Change) []string {
 			return each(group, func(c resolver.Change) string { return c.Bundle.Name() })
@@ -143,13 +117,14 @@ func (ns resolved) report() namespaceReport {
 	return r
 }
 
-func (ns resolved) reportVerdict(v resolver.Verdict) subscriptionReport {
+func (ns resolved) reportVerdict(e *resolver.Explanation) subscriptionReport {
+	v := e.Verdict
 	r := subscriptionReport{
 		Name: v.Subscription, Outcome: string(v.Outcome), Installed: nameOf(v.Installed), Bundle: nameOf(v.Bundle),
 		Reason: string(v.Reason), Message: v.Message, Adopted: v.Adopted,
 		Provisional: each(v.Provisional, catalog.ID.String), Deprecations: each(v.Deprecations, catalog.Deprecation.String),
 	}
-	if e := ns.explanations[v.Subscription]; e != nil {
+	if v.Reason != "" || v.PassedOver != nil || v.Provisional != nil {
 		r.Explanation, r.Remedies = e.String(), each(e.Remedies, resolver.Remedy.String)
 	}
 	return r

@@ -1,89 +1,18 @@
-package main
+package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
-// style is an ANSI attribute.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-)
-
-var stateStyles = map[string]style{
-	"Ready": green, "Degraded": yellow, "Failed": red,
-	"Install": green, "Upgrade": green, "Held": yellow, "Blocked": red,
-}
-
-// printer is the one place where text reaches the terminal, so it escapes all of it.
-type printer struct {
-	out    *bufio.Writer
-	colour bool
-}
-
-func (p printer) print(s style, words string) {
-	const longest = 1000
-	if words = text.Clip(text.Plain(words), longest); p.colour && s != plain {
-		words = "\x1b[" + string(s) + "m" + words + "\x1b[0m"
-	}
-	_, _ = p.out.WriteString(words)
-}
-
-func (p printer) line(s style, words string) {
-	p.print(s, words)
-	_ = p.out.WriteByte('\n')
-}
-
-// table aligns rows under a header, and colours a second column that holds a state.
-func (p printer) table(indent string, header []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
-	}
-	const widest = 100
-	width := func(cell string) int { return utf8.RuneCountInString(text.Plain(cell)) }
-	widths := make([]int, len(header))
-	rows = slices.Insert(rows, 0, header)
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], min(width(cell), widest))
-		}
-	}
-	for n, row := range rows {
-		padding := indent
-		for i, cell := range row {
-			s := plain
-			if n == 0 {
-				s = faint
-			} else if i == 1 {
-				s = stateStyles[cell]
-			}
-			if cell != "" {
-				p.print(plain, padding)
-				p.print(s, cell)
-				padding = ""
-			}
-			padding += strings.Repeat(" ", max(widths[i]-width(cell), 0)+2)
-		}
-		p.line(plain, "")
-	}
-}
-
-func writeTable(out *bufio.Writer, a *answer, colour bool) error {
-	p, r := printer{out, colour}, a.report()
+// writeWide lists every catalog, verdict and change, healthy or not.
+func writeWide(p printer, a *answer) error {
+	r := a.report()
 	p.table("", []string{"CATALOG", "STATE", "DETAIL"}, each(r.Catalogs, func(c catalogReport) []string {
 		if c.Reason == "" {
 			return []string{c.Catalog, c.State, count(c.Packages, "package")}
@@ -106,14 +35,7 @@ func writeTable(out *bufio.Writer, a *answer, colour bool) error {
 		p.notes(ns)
 		p.path(ns)
 	}
-	return out.Flush()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
+	return nil
 }
 
 func (p printer) verdicts(ns namespaceReport) {
@@ -202,7 +124,7 @@ func (p printer) path(ns namespaceReport) {
 		p.line(red, "  the last step returns to an earlier state, so upgrades never end")
 	}
 	if ns.Images != nil {
-		p.line(plain, "  bundle images to mirror:")
+		p.line(plain, "  bundle images (a mirror also needs the images that these run: see \"bulkhead mirror\"):")
 	}
 	for _, image := range ns.Images {
 		p.line(plain, "    "+image)

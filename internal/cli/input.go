@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -11,13 +11,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/spf13/cobra"
+
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-func readObjects(ctx context.Context, opts *options, stdin io.Reader) (*kube.Objects, error) {
-	objects := &kube.Objects{DefaultNamespace: opts.namespace, Limits: opts.limits}
-	for _, path := range opts.files {
+// inputFlags say which files hold the cluster's objects.
+type inputFlags struct {
+	files []string
+}
+
+func (f *inputFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.files, "filename", "f", nil, "read objects from `PATH`: a file, a folder of .yaml, .yml and .json files, or - (repeatable)")
+}
+
+// read adds the files' objects. It returns notes, each a sentence, on what it passed over.
+func (f *inputFlags) read(ctx context.Context, objects *kube.Objects, stdin io.Reader) (notes []string, err error) {
+	for _, path := range f.files {
 		var err error
 		switch info, statErr := os.Stat(path); {
 		case path == "-":
@@ -33,7 +43,7 @@ func readObjects(ctx context.Context, opts *options, stdin io.Reader) (*kube.Obj
 			return nil, err
 		}
 	}
-	return objects, nil
+	return nil, nil
 }
 
 func readFolder(ctx context.Context, objects *kube.Objects, folder string) error {
@@ -58,18 +68,4 @@ func readFile(ctx context.Context, objects *kube.Objects, path string) error {
 	}
 	defer func() { _ = file.Close() }()
 	return objects.Read(ctx, path, file)
-}
-
-// noSubscriptions says so if there is nothing to resolve.
-func noSubscriptions(objects *kube.Objects, opts *options) error {
-	namespaces, files := objects.Namespaces(), text.List(opts.files, "or", 3)
-	switch {
-	case len(opts.files) == 0:
-		return errors.New("no subscriptions were given with -f, so only catalogs are checked")
-	case len(namespaces) == 0:
-		return fmt.Errorf("no subscriptions in %s: want objects of kind Subscription and apiVersion operators.coreos.com/v1alpha1", files)
-	case opts.namespace != "" && !slices.Contains(namespaces, opts.namespace):
-		return fmt.Errorf("no subscriptions in namespace %q of %s; there are some in %s", opts.namespace, files, text.List(namespaces, "and", 5))
-	}
-	return nil
 }

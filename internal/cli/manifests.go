@@ -1,23 +1,17 @@
-package main
+package cli
 
 import (
-	"bufio"
-	"regexp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
 
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// userInfo matches credentials before a host, but not the digest of an image.
-var userInfo = regexp.MustCompile(`^.*@([^@]*/|[^@:]*(:\d{1,5})?$)`)
-
 // writeManifests prints what a controller would write: the statuses of
 // CatalogSources and Subscriptions, and the objects that it would create.
-func writeManifests(out *bufio.Writer, a *answer, _ bool) error {
+func writeManifests(p printer, a *answer) error {
 	var objects []runtime.Object
 	for _, source := range a.objects.CatalogSources() {
 		for _, c := range a.catalogs {
@@ -26,13 +20,13 @@ func writeManifests(out *bufio.Writer, a *answer, _ bool) error {
 			}
 			written := source.DeepCopy()
 			written.ObjectMeta = metav1.ObjectMeta{Name: source.Name, Namespace: source.Namespace, UID: source.UID}
-			written.Spec.Address = userInfo.ReplaceAllString(source.Spec.Address, "$1")
-			written.Spec.Image = userInfo.ReplaceAllString(source.Spec.Image, "$1")
+			written.Spec.Address = withoutCredentials(source.Spec.Address)
+			written.Spec.Image = withoutCredentials(source.Spec.Image)
 			written.Status = kube.CatalogSourceStatus(source.Status, c.spec, c.health, a.now)
 			objects = append(objects, written)
 		}
 	}
-	for _, ns := range a.namespaces {
+	for _, ns := range a.resolved {
 		output := a.objects.Output(ns.request, ns.Result, kube.OutputOptions{Now: a.now})
 		objects = appendObjects(objects, output.Subscriptions)
 		objects = appendObjects(objects, output.InstallPlans)
@@ -40,12 +34,10 @@ func writeManifests(out *bufio.Writer, a *answer, _ bool) error {
 		objects = appendObjects(objects, output.OperatorConditions)
 	}
 	for _, object := range objects {
-		encoded, err := yaml.Marshal(object)
-		if err != nil {
+		p.line(plain, "---")
+		if err := writeYAML(p, object); err != nil {
 			return err
 		}
-		_, _ = out.WriteString("---\n")
-		_, _ = out.Write(encoded)
 	}
 	return nil
 }

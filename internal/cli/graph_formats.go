@@ -1,7 +1,6 @@
-package main
+package cli
 
 import (
-	"bufio"
 	"fmt"
 	"strings"
 	"unicode"
@@ -16,8 +15,7 @@ func dotLabel(lines ...string) string {
 	return `"` + strings.Join(each(lines, func(line string) string { return escaper.Replace(text.Clip(text.Plain(line), longestLabel)) }), `\n`) + `"`
 }
 
-func writeDOT(out *bufio.Writer, a *answer, _ bool) error {
-	d := draw(a)
+func (d *drawing) writeDOT(p printer) error {
 	lines := []string{
 		"digraph resolution {",
 		`  graph [rankdir=LR, fontname="Helvetica"];`,
@@ -36,8 +34,8 @@ func writeDOT(out *bufio.Writer, a *answer, _ bool) error {
 			lines = append(lines, fmt.Sprintf("%s%s [label=%s, style=%q, fillcolor=%q, color=%q];", indent, b.id, dotLabel(b.lines...), styles, b.look.fill, b.look.stroke))
 		}
 	}
-	addBoxes("  ", d.catalogs)
-	for i, c := range d.clusters {
+	addBoxes("  ", d.loose)
+	for i, c := range d.frames {
 		lines = append(lines, fmt.Sprintf("  subgraph cluster_%d {", i), "    label="+dotLabel(c.label)+";")
 		addBoxes("    ", c.boxes)
 		lines = append(lines, "  }")
@@ -49,7 +47,7 @@ func writeDOT(out *bufio.Writer, a *answer, _ bool) error {
 		}
 		lines = append(lines, fmt.Sprintf("  %s -> %s [%s];", arrow.from, arrow.to, attributes))
 	}
-	_, err := out.WriteString(strings.Join(lines, "\n") + "\n}\n")
+	_, err := p.out.WriteString(strings.Join(lines, "\n") + "\n}\n")
 	return err
 }
 
@@ -68,8 +66,7 @@ func mermaidLabel(lines ...string) string {
 	}), "<br>") + `"`
 }
 
-func writeMermaid(out *bufio.Writer, a *answer, _ bool) error {
-	d := draw(a)
+func (d *drawing) writeMermaid(p printer) error {
 	lines := []string{"flowchart LR"}
 	addBoxes := func(indent string, boxes []box) {
 		for _, b := range boxes {
@@ -80,8 +77,8 @@ func writeMermaid(out *bufio.Writer, a *answer, _ bool) error {
 			lines = append(lines, indent+b.id+shape+":::"+b.look.name)
 		}
 	}
-	addBoxes("  ", d.catalogs)
-	for i, c := range d.clusters {
+	addBoxes("  ", d.loose)
+	for i, c := range d.frames {
 		lines = append(lines, fmt.Sprintf("  subgraph ns%d[%s]", i, mermaidLabel(c.label)))
 		addBoxes("    ", c.boxes)
 		lines = append(lines, "  end")
@@ -103,6 +100,6 @@ func writeMermaid(out *bufio.Writer, a *answer, _ bool) error {
 		}
 		lines = append(lines, line)
 	}
-	_, err := out.WriteString(strings.Join(lines, "\n") + "\n")
+	_, err := p.out.WriteString(strings.Join(lines, "\n") + "\n")
 	return err
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -43,7 +43,7 @@ func tempFile(t *testing.T, content string) string {
 
 func sampleAnswer(t *testing.T, cluster, location string, more ...string) outcome {
 	t.Helper()
-	return execute(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
+	return runResolve(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
 }
 
 func TestEverydayFiles(t *testing.T) {
@@ -78,7 +78,7 @@ func TestEverydayFiles(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
-	piped := runWith(t, console{stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
+	piped := runWith(t, Console{Stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "resolve", "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
 	for name, got := range map[string]outcome{"stdin": piped, "folder": sampleAnswer(t, filepath.Dir(sampleCluster), sampleCatalog)} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -94,7 +94,6 @@ func TestNamespaceFlagIsTheDefault(t *testing.T) {
 }
 
 func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
-	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	content := must(os.ReadFile(sampleCatalog))
 	grpc := registrytest.Serve(t, fstest.MapFS{"catalog.yaml": {Data: content}})
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) }))
@@ -114,7 +113,7 @@ func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
 	}
 	for _, field := range []string{"address: " + grpc.Address, "image: " + reference} {
 		cluster := tempFile(t, "apiVersion: operators.coreos.com/v1alpha1\nkind: CatalogSource\nmetadata: {name: c}\nspec:\n  sourceType: grpc\n  "+field)
-		if off, on := execute(t, "-f", cluster), execute(t, "-f", cluster, "--connect"); !strings.Contains(off.Stdout, "NoLocation") || !strings.Contains(on.Stdout, "4 packages") {
+		if off, on := runResolve(t, "-f", cluster), runResolve(t, "-f", cluster, "--connect"); !strings.Contains(off.Stdout, "NoLocation") || !strings.Contains(on.Stdout, "4 packages") {
 			t.Errorf("%s: without --connect:\n%swith it:\n%s", field, off.Stdout, on.Stdout)
 		}
 	}
@@ -123,7 +122,7 @@ func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
 func TestHungCatalogShowsProgressAndTimesOut(t *testing.T) {
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hung.Close()
-	got := runWith(t, console{progress: true, colour: true}, "-f", sampleCluster, "--catalog", "olm/main="+sampleCatalog,
+	got := runWith(t, Console{Progress: true, Colour: true}, "resolve", "-f", sampleCluster, "--catalog", "olm/main="+sampleCatalog,
 		"--catalog", "olm/vendor="+hung.URL, "--catalog-timeout", (4 * progressInterval).String())
 	if !strings.Contains(got.Stderr, "loading olm/vendor") || !strings.HasSuffix(got.Stderr, "\r\x1b[K") {
 		t.Errorf("progress was %q", got.Stderr)
@@ -149,7 +148,6 @@ func TestForeignTextStaysText(t *testing.T) {
 }
 
 func TestCredentialsAreNeverPrinted(t *testing.T) {
-	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	refusing := httptest.NewServer(http.NotFoundHandler())
 	defer refusing.Close()
 	at := "admin:hunter2@" + refusing.Listener.Addr().String()
@@ -159,7 +157,7 @@ func TestCredentialsAreNeverPrinted(t *testing.T) {
 		{"--catalog", "a/b=ftp://" + at}, {"--catalog", "a/b=" + at}, {"--catalog", "http://" + at}, {"-f", cluster, "http://" + at},
 		{"-f", cluster, "--connect", "-o", "manifests"}, {"-f", "http://" + at},
 	} {
-		if got := execute(t, args...); strings.Contains(got.Stdout+got.Stderr, "hunter2") || got.Stdout+got.Stderr == "" {
+		if got := runResolve(t, args...); strings.Contains(got.Stdout+got.Stderr, "hunter2") || got.Stdout+got.Stderr == "" {
 			t.Errorf("%q printed:\n%s%s", args, got.Stdout, got.Stderr)
 		}
 	}
@@ -167,20 +165,20 @@ func TestCredentialsAreNeverPrinted(t *testing.T) {
 
 func TestLimitsAreAdjustable(t *testing.T) {
 	for _, limit := range []string{"--max-catalog-bytes=1000", "--max-object-bytes=100", "--max-depth=2"} {
-		if got := execute(t, "--catalog", "olm/main="+sampleCatalog, limit); !strings.Contains(got.Stdout, "Failed  TooLarge") || got.Status != exitOK {
+		if got := runResolve(t, "--catalog", "olm/main="+sampleCatalog, limit); !strings.Contains(got.Stdout, "Failed  TooLarge") || got.Status != exitOK {
 			t.Errorf("%s: got %+v", limit, got)
 		}
 	}
 }
 
 func TestUsage(t *testing.T) {
-	if got := execute(t, "--help"); got.Status != exitOK || !strings.Contains(got.Stdout, "--on-outage POLICY") {
+	if got := runResolve(t, "--help"); got.Status != exitOK || !strings.Contains(got.Stdout, "--on-outage POLICY") {
 		t.Errorf("--help gives %+v", got)
 	}
 	for args, want := range map[string]string{
 		"":                                "give -f or --catalog",
 		"-f absent.yaml":                  "absent.yaml: no such file",
-		"-f x -o xml":                     "want dot, json, manifests, mermaid, table or yaml",
+		"-f x -o xml":                     "want table, dot, json, manifests, mermaid or yaml",
 		"-f x --on-outage skip":           "want omit or hold",
 		"-f x --catalog main=.":           "want NS/NAME=LOCATION",
 		"-f x --provided-api v1/Pod":      "want GROUP/VERSION/KIND",
@@ -188,7 +186,7 @@ func TestUsage(t *testing.T) {
 		"-f x --catalog-timeout 0":        "must be positive",
 		"--catalog a/b=x --catalog a/b=y": "two locations",
 	} {
-		if got := execute(t, strings.Fields(args)...); got.Status != exitFailed || got.Stdout != "" || !strings.Contains(got.Stderr, want) {
+		if got := runResolve(t, strings.Fields(args)...); got.Status != exitFailed || got.Stdout != "" || !strings.Contains(got.Stderr, want) {
 			t.Errorf("%q: got %+v, want %q", args, got, want)
 		}
 	}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/catalogd"
+	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/catalog/image"
+	"github.com/bulkhead/bulkhead/catalog/registry"
+)
+
+// locationHelp belongs in the help of every command that takes a location.
+const locationHelp = `A LOCATION is a folder or file of a file-based catalog, grpc://HOST:PORT for a
+registry server, an http(s):// base URL of catalogd, or docker://IMAGE.`
+
+// sourceFlags say how a catalog is read, wherever it is.
+type sourceFlags struct {
+	timeout time.Duration
+	limits  catalog.Limits
+
+	fetchMinKubeVersion bool
+}
+
+func (f *sourceFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&f.timeout, "catalog-timeout", 2*time.Minute, "time allowed for each catalog")
+	addLimitFlags(cmd, &f.limits)
+}
+
+func (f *sourceFlags) validate() error {
+	if f.timeout <= 0 {
+		return usagef("--catalog-timeout must be positive")
+	}
+	return validateLimits(f.limits)
+}
+
+// read loads the catalogs at some locations, side by side, and fails if any does.
+func (f *sourceFlags) read(ctx context.Context, c Console, locations ...string) ([]*catalog.Snapshot, error) {
+	if err := f.validate(); err != nil {
+		return nil, err
+	}
+	declarations := make([]cache.Declaration, len(locations))
+	for i, location := range locations {
+		if err := validateLocation(location); err != nil {
+			return nil, usageError{err}
+		}
+		name := strconv.Itoa(i+1) + ": " + withoutCredentials(location)
+		declarations[i] = cache.Declaration{ID: catalog.ID{Name: name}, Source: f.sourceAt(location)}
+	}
+	attempts, err := f.attempt(ctx, c, declarations)
+	if err != nil {
+		return nil, err
+	}
+	for i, a := range attempts {
+		if !a.view.Usable() {
+			return nil, fmt.Errorf("catalog %s: %w", withoutCredentials(locations[i]), a.view.Err)
+		}
+	}
+	return each(attempts, func(a attempt) *catalog.Snapshot { return a.view.Snapshot }), nil
+}
+
+// attempt is how the one try at reading a catalog ended.
+type attempt struct {
+	view   catalog.View
+	health cache.Health
+}
+
+func (f *sourceFlags) attempt(ctx context.Context, c Console, declarations []cache.Declaration) ([]attempt, error) {
+	const never = 365 * 24 * time.Hour // a retry would make the answer depend on timing
+	catalogs := cache.New(cache.Options{Timeout: f.timeout, MinBackoff: never, MaxBackoff: never})
+	defer catalogs.Close()
+	for _, declaration := range declarations {
+		catalogs.Set(declaration)
+	}
+	if err := wait(ctx, catalogs, c); err != nil {
+		return nil, err
+	}
+	views := map[catalog.ID]catalog.View{}
+	for _, view := range catalogs.Views() {
+		views[view.ID] = view
+	}
+	return each(declarations, func(d cache.Declaration) attempt {
+		health, _ := catalogs.Health(d.ID)
+		return attempt{views[d.ID], health}
+	}), nil
+}
+
+func validateLocation(location string) error {
+	scheme, _, isURL := strings.Cut(location, "://")
+	switch {
+	case location == "":
+		return errors.New("a location cannot be empty")
+	case isURL && !slices.Contains([]string{"grpc", "http", "https", "docker"}, scheme):
+		return fmt.Errorf("unknown scheme %s: want grpc, http, https or docker", quoteUnlessSecret(scheme))
+	}
+	return nil
+}
+
+// sourceAt returns the source for a valid location.
+func (f *sourceFlags) sourceAt(location string) catalog.Source {
+	switch scheme, rest, isURL := strings.Cut(location, "://"); {
+	case isURL && scheme == "grpc":
+		return registry.Source{Address: strings.TrimSuffix(rest, "/"), FetchMinKubeVersion: f.fetchMinKubeVersion, Limits: f.limits}
+	case isURL && scheme == "docker":
+		return &image.Source{Reference: rest, Limits: f.limits}
+	case isURL:
+		return &catalogd.Source{URL: location, Limits: f.limits}
+	}
+	// Rooting the file system above the catalog puts the catalog's own name in messages.
+	path, err := filepath.Abs(location)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("folder or file %s: %w", quoteUnlessSecret(location), pathErr.Err)
+	}
+	if err != nil {
+		return failing(err)
+	}
+	parent, name := filepath.Split(path)
+	return fbc.Source{FS: os.DirFS(parent), Root: name, Limits: f.limits}
+}
+
+func failing(err error) catalog.Source {
+	return catalog.SourceFunc(func(context.Context) (*catalog.Snapshot, error) { return nil, err })
+}

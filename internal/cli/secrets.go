@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// quoteUnlessSecret keeps what may be a location with credentials out of messages.
+func quoteUnlessSecret(argument string) string {
+	if strings.ContainsAny(argument, "@?") {
+		return "(not shown)"
+	}
+	return strconv.Quote(argument)
+}
+
+// imageDigest is the one use of "@" in a location that is no credential.
+var imageDigest = regexp.MustCompile(`@sha\d+:[0-9a-f]{32,}$`)
+
+// withoutCredentials returns a location, address or image reference without its
+// user, password and query.
+func withoutCredentials(location string) string {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	if isURL {
+		scheme += "://"
+	} else {
+		scheme, rest = "", location
+	}
+	digest := imageDigest.FindString(rest)
+	rest = strings.TrimSuffix(rest, digest)
+	at, query := strings.LastIndex(rest, "@"), strings.Index(rest, "?")
+	if query >= 0 && query < at {
+		return scheme + "(not shown)" // either character may be part of the secret
+	}
+	rest, _, _ = strings.Cut(rest[at+1:], "?")
+	return scheme + rest + digest
+}

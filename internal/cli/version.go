@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+type versionReport struct {
+	Version  string `json:"version"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
+func newVersionCommand(c Console) *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: arguments(0, 0, "version takes none")}
+	output := addOutput(cmd, withData(func(v versionReport) versionReport { return v }, formats[versionReport]{
+		"table": func(p printer, v versionReport) error {
+			p.line(plain, "bulkhead "+v.Version+" ("+v.Go+", "+v.Platform+")")
+			return nil
+		},
+	}))
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return output.write(c, versionReport{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH})
+	}
+	return cmd
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
