@@ -9,13 +9,9 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/blang/semver/v4"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -89,16 +85,24 @@ func (o *Objects) decode(doc document.Document, file string, implied metav1.Type
 	if itemKind, ok := strings.CutSuffix(header.Kind, "List"); ok && d.members["items"].JSON.Kind() == '[' {
 		o.decode(d.members["items"], file, metav1.TypeMeta{APIVersion: header.APIVersion, Kind: itemKind})
 	}
-	kind := d.recognise(header)
-	if kind == "" && d.fault == nil {
+	row := d.recognise(header)
+	if row == nil && d.fault == nil {
 		return
 	}
 	var metadata metav1.ObjectMeta
 	decodeMember(d, "metadata", &metadata)
-	metadata.Namespace = cmp.Or(metadata.Namespace, o.DefaultNamespace, metav1.NamespaceDefault)
-	object := d.object(kind, header, metadata)
-	if metadata.Name == "" && kind != "" {
+	if row == nil || row.Namespaced {
+		metadata.Namespace = cmp.Or(metadata.Namespace, o.DefaultNamespace, metav1.NamespaceDefault)
+	}
+	var object runtime.Object
+	if row != nil {
+		object = row.read(d, header, metadata)
+	}
+	if metadata.Name == "" && row != nil {
 		d.fail("/metadata", errors.New("it has no metadata.name"))
+	}
+	if d.fault != nil && (header.Kind == crdKind || header.Kind == v1alpha1.InstallPlanKind) {
+		return
 	}
 	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
 		d.fault = nil
@@ -115,84 +119,3 @@ func (o *Objects) decode(doc document.Document, file string, implied metav1.Type
 	}
 }
 
-// object returns nil for a kind that is not read.
-func (d *decoder) object(kind string, header metav1.TypeMeta, metadata metav1.ObjectMeta) runtime.Object {
-	switch kind {
-	case v1alpha1.SubscriptionKind:
-		s := &v1alpha1.Subscription{TypeMeta: header, ObjectMeta: metadata}
-		decodeMember(d, "spec", &s.Spec)
-		decodeMember(d, "status", &s.Status)
-		return s
-	case v1alpha1.CatalogSourceKind:
-		c := &v1alpha1.CatalogSource{TypeMeta: header, ObjectMeta: metadata}
-		decodeMember(d, "spec", &c.Spec)
-		decodeMember(d, "status", &c.Status)
-		return c
-	case v1alpha1.ClusterServiceVersionKind:
-		return d.csv(header, metadata)
-	case operatorsv1.OperatorGroupKind:
-		g := &operatorsv1.OperatorGroup{TypeMeta: header, ObjectMeta: metadata}
-		decodeMember(d, "spec", &g.Spec)
-		return g
-	case operatorConditionKind:
-		c := &operatorsv2.OperatorCondition{TypeMeta: header, ObjectMeta: metadata}
-		decodeMember(d, "spec", &c.Spec)
-		decodeMember(d, "status", &c.Status)
-		return c
-	case configMapKind:
-		c := &corev1.ConfigMap{TypeMeta: header, ObjectMeta: metadata}
-		decodeMember(d, "data", &c.Data)
-		return c
-	}
-	return nil
-}
-
-// csv skips most of the spec, which is large and has no bearing on resolution.
-func (d *decoder) csv(header metav1.TypeMeta, metadata metav1.ObjectMeta) *v1alpha1.ClusterServiceVersion {
-	type api struct {
-		Name    string `json:"name"`
-		Group   string `json:"group"`
-		Version string `json:"version"`
-		Kind    string `json:"kind"`
-	}
-	type apis struct {
-		Owned    []api `json:"owned"`
-		Required []api `json:"required"`
-	}
-	var spec struct {
-		Version     *string `json:"version"`
-		Replaces    string  `json:"replaces"`
-		CRDs        apis    `json:"customresourcedefinitions"`
-		APIServices apis    `json:"apiservicedefinitions"`
-	}
-	var status struct {
-		Phase  v1alpha1.ClusterServiceVersionPhase `json:"phase"`
-		Reason v1alpha1.ConditionReason            `json:"reason"`
-	}
-	decodeMember(d, "spec", &spec)
-	decodeMember(d, "status", &status)
-	csv := &v1alpha1.ClusterServiceVersion{TypeMeta: header, ObjectMeta: metadata}
-	csv.Spec.Replaces, csv.Status.Phase, csv.Status.Reason = spec.Replaces, status.Phase, status.Reason
-	if spec.Version != nil {
-		var err error
-		if csv.Spec.Version.Version, err = semver.ParseTolerant(*spec.Version); err != nil {
-			d.fail("/spec/version", fmt.Errorf("spec.version %q is not a semantic version", *spec.Version))
-		}
-	}
-	describe := func(crds, services []api) (c []v1alpha1.CRDDescription, s []v1alpha1.APIServiceDescription) {
-		for _, a := range crds {
-			c = append(c, v1alpha1.CRDDescription{Name: a.Name, Version: a.Version, Kind: a.Kind})
-		}
-		for _, a := range services {
-			s = append(s, v1alpha1.APIServiceDescription{Name: a.Name, Group: a.Group, Version: a.Version, Kind: a.Kind})
-		}
-		return c, s
-	}
-	crds, services := &csv.Spec.CustomResourceDefinitions, &csv.Spec.APIServiceDefinitions
-	crds.Owned, services.Owned = describe(spec.CRDs.Owned, spec.APIServices.Owned)
-	crds.Required, services.Required = describe(spec.CRDs.Required, spec.APIServices.Required)
-	if _, err := annotatedProperties(csv); err != nil {
-		d.fail(jsontext.Pointer("/metadata/annotations").AppendToken(propertiesAnnotation), err)
-	}
-	return csv
-}

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -39,52 +39,29 @@ func objectFields(annotations, spec, status fields) fields {
 	return fields{"apiVersion": nil, "kind": nil, "metadata": metadata, "spec": spec, "status": status}
 }
 
-var (
-	kindFields = map[string]fields{
-		v1alpha1.SubscriptionKind: objectFields(leaves(VersionRangeAnnotation),
-			fields{
-				"name": nil, "source": nil, "sourceNamespace": nil, "channel": nil, "startingCSV": nil, "installPlanApproval": nil,
-				"config": leaves("annotations"),
-			},
-			leaves("currentCSV", "installedCSV")),
-		v1alpha1.CatalogSourceKind: objectFields(nil, fields{
-			"sourceType": nil, "image": nil, "address": nil, "configMap": nil, "priority": nil,
-			"updateStrategy": {"registryPoll": leaves("interval")},
-		}, nil),
-		v1alpha1.ClusterServiceVersionKind: objectFields(leaves(propertiesAnnotation), fields{
-			"version": nil, "replaces": nil, "annotations": nil, "labels": nil,
-			"customresourcedefinitions": leaves("owned", "required"), "apiservicedefinitions": leaves("owned", "required"),
-		}, leaves("phase", "reason")),
-		operatorsv1.OperatorGroupKind: objectFields(leaves(excludeGlobalAnnotation), leaves("upgradeStrategy"), nil),
-		operatorConditionKind:         objectFields(nil, leaves("overrides", "conditions"), leaves("conditions")),
-		configMapKind:                 {"apiVersion": nil, "kind": nil, "metadata": leaves("name", "namespace"), "data": nil},
-	}
-	kinds = slices.Sorted(maps.Keys(kindFields))
-)
-
-// recognise returns the object's kind if it is one that is read. An object that
+// recognise returns the object's row if its kind is one that is read. An object that
 // narrowly misses being one, or has a field that narrowly misses, is at fault.
-func (d *decoder) recognise(header metav1.TypeMeta) (kind string) {
+func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 	if d.doc.JSON.Kind() != '{' {
 		d.fail("", errors.New("want a Kubernetes object, found plain text"))
-		return ""
+		return nil
 	}
 	wantGroup := v1alpha1.GroupName
 	group, _, versioned := strings.Cut(header.APIVersion, "/")
-	if header.Kind == configMapKind {
-		wantGroup = "v1"
+	row := rowOf(header.Kind)
+	if row != nil {
+		wantGroup = cmp.Or(row.Group, "v1")
 	}
-	_, known := kindFields[header.Kind]
 	switch {
-	case known && (group == wantGroup || !versioned || text.Misspells(group, wantGroup)):
-		d.checkFields(d.doc, "", kindFields[header.Kind], kindFields[header.Kind])
+	case row != nil && (group == wantGroup || !versioned || text.Misspells(group, wantGroup)):
+		d.checkFields(d.doc, "", row.fields, row.fields)
 		if group != wantGroup {
 			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s belongs to %s", header.APIVersion, header.Kind, wantGroup))
 		}
-		return header.Kind
+		return row
 	case header.Kind == "" && d.members["metadata"].JSON == nil && d.members["spec"].JSON == nil && d.members["items"].JSON == nil:
 		d.fault = nil // not a Kubernetes object at all
-		return ""
+		return nil
 	}
 	// A repeated kind hides an object, whichever kind came last.
 	suspects := leaves("kind")
@@ -92,12 +69,20 @@ func (d *decoder) recognise(header metav1.TypeMeta) (kind string) {
 		suspects["items"] = nil
 	}
 	d.checkFields(d.doc, "", suspects, nil)
-	if near := text.Near(header.Kind, slices.Concat(kinds, []string{"List"})); near != nil && (group == wantGroup || group == "v1") {
+	if near := text.Near(header.Kind, kindNames()); near != nil && (group == wantGroup || group == "v1") {
 		d.fail("/kind", fmt.Errorf("unknown kind %q: did you mean %q?", header.Kind, near[0]))
 	} else if header.Kind == "" {
 		d.fail("", errors.New("it has no kind"))
 	}
-	return ""
+	return nil
+}
+
+func kindNames() []string {
+	names := []string{"List"}
+	for _, row := range kindTable {
+		names = append(names, row.GroupVersionKind.Kind)
+	}
+	return names
 }
 
 // checkFields checks the members of the object at a pointer. Whole has the fields of
