@@ -22,7 +22,12 @@ type CatalogSpec struct {
 	Address   string
 	Image     string
 	ConfigMap string
-	// Service is the in-cluster address at which OLM serves that content, if it does.
+	// CatalogDir is the folder of Image that holds the catalog, if the spec says.
+	CatalogDir string
+	// Secrets names the pull secrets for Image, which are in the catalog's namespace.
+	Secrets []string
+	// Service is the in-cluster address at which OLM last served that content. Only
+	// a running OLM keeps it current, so it may be dead or serve an earlier Image.
 	Service string
 
 	// PollInterval is zero if the catalog is not to be polled.
@@ -54,18 +59,32 @@ func ValidateCatalogSource(source *v1alpha1.CatalogSource) CatalogSpec {
 func (s *CatalogSpec) locate(spec v1alpha1.CatalogSourceSpec) error {
 	switch spec.SourceType {
 	case v1alpha1.SourceTypeGrpc:
-		if s.Address = spec.Address; s.Address == "" {
-			s.Image = spec.Image
+		if spec.Address == "" {
+			return s.locateImage(spec)
 		}
-		if s.Address == "" && s.Image == "" {
-			return errors.New("sourceType grpc needs spec.image or spec.address")
-		}
+		s.Address = spec.Address
 	case v1alpha1.SourceTypeConfigmap, v1alpha1.SourceTypeInternal:
 		if s.ConfigMap = spec.ConfigMap; s.ConfigMap == "" {
 			return fmt.Errorf("sourceType %s needs spec.configMap", spec.SourceType)
 		}
 	default:
 		return fmt.Errorf("spec.sourceType is %q: want grpc, configmap or internal", spec.SourceType)
+	}
+	return nil
+}
+
+func (s *CatalogSpec) locateImage(spec v1alpha1.CatalogSourceSpec) error {
+	if spec.Image == "" {
+		return errors.New("sourceType grpc needs spec.image or spec.address")
+	}
+	s.Image = spec.Image
+	for _, name := range spec.Secrets {
+		if name != "" { // charts leave an empty item, which OLM passes over
+			s.Secrets = append(s.Secrets, name)
+		}
+	}
+	if pod := spec.GrpcPodConfig; pod != nil && pod.ExtractContent != nil {
+		s.CatalogDir = pod.ExtractContent.CatalogDir
 	}
 	return nil
 }
