@@ -2,7 +2,8 @@
 // when they change.
 //
 // Each catalog is fetched on its own, so one that hangs or fails delays no
-// other, and reading the cache never waits for a fetch.
+// other, and reading the cache never waits for a fetch. This module's network
+// and ConfigMap sources take turns to parse, and hold no turn while they wait.
 package cache
 
 import (
@@ -10,10 +11,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
 // Options configure a Cache. A duration that is not positive takes its default.
@@ -42,6 +45,12 @@ type Declaration struct {
 	// a new catalog. They are only compared, and Location is never printed. Put
 	// in Location whatever Source depends on.
 	UID, Location string
+	// Shared promises that Location stands for all that Source depends on, its
+	// credentials included. Shared catalogs of equal Location are fetched together,
+	// with the Source of the first, the shortest PollInterval and the longest
+	// Timeout, and hold one snapshot. One that is new joins the fetch under way,
+	// or starts one. A change of Shared makes a new catalog too.
+	Shared bool
 	// Priority is passed on to the catalog's views.
 	Priority int
 	// Source reads the content. If it is nil, the catalog fails with
@@ -63,12 +72,12 @@ type Cache struct {
 	options Options
 	closed  chan struct{}
 	workers sync.WaitGroup
+	parsing turn.Gate
 
 	// mu orders all changes. Readers do not take it, and nothing waits under it.
 	mu          sync.Mutex
 	table       table
-	loading     map[*entry]bool
-	loaded      chan struct{} // closed when loading next becomes empty
+	shared      map[string]*feed // by location
 	subscribers map[*subscriber]bool
 }
 
@@ -78,7 +87,11 @@ func New(options Options) *Cache {
 	options.MaxBackoff = positiveOr(options.MaxBackoff, max(time.Minute, options.MinBackoff))
 	options.MinBackoff = min(positiveOr(options.MinBackoff, time.Second), options.MaxBackoff)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	return &Cache{options: options, closed: make(chan struct{}), loading: map[*entry]bool{}, subscribers: map[*subscriber]bool{}}
+	const parsers = 4 // each may use every core
+	return &Cache{
+		options: options, closed: make(chan struct{}), parsing: turn.NewGate(parsers),
+		shared: map[string]*feed{}, subscribers: map[*subscriber]bool{},
+	}
 }
 
 func positiveOr(d, otherwise time.Duration) time.Duration {
@@ -101,38 +114,30 @@ func (c *Cache) Set(d Declaration) {
 		return
 	}
 	old := c.table.get(d.ID)
-	if old != nil && old.declared.UID == d.UID && old.declared.Location == d.Location {
+	if old != nil && old.declared.UID == d.UID && old.declared.Location == d.Location && old.declared.Shared == d.Shared {
 		if d.PollInterval != old.declared.PollInterval {
-			signal(old.reschedule)
+			signal(old.feed.reschedule)
 		}
-		d.Source = old.declared.Source
-		old.declared = d
+		old.declare(d)
 		c.publish(old)
 		return
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	e := newEntry(d, cancel)
-	if len(c.loading) == 0 {
-		c.loaded = make(chan struct{})
-	}
-	c.loading[e] = true
+	e := newEntry(d)
 	c.table.put(e)
 	if old != nil {
-		old.retire()
-		c.endLoading(old)
+		c.leave(old)
 	}
+	c.join(e, d.Source)
 	c.announce(d.ID)
-	c.workers.Go(func() { c.keepFresh(ctx, e) })
 }
 
-// Remove forgets a catalog, if it is declared, and cancels its fetch.
+// Remove forgets a catalog, if it is declared, and cancels a fetch that no other shares.
 func (c *Cache) Remove(id catalog.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e := c.table.get(id); e != nil && !c.isClosed() {
 		c.table.delete(id)
-		e.retire()
-		c.endLoading(e)
+		c.leave(e)
 		c.announce(id)
 	}
 }
@@ -140,8 +145,11 @@ func (c *Cache) Remove(id catalog.ID) {
 // Refresh has a catalog fetched now or, if a fetch is under way, once more after
 // it. It does not wait, and does nothing if the catalog is not declared.
 func (c *Cache) Refresh(id catalog.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if e := c.table.get(id); e != nil {
-		signal(e.refresh)
+		e.feed.asking[e] = true
+		signal(e.feed.refresh)
 	}
 }
 
@@ -168,20 +176,26 @@ func (c *Cache) Health(id catalog.ID) (Health, bool) {
 
 // Wait returns nil once no catalog is on its first load; one that has failed
 // has finished it. It returns an error if ctx ends or the cache is closed first.
-func (c *Cache) Wait(ctx context.Context) error {
-	c.mu.Lock()
-	loading, loaded := len(c.loading), c.loaded
-	c.mu.Unlock()
-	if loading == 0 {
-		return nil
-	}
-	select {
-	case <-loaded:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-c.closed:
-		return errors.New("the cache was closed while catalogs were loading")
+func (c *Cache) Wait(ctx context.Context) error { return c.WaitFor(ctx) }
+
+// WaitFor is like [Cache.Wait], for the catalogs that [Cache.Views] returns for
+// the namespaces.
+func (c *Cache) WaitFor(ctx context.Context, namespaces ...string) error {
+	for {
+		loading := slices.DeleteFunc(c.table.list(namespaces), func(e *entry) bool { return !e.status.Load().health.LastAttempt.IsZero() })
+		if len(loading) == 0 {
+			return nil
+		}
+		for _, e := range loading {
+			select {
+			case <-e.settled:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			if c.isClosed() {
+				return errors.New("the cache was closed while catalogs were loading")
+			}
+		}
 	}
 }
 
@@ -193,7 +207,7 @@ func (c *Cache) Close() {
 	if !c.isClosed() {
 		close(c.closed)
 		for _, e := range c.table.list(nil) {
-			e.retire()
+			c.leave(e)
 		}
 		for s := range c.subscribers {
 			c.unsubscribe(s)
@@ -209,14 +223,6 @@ func (c *Cache) isClosed() bool {
 		return true
 	default:
 		return false
-	}
-}
-
-func (c *Cache) endLoading(e *entry) {
-	if c.loading[e] {
-		if delete(c.loading, e); len(c.loading) == 0 {
-			close(c.loaded)
-		}
 	}
 }
 

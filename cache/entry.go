@@ -1,8 +1,8 @@
 package cache
 
 import (
-	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,18 +12,18 @@ import (
 // entry is one catalog under one UID and location. A catalog that is created
 // again gets a new entry, so a late fetch has nowhere to put its result.
 type entry struct {
-	id                  catalog.ID
-	status              atomic.Pointer[status]
-	refresh, reschedule chan struct{}
-	cancel              context.CancelFunc
+	id      catalog.ID
+	status  atomic.Pointer[status]
+	settled chan struct{} // closed once its first load has ended, or never will
+	settle  func()
 
 	// The rest is guarded by Cache.mu.
+	feed                     *feed
 	declared                 Declaration
 	snapshot                 *catalog.Snapshot // the last good one, while it may be served
 	err                      error
 	lastAttempt, lastSuccess time.Time
 	expiry                   *time.Timer // of a stale snapshot
-	retired                  bool
 }
 
 // status is what readers see of an entry. It is immutable.
@@ -32,14 +32,20 @@ type status struct {
 	health Health
 }
 
-func newEntry(d Declaration, cancel context.CancelFunc) *entry {
+func newEntry(d Declaration) *entry {
 	e := &entry{
-		id: d.ID, declared: d, cancel: cancel,
-		refresh: make(chan struct{}, 1), reschedule: make(chan struct{}, 1),
+		id: d.ID, settled: make(chan struct{}),
 		err: &catalog.Error{Reason: catalog.ReasonLoading, Err: errors.New("its first load has not finished")},
 	}
+	e.settle = sync.OnceFunc(func() { close(e.settled) })
+	e.declare(d)
 	e.status.Store(e.statusAfter(Health{}))
 	return e
+}
+
+func (e *entry) declare(d Declaration) {
+	d.Source = nil // the feed has the one that counts
+	e.declared = d
 }
 
 func (e *entry) statusAfter(before Health) *status {
@@ -48,12 +54,6 @@ func (e *entry) statusAfter(before Health) *status {
 	health.UID, health.LastAttempt, health.LastSuccess = e.declared.UID, e.lastAttempt, e.lastSuccess
 	health.follow(before)
 	return &status{view, health}
-}
-
-func (e *entry) retire() {
-	e.retired = true
-	e.cancel()
-	e.stopExpiry()
 }
 
 func (e *entry) stopExpiry() {
@@ -84,31 +84,20 @@ func (c *Cache) publish(e *entry) (changed bool) {
 func (c *Cache) expire(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !e.retired {
+	if e.feed.members[e] {
 		c.publish(e)
 	}
 }
 
-// record publishes the outcome of a fetch, unless the entry has been retired.
+// record publishes the outcome of a fetch. The caller holds c.mu.
 func (c *Cache) record(e *entry, o outcome) (changed bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e.retired {
-		return false
-	}
-	if e.err, e.lastAttempt = o.err, time.Now(); o.err == nil {
-		e.lastSuccess = e.lastAttempt
-		if e.snapshot == nil || e.snapshot.Digest() != o.snapshot.Digest() {
-			e.snapshot = o.snapshot
-		}
+	e.lastAttempt = time.Now()
+	if o.err == nil {
+		e.snapshot, e.err, e.lastSuccess = o.snapshot, nil, e.lastAttempt
+	} else if !sameFailure(e.err, o.err) {
+		e.err = o.err
 	}
 	changed = c.publish(e)
-	c.endLoading(e)
+	e.settle()
 	return changed
-}
-
-func (c *Cache) declaration(e *entry) Declaration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return e.declared
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-// abandonAfter is how long the source of a retired entry is waited for.
+// abandonAfter is how long a source that nothing needs any more is waited for.
 const abandonAfter = 5 * time.Second
 
 // outcome has either a snapshot or a *catalog.Error.
@@ -26,32 +26,32 @@ func failed(reason catalog.Reason, cause error) outcome {
 	return outcome{err: &catalog.Error{Reason: reason, Err: cause}}
 }
 
-// keepFresh fetches an entry, one fetch at a time, until ctx ends.
-func (c *Cache) keepFresh(ctx context.Context, e *entry) {
+// keepFresh runs a feed, one fetch at a time, until ctx ends.
+func (c *Cache) keepFresh(ctx context.Context, f *feed) {
 	retries := backoff.ExponentialBackOff{InitialInterval: c.options.MinBackoff, MaxInterval: c.options.MaxBackoff, Multiplier: 2, RandomizationFactor: 0.2}
 	for ctx.Err() == nil {
 		var retry <-chan time.Time
-		if c.fetch(ctx, e) {
+		if c.fetch(ctx, f) {
 			retries.Reset()
 		} else {
 			retry = time.After(retries.NextBackOff())
 		}
-		c.rest(ctx, e, retry)
+		c.rest(ctx, f, retry)
 	}
 }
 
 // rest returns when the next fetch is due, or ctx ends.
-func (c *Cache) rest(ctx context.Context, e *entry, retry <-chan time.Time) {
+func (c *Cache) rest(ctx context.Context, f *feed, retry <-chan time.Time) {
 	since := time.Now()
 	for {
 		var poll <-chan time.Time
-		if interval := c.declaration(e).PollInterval; interval > 0 {
+		if interval := c.pollInterval(f); interval > 0 {
 			poll = time.After(interval - time.Since(since))
 		}
 		select {
-		case <-e.reschedule:
+		case <-f.reschedule:
 			continue
-		case <-e.refresh:
+		case <-f.refresh:
 		case <-poll:
 		case <-retry:
 		case <-ctx.Done():
@@ -60,22 +60,17 @@ func (c *Cache) rest(ctx context.Context, e *entry, retry <-chan time.Time) {
 	}
 }
 
-// fetch reads an entry's source, and records the outcome by its deadline. It
+// fetch reads a feed's source, and delivers the outcome by its deadline. It
 // returns only when the source has, or has been abandoned after ctx ended.
-func (c *Cache) fetch(ctx context.Context, e *entry) (succeeded bool) {
-	select {
-	case <-e.refresh: // this fetch answers it
-	default:
-	}
-	d := c.declaration(e)
-	timeout := positiveOr(d.Timeout, c.options.Timeout)
-	readCtx, cancel := context.WithTimeout(ctx, timeout)
+func (c *Cache) fetch(ctx context.Context, f *feed) (succeeded bool) {
+	asked, timeout := c.begin(f)
+	readCtx, cancel := context.WithTimeout(c.parsing.Attach(ctx), timeout)
 	defer cancel()
 	returned := make(chan struct{})
 	var read outcome
 	go func() {
 		defer close(returned)
-		c.read(readCtx, d, &read)
+		c.read(readCtx, f, &read)
 	}()
 
 	o := failed(catalog.ReasonTimeout, fmt.Errorf("it was not read within %v: %w", timeout, context.DeadlineExceeded))
@@ -85,8 +80,10 @@ func (c *Cache) fetch(ctx context.Context, e *entry) (succeeded bool) {
 			o = read
 		}
 	case <-readCtx.Done():
+		c.setOverdue(f, o.err)
+		defer c.setOverdue(f, nil)
 	}
-	if c.record(e, o) {
+	for _, e := range c.deliver(f, o, asked) {
 		c.log(ctx, e)
 	}
 
@@ -102,8 +99,8 @@ func (c *Cache) fetch(ctx context.Context, e *entry) (succeeded bool) {
 }
 
 // read calls the source, and sets o however the call ends.
-func (c *Cache) read(ctx context.Context, d Declaration, o *outcome) {
-	if d.Source == nil {
+func (c *Cache) read(ctx context.Context, f *feed, o *outcome) {
+	if f.source == nil {
 		*o = failed(catalog.ReasonNoLocation, errors.New("it is declared without a source"))
 		return
 	}
@@ -111,10 +108,10 @@ func (c *Cache) read(ctx context.Context, d Declaration, o *outcome) {
 	defer func() {
 		if value := recover(); value != nil {
 			*o = failed(catalog.ReasonUnreachable, fmt.Errorf("its source panicked: %v", value))
-			c.options.Logger.ErrorContext(ctx, "catalog source panicked", "catalog", d.ID.String(), "panic", value, "stack", string(debug.Stack()))
+			c.options.Logger.ErrorContext(ctx, "catalog source panicked", "catalog", f.founder.String(), "panic", value, "stack", string(debug.Stack()))
 		}
 	}()
-	switch snapshot, err := d.Source.Snapshot(ctx); {
+	switch snapshot, err := f.source.Snapshot(ctx); {
 	case err != nil:
 		*o = failed(catalog.ReasonOf(err), fmt.Errorf("%w", err)) // worded here, where a panic is caught
 	case snapshot != nil:
