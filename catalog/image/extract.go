@@ -3,196 +3,197 @@ package image
 import (
 	"archive/tar"
 	"archive/zip"
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
 	"slices"
-	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 )
 
-const (
-	whiteoutPrefix = ".wh."
-	opaqueWhiteout = ".wh..wh..opq"
-)
-
-// cover says what an entry hides in the layers beneath its own.
-type cover uint8
-
-const (
-	coverName cover = 1 << iota
-	coverChildren
-)
-
-// extractor copies one folder of an image into a zip archive in memory. It reads
-// the top layer first, so that it never stores a file that another replaces.
+// extractor copies one folder of an image into a draft. It reads the top layer
+// first, so that it never stores a file that another layer replaces.
 // (mutate.Extract ignores opaque whiteouts, and so would revive deleted files.)
 type extractor struct {
 	root                     string
+	followed                 []symlink // what led to root
 	catalogBytes, imageBytes int64
 
-	archive      *zip.Writer
-	stored       int64
-	layer        io.LimitedReader // what it may still read carries over between layers
-	above, fresh map[string]cover // from the layers above, and from this one
-	links        map[string]bool
+	draft  *draft
+	kept   []int // numbers in the draft
+	stored int64
+	unread io.LimitedReader // what it may still read carries over between layers
+	above  covers
 }
 
-// extract returns a file system that holds root, as a container would see it.
-func extract(img v1.Image, root string, catalogBytes, imageBytes int64) (fs.FS, error) {
+// entry is an entry of a layer that is in the folder, or on the way to it.
+type entry struct {
+	name     string
+	hides    cover
+	whiteout bool
+	stored   bool
+	number   int      // in the draft, if it is stored
+	detour   *symlink // if the way to the folder leads through it
+}
+
+// extract returns an archive of the folder, as a container would see it. Each
+// link on the way to the folder costs another pass over the layers.
+func extract(img v1.Image, folder string, catalogBytes, imageBytes int64) ([]byte, error) {
+	const mostLinks = 4
 	layers, err := img.Layers()
 	if err != nil {
 		return nil, err
 	}
-	var buffer bytes.Buffer
-	x := extractor{
-		root: root, catalogBytes: catalogBytes, imageBytes: imageBytes,
-		archive: zip.NewWriter(&buffer), layer: io.LimitedReader{N: imageBytes},
-		above: map[string]cover{}, links: map[string]bool{},
+	root, followed := folder, []symlink(nil)
+	for len(followed) <= mostLinks {
+		x := extractor{
+			root: root, followed: followed, catalogBytes: catalogBytes, imageBytes: imageBytes,
+			draft: newDraft(), unread: io.LimitedReader{N: imageBytes}, above: covers{},
+		}
+		detour, err := x.addLayers(layers)
+		switch {
+		case err != nil:
+			return nil, err
+		case detour != nil:
+			root, followed = detour.follow(root), append(followed, *detour)
+		case len(x.kept) == 0 && root != ".":
+			return nil, source.Errorf(catalog.ReasonInvalidContent, "it has no folder /%s", root)
+		default:
+			return x.draft.finish(root, x.kept)
+		}
 	}
-	x.archive.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor(
-		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true)))
+	return nil, source.Errorf(catalog.ReasonInvalidContent, "the way to its folder /%s leads through more than %d links", folder, mostLinks)
+}
+
+// addLayers stops early if the way to the folder leads through a link.
+func (x *extractor) addLayers(layers []v1.Layer) (detour *symlink, err error) {
 	for i, layer := range slices.Backward(layers) {
-		if err := x.addLayer(layer); err != nil {
+		entries, err := x.readLayer(layer, i)
+		if err != nil {
 			return nil, fmt.Errorf("layer %d of %d: %w", i+1, len(layers), err)
 		}
+		if detour := x.keepVisible(entries); detour != nil {
+			return detour, nil
+		}
 	}
-	if err := x.archive.Close(); err != nil {
-		return nil, err
-	}
-	files, err := zip.NewReader(bytes.NewReader(buffer.Bytes()), int64(buffer.Len()))
-	if err != nil {
-		return nil, err
-	}
-	files.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
-	if _, err := fs.Stat(files, root); err != nil {
-		return nil, source.Errorf(catalog.ReasonInvalidContent, "it has no folder /%s, which its label names", root)
-	}
-	return linkless{files, x.links}, nil
+	return nil, nil
 }
 
-func (x *extractor) addLayer(layer v1.Layer) error {
+// keepVisible keeps those of a layer's entries that no later one replaces. A
+// whiteout deletes only from the layers beneath its own.
+func (x *extractor) keepVisible(entries []entry) (detour *symlink) {
+	later := covers{}
+	for _, e := range slices.Backward(entries) {
+		switch {
+		case e.whiteout:
+			continue
+		case later.hide(e.name) || x.above.hide(e.name):
+		case e.detour != nil:
+			return e.detour
+		case e.stored:
+			x.kept = append(x.kept, e.number)
+		}
+		later[e.name] |= e.hides
+	}
+	for _, e := range entries {
+		x.above[e.name] |= e.hides
+	}
+	return nil
+}
+
+func (x *extractor) readLayer(layer v1.Layer, index int) ([]entry, error) {
 	content, err := layer.Uncompressed()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = content.Close() }()
-	x.layer.R, x.fresh = content, map[string]cover{}
-	err = x.addEntries(tar.NewReader(&x.layer))
+	x.unread.R = content
+	entries, err := x.readEntries(tar.NewReader(&x.unread), index)
 	switch {
-	case x.layer.N <= 0:
-		return source.TooLarge("the image", x.imageBytes)
+	case x.unread.N <= 0:
+		return nil, source.TooLarge("the image", x.imageBytes)
 	case errors.Is(err, tar.ErrHeader):
-		return source.Errorf(catalog.ReasonInvalidContent, "it is not a tar archive")
+		return nil, source.Errorf(catalog.ReasonInvalidContent, "it is not a tar archive")
 	}
-	for name, hides := range x.fresh {
-		x.above[name] |= hides
-	}
-	return err
+	return entries, err
 }
 
-func (x *extractor) addEntries(entries *tar.Reader) error {
+func (x *extractor) readEntries(archive *tar.Reader, layer int) ([]entry, error) {
+	var entries []entry
 	for {
-		header, err := entries.Next()
+		header, err := archive.Next()
 		switch {
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut connection
-			_, err = io.Copy(io.Discard, &x.layer) // the digest is verified at the very end
-			return err
+			_, err = io.Copy(io.Discard, &x.unread) // the digest is verified at the very end
+			return entries, err
 		case err != nil:
-			return err
-		case header.Size > x.layer.N:
-			return source.TooLarge("the image", x.imageBytes)
+			return nil, err
+		case header.Size > x.unread.N:
+			return nil, source.TooLarge("the image", x.imageBytes)
 		}
-		if err := x.addEntry(header, entries); err != nil {
-			return err
+		e := x.locate(header, layer)
+		if !within(e.name, x.root) && !within(x.root, e.name) {
+			continue
 		}
+		if err := x.count(e, header); err != nil {
+			return nil, err
+		}
+		if e.stored {
+			e.number, err = x.draft.add(zipHeader(e.name, header), archive)
+			if err != nil {
+				return nil, err
+			}
+		}
+		entries = append(entries, e)
 	}
 }
 
-func (x *extractor) addEntry(header *tar.Header, content io.Reader) error {
-	const longestPath, headerBytes = 4096, 512
-	name, hides, whiteout := effect(header)
-	inside := within(name, x.root)
+// locate says where an entry lands: one that is written through a link lands at its target.
+func (x *extractor) locate(header *tar.Header, layer int) entry {
+	var e entry
+	e.name, e.hides, e.whiteout = effect(header)
+	for _, link := range x.followed {
+		if layer >= link.layer && e.name != link.name && within(e.name, link.name) {
+			e.name = link.follow(e.name)
+		}
+	}
 	switch {
-	case !inside && !within(x.root, name):
-		return nil
-	case len(name) > longestPath:
+	case e.whiteout || e.name == ".":
+	case header.Typeflag == tar.TypeSymlink && within(x.root, e.name):
+		e.detour = newSymlink(e.name, header.Linkname, layer)
+	case within(e.name, x.root) && len(e.name) <= longestPath:
+		e.stored = !x.above.hide(e.name)
+	}
+	return e
+}
+
+const longestPath = 4096
+
+func (x *extractor) count(e entry, header *tar.Header) error {
+	const headerBytes = 512
+	if max(len(e.name), len(header.Linkname)) > longestPath {
 		return source.TooLarge("a file's name", longestPath)
 	}
-	stores := inside && !whiteout && name != "." && !x.hidden(name)
-	if x.stored += headerBytes + int64(len(name)); stores {
+	x.stored += headerBytes + int64(len(e.name)+len(header.Linkname))
+	if e.stored {
 		x.stored += header.Size
 	}
 	if x.stored > x.catalogBytes {
 		return source.TooLarge("total size", x.catalogBytes)
 	}
-	if x.fresh[name] |= hides; !stores {
-		return nil
-	}
+	return nil
+}
+
+func zipHeader(name string, header *tar.Header) zip.FileHeader {
 	switch header.Typeflag {
 	case tar.TypeDir:
-		name += "/"
+		return zip.FileHeader{Name: name + "/"}
 	case tar.TypeLink, tar.TypeSymlink:
-		x.links[name] = true
-	}
-	file, err := x.archive.CreateHeader(&zip.FileHeader{Name: name, Method: zstd.ZipMethodWinZip})
-	if err == nil {
-		_, err = io.Copy(file, content)
-	}
-	return err
-}
-
-// effect returns the path that an entry adds or deletes, and what that hides.
-func effect(header *tar.Header) (name string, hides cover, whiteout bool) {
-	name = relative(header.Name)
-	switch folder, base := path.Split(name); {
-	case base == opaqueWhiteout:
-		return relative(folder), coverChildren, true
-	case strings.HasPrefix(base, whiteoutPrefix):
-		return folder + strings.TrimPrefix(base, whiteoutPrefix), coverName | coverChildren, true
-	case header.Typeflag == tar.TypeDir:
-		return name, coverName, false
+		return zip.FileHeader{Name: name, Comment: linkComment}
 	default:
-		return name, coverName | coverChildren, false
+		return zip.FileHeader{Name: name}
 	}
-}
-
-// hidden reports whether a layer above has replaced or deleted the path.
-func (x *extractor) hidden(name string) bool {
-	for by := coverName; x.above[name]&by == 0; name, by = path.Dir(name), coverChildren {
-		if name == "." {
-			return false
-		}
-	}
-	return true
-}
-
-// relative returns a path of the image in the form that package fs wants.
-func relative(name string) string { return cmp.Or(path.Clean("/" + name)[1:], ".") }
-
-func within(name, folder string) bool {
-	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
-}
-
-// linkless refuses to open links. Their targets may not have been kept, and
-// reading them as empty would make the catalog smaller.
-type linkless struct {
-	files fs.FS
-	links map[string]bool
-}
-
-func (l linkless) Open(name string) (fs.File, error) {
-	if l.links[name] {
-		return nil, source.Errorf(catalog.ReasonInvalidContent, "%s is a link: put the file itself in the image, or list it in .indexignore", name)
-	}
-	return l.files.Open(name)
 }

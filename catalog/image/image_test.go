@@ -25,15 +25,25 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
-// TestMain keeps the tests away from the user's own credentials.
+// TestMain keeps the tests away from the user's own credentials and mirrors.
 func TestMain(m *testing.M) {
-	dir := must(os.MkdirTemp("", "docker"))
-	check(os.WriteFile(filepath.Join(dir, "config.json"), []byte("{}"), 0o600))
-	check(os.Setenv("DOCKER_CONFIG", dir))
+	dir := must(os.MkdirTemp("", "home"))
+	isolate(dir, func(key, value string) { check(os.Setenv(key, value)) })
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
 		check(os.RemoveAll(dir))
 		os.Exit(code)
 	}))
+}
+
+// isolate has every configuration file looked for under dir.
+func isolate(dir string, setenv func(key, value string)) {
+	for key, name := range map[string]string{
+		"HOME": ".", "XDG_RUNTIME_DIR": ".", "XDG_CONFIG_HOME": ".config", "DOCKER_CONFIG": ".docker",
+		"REGISTRY_AUTH_FILE": "named.json", "CONTAINERS_REGISTRIES_CONF": "registries.conf",
+	} {
+		setenv(key, filepath.Join(dir, name))
+	}
+	check(os.WriteFile(filepath.Join(dir, "registries.conf"), nil, 0o600))
 }
 
 var cart = layer(pkg("configs/cart.json", "cart"))

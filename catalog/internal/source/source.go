@@ -4,7 +4,6 @@ package source
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"regexp"
 
 	"github.com/blang/semver/v4"
@@ -52,12 +51,6 @@ type reworded struct {
 
 func (e *reworded) Error() string { return e.message }
 func (e *reworded) Unwrap() error { return e.cause }
-
-// NewTransport returns a transport that keeps no connection past its request.
-// Call CloseIdleConnections afterwards, to end any dial that was abandoned.
-func NewTransport() *http.Transport {
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-}
 
 // StrictVersion respells a version such as "v1.2", which OLM tolerates in a
 // CSV, as "1.2.0". It returns anything else unchanged.
