@@ -20,28 +20,51 @@ import (
 
 // planStatus says how to install a group. If a bundle's manifests are unusable, the plan has failed.
 func planStatus(plan *v1alpha1.InstallPlan, group []resolver.Change) v1alpha1.InstallPlanStatus {
-	status := v1alpha1.InstallPlanStatus{Phase: v1alpha1.InstallPlanPhaseRequiresApproval}
-	if plan.Spec.Approved {
-		status.Phase = v1alpha1.InstallPlanPhaseInstalling
-	}
+	var status v1alpha1.InstallPlanStatus
 	for _, change := range group {
 		if !slices.Contains(status.CatalogSources, change.Catalog.Name) {
 			status.CatalogSources = append(status.CatalogSources, change.Catalog.Name)
 		}
-		if change.Bundle.Image() != "" {
-			status.BundleLookups = append(status.BundleLookups, bundleLookup(change))
-		}
-		steps, err := stepsOf(plan, change)
-		if err != nil {
-			message := statusText(fmt.Sprintf("bundle %s of %s cannot be installed: %v", change.Bundle.Name(), change.Catalog, err))
-			return v1alpha1.InstallPlanStatus{Phase: v1alpha1.InstallPlanPhaseFailed, Message: message, CatalogSources: status.CatalogSources}
-		}
-		status.Plan = append(status.Plan, steps...)
 	}
-	if status.Plan != nil {
-		status.Plan = v1alpha1.OrderSteps(status.Plan)
+	steps, lookups, err := contentsOf(plan.Namespace, group, func(c resolver.Change) *v1alpha1.Subscription {
+		return generatedSubscription(plan, c)
+	})
+	switch {
+	case err != nil:
+		status.Phase, status.Message = v1alpha1.InstallPlanPhaseFailed, statusText(err.Error())
+	case plan.Spec.Approved:
+		status.Phase = v1alpha1.InstallPlanPhaseInstalling
+	default:
+		status.Phase = v1alpha1.InstallPlanPhaseRequiresApproval
 	}
+	if steps != nil {
+		status.Plan = v1alpha1.OrderSteps(steps)
+	}
+	status.BundleLookups = lookups
 	return status
+}
+
+// contentsOf returns a lookup for each bundle that has an image, steps for the manifests
+// of the others, and a step for the Subscription that subscribe gives each new dependency.
+func contentsOf(namespace string, group []resolver.Change, subscribe func(resolver.Change) *v1alpha1.Subscription) (steps []*v1alpha1.Step, lookups []v1alpha1.BundleLookup, err error) {
+	for _, change := range group {
+		var objects []namedObject
+		if change.Bundle.Image() != "" {
+			lookups = append(lookups, bundleLookup(change))
+		} else {
+			objects, err = inlineObjects(namespace, change)
+			if err != nil {
+				return nil, nil, fmt.Errorf("bundle %s of %s cannot be installed: %w", change.Bundle.Name(), change.Catalog, err)
+			}
+		}
+		if change.NewSubscription != "" {
+			objects = append(objects, subscribe(change))
+		}
+		for _, object := range objects {
+			steps = append(steps, stepFor(change, object))
+		}
+	}
+	return steps, lookups, nil
 }
 
 func bundleLookup(change resolver.Change) v1alpha1.BundleLookup {
@@ -72,34 +95,21 @@ func annotationOf(b *catalog.Bundle) string {
 	return string(encoded)
 }
 
-// stepsOf creates a change's inline manifests and its generated Subscription, if it has either.
-func stepsOf(plan *v1alpha1.InstallPlan, change resolver.Change) (steps []*v1alpha1.Step, err error) {
-	var objects []namedObject
-	if change.Bundle.Image() == "" {
-		if objects, err = inlineObjects(plan.Namespace, change); err != nil {
-			return nil, err
-		}
+func stepFor(change resolver.Change, object namedObject) *v1alpha1.Step {
+	manifest, _ := json.Marshal(object) // it is an API type, or was decoded from JSON
+	kind := object.GetObjectKind().GroupVersionKind()
+	if kind.Kind == "Secret" {
+		kind.Kind = "BundleSecret" // to the executor, a Secret step means a pull secret to copy
 	}
-	if change.NewSubscription != "" {
-		objects = append(objects, generatedSubscription(plan, change))
+	return &v1alpha1.Step{
+		Resolving: statusText(change.Bundle.Name()),
+		Status:    v1alpha1.StepStatusUnknown,
+		Resource: v1alpha1.StepResource{
+			CatalogSource: change.Catalog.Name, CatalogSourceNamespace: change.Catalog.Namespace,
+			Group: statusText(kind.Group), Version: statusText(kind.Version), Kind: statusText(kind.Kind),
+			Name: statusText(object.GetName()), Manifest: string(manifest),
+		},
 	}
-	for _, object := range objects {
-		manifest, err := json.Marshal(object)
-		if err != nil {
-			return nil, err
-		}
-		kind := object.GetObjectKind().GroupVersionKind()
-		steps = append(steps, &v1alpha1.Step{
-			Resolving: statusText(change.Bundle.Name()),
-			Status:    v1alpha1.StepStatusUnknown,
-			Resource: v1alpha1.StepResource{
-				CatalogSource: change.Catalog.Name, CatalogSourceNamespace: change.Catalog.Namespace,
-				Group: statusText(kind.Group), Version: statusText(kind.Version), Kind: statusText(kind.Kind),
-				Name: statusText(object.GetName()), Manifest: string(manifest),
-			},
-		})
-	}
-	return steps, nil
 }
 
 type namedObject interface {
@@ -107,42 +117,62 @@ type namedObject interface {
 	runtime.Object
 }
 
-// inlineObjects decodes a bundle's manifests, and gives its CSV what the next resolution reads from it.
+// inlineObjects returns a bundle's manifests, and then what its CSV's permissions imply.
 func inlineObjects(namespace string, change resolver.Change) (objects []namedObject, err error) {
-	hasCSV := false
+	var csv *v1alpha1.ClusterServiceVersion
 	for i, manifest := range change.Bundle.Manifests() {
 		object := new(unstructured.Unstructured)
 		if yaml.Unmarshal(manifest, object) != nil || object.GetName() == "" {
 			return nil, fmt.Errorf("manifest %d is not a Kubernetes object with a kind and a name", i+1)
 		}
-		if object.GetKind() == v1alpha1.ClusterServiceVersionKind && object.GetName() == change.Bundle.Name() {
-			hasCSV = true
-			object.SetNamespace(namespace)
-			err = errors.Join(
-				unstructured.SetNestedField(object.Object, annotationOf(change.Bundle), "metadata", "annotations", propertiesAnnotation),
-				unstructured.SetNestedField(object.Object, replaces(change), "spec", "replaces"))
+		if object.GetKind() == v1alpha1.ClusterServiceVersionKind {
+			if object.GetName() != change.Bundle.Name() {
+				continue // a bundle installs no operator but its own
+			}
+			csv, err = prepareCSV(object, namespace, change)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("its ClusterServiceVersion is malformed: %w", err)
 			}
 		}
 		objects = append(objects, object)
 	}
-	if !hasCSV {
+	if csv == nil {
 		return nil, errors.New("its manifests have no ClusterServiceVersion of that name")
 	}
-	return objects, nil
+	return append(objects, rbacObjects(csv)...), nil
+}
+
+// prepareCSV gives a manifest what the next resolution reads from it, and decodes it as the executor will.
+func prepareCSV(manifest *unstructured.Unstructured, namespace string, change resolver.Change) (*v1alpha1.ClusterServiceVersion, error) {
+	manifest.SetNamespace(namespace)
+	err := errors.Join(
+		unstructured.SetNestedField(manifest.Object, annotationOf(change.Bundle), "metadata", "annotations", propertiesAnnotation),
+		unstructured.SetNestedField(manifest.Object, replaces(change), "spec", "replaces"))
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := manifest.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	csv := new(v1alpha1.ClusterServiceVersion)
+	return csv, json.Unmarshal(encoded, csv)
 }
 
 const generatedByAnnotation = "olm.generated-by"
 
+// generatedSubscription is a dependency's Subscription, marked as belonging to a plan made here.
 func generatedSubscription(plan *v1alpha1.InstallPlan, change resolver.Change) *v1alpha1.Subscription {
+	s := dependencySubscription(plan.Namespace, change)
+	s.Labels = map[string]string{"olm.managed": "true", ManagedLabel: "true"}
+	s.Annotations = map[string]string{generatedByAnnotation: plan.Name}
+	return s
+}
+
+func dependencySubscription(namespace string, change resolver.Change) *v1alpha1.Subscription {
 	return &v1alpha1.Subscription{
-		TypeMeta: typeOf(v1alpha1.SubscriptionKind),
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: plan.Namespace, Name: change.NewSubscription,
-			Labels:      map[string]string{"olm.managed": "true", ManagedLabel: "true"},
-			Annotations: map[string]string{generatedByAnnotation: plan.Name},
-		},
+		TypeMeta:   typeOf(v1alpha1.SubscriptionKind),
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: change.NewSubscription},
 		Spec: &v1alpha1.SubscriptionSpec{
 			CatalogSource: change.Catalog.Name, CatalogSourceNamespace: change.Catalog.Namespace,
 			Package: change.Bundle.Package(), Channel: change.Channel.Name(), StartingCSV: change.Bundle.Name(),
