@@ -27,8 +27,9 @@ type Builder struct {
 	// return some of them. One snapshot's calls never overlap.
 	Describe func(ctx context.Context, bundles []*Bundle) ([]BundleSpec, error)
 
-	mu     sync.Mutex
-	drafts map[string]*draft
+	mu        sync.Mutex
+	drafts    map[string]*draft
+	footprint atomic.Int64
 }
 
 // draft collects one package's declarations, and the problems found in them.
@@ -50,8 +51,9 @@ type draft struct {
 	problems        []Problem
 }
 
-// edit runs change on a package's draft, under that draft's lock.
-func (b *Builder) edit(pkg string, change func(*draft)) {
+// edit runs change on a package's draft, under that draft's lock. The
+// change has the given footprint, beside that of any new properties.
+func (b *Builder) edit(pkg string, footprint int, change func(*draft)) {
 	b.mu.Lock()
 	d := b.drafts[pkg]
 	if d == nil {
@@ -60,16 +62,19 @@ func (b *Builder) edit(pkg string, change func(*draft)) {
 		}
 		d = &draft{name: pkg, properties: newPropertyTable(b.Limits), images: imageChecker{}, releases: map[*Bundle]string{}}
 		b.drafts[pkg] = d
+		footprint += packageFootprint + len(pkg)
 	}
 	b.mu.Unlock()
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	before := d.properties.footprint
 	change(d)
+	b.footprint.Add(int64(footprint + d.properties.footprint - before))
 }
 
 // AddPackage declares a package.
 func (b *Builder) AddPackage(spec PackageSpec) {
-	b.edit(spec.Name, func(d *draft) {
+	b.edit(spec.Name, nameFootprint+len(spec.DefaultChannel), func(d *draft) {
 		d.defaultChannels = append(d.defaultChannels, spec.DefaultChannel)
 		d.declaredAt = spec.Position
 	})
@@ -82,14 +87,14 @@ func (b *Builder) AddChannel(spec ChannelSpec) {
 		spec.Entries[i].Skips = slices.Sorted(slices.Values(spec.Entries[i].Skips))
 	}
 	slices.SortFunc(spec.Entries, compareEntries)
-	b.edit(spec.Package, func(d *draft) { d.channels = append(d.channels, spec) })
+	b.edit(spec.Package, spec.footprint(), func(d *draft) { d.channels = append(d.channels, spec) })
 }
 
 // AddBundle declares a bundle. It needs an Image or manifests, a version, and
 // an entry in some channel.
 func (b *Builder) AddBundle(spec BundleSpec) {
 	spec, malformed := withoutBulk(spec, b.Limits.WithDefaults())
-	b.edit(spec.Package, func(d *draft) {
+	b.edit(spec.Package, spec.footprint(), func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
 		bundle, release := d.properties.parseBundle(spec, semver.Parse)
 		bundle.spoil(cmp.Or(checkPublished(bundle, release), d.images.check(spec.Image)))
@@ -108,13 +113,13 @@ func (b *Builder) AddBundle(spec BundleSpec) {
 
 // AddDeprecation attaches a notice to a package, channel or bundle.
 func (b *Builder) AddDeprecation(notice Deprecation) {
-	b.edit(notice.Package, func(d *draft) { d.deprecations = append(d.deprecations, notice) })
+	b.edit(notice.Package, itemFootprint+len(notice.Message), func(d *draft) { d.deprecations = append(d.deprecations, notice) })
 }
 
 // AddProblem lists a fault that the source found. It spoils nothing; the Err
 // fields of ChannelSpec and BundleSpec do.
 func (b *Builder) AddProblem(p Problem) {
-	b.edit(p.Package, func(d *draft) { d.problems = append(d.problems, p) })
+	b.edit(p.Package, nameFootprint+len(p.Message), func(d *draft) { d.problems = append(d.problems, p) })
 }
 
 // Build validates and indexes what was added, and empties the Builder.
@@ -137,6 +142,7 @@ func (b *Builder) Build() *Snapshot {
 	s.problems = slices.CompactFunc(s.problems, func(a, b Problem) bool { return a.compare(b) == 0 })
 	s.buildIndex()
 	b.drafts = nil
+	b.footprint.Store(0)
 	return s
 }
 

@@ -1,14 +1,21 @@
 package catalog
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+
+	"github.com/bulkhead/bulkhead/internal/document"
+)
 
 // Limits bound what a catalog may cost to read and use. A zero field takes its
 // default. Exceeding one of the first four fails the catalog with
 // ReasonTooLarge; exceeding another spoils only the bundle concerned.
 type Limits struct {
-	// CatalogBytes bounds the whole catalog, after decompression. Default: 1 GiB.
+	// CatalogBytes bounds the whole catalog, after decompression. With 64 MiB more, it
+	// also bounds an estimate of the memory that its items take. Default: 1 GiB.
 	CatalogBytes int64
-	// ObjectBytes bounds one JSON object, YAML document or gRPC message. Default: 32 MiB.
+	// ObjectBytes bounds one JSON object, YAML document or gRPC message, and a 32nd of
+	// it (65,536 at least) the values in the first two. Default: 32 MiB.
 	ObjectBytes int64
 	// AliasBytes bounds what one document's YAML aliases expand to. Default: 8 MiB.
 	AliasBytes int64
@@ -34,4 +41,11 @@ func (l Limits) WithDefaults() Limits {
 		ConstraintBytes: cmp.Or(l.ConstraintBytes, 128<<10),
 		CELCost:         cmp.Or(l.CELCost, 100_000),
 	}
+}
+
+// LimitOf returns the name of the field of Limits that err reports as exceeded,
+// such as "ObjectBytes", or "" if there is none.
+func LimitOf(err error) string {
+	limit, _ := errors.AsType[document.Limit](err)
+	return string(limit)
 }

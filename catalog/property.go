@@ -86,10 +86,11 @@ type meaning struct {
 
 // propertyTable parses each distinct property once.
 type propertyTable struct {
-	limits   Limits
-	meanings map[propertyKey]*meaning
-	types    map[string]string
-	apiSets  map[string][]API
+	limits    Limits
+	meanings  map[propertyKey]*meaning
+	types     map[string]string
+	apiSets   map[string][]API
+	footprint int
 }
 
 func newPropertyTable(limits Limits) *propertyTable {
@@ -131,6 +132,7 @@ func (t *propertyTable) lookup(p Property) *meaning {
 		}
 	}
 	t.meanings[written] = m
+	t.footprint += m.footprint() + len(written.value)
 	return m
 }
 

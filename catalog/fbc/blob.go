@@ -74,6 +74,7 @@ type unknownFields map[string]document.Skipped
 
 var (
 	errJoined   = errors.New(`the field appears twice: is a "---" missing between two documents?`)
+	errBundle   = errors.New(`this is part of a bundle directory, not of a catalog: "opm render" makes a catalog's olm.bundle object of a bundle`)
 	errNoSchema = errors.New(`the object has no "schema" field: is this file part of the catalog? If not, list it in ` + ignoreFile)
 )
 
@@ -119,7 +120,7 @@ func (r *blobReader) add(doc document.Document) error {
 	}
 	switch b.Schema {
 	case "":
-		return doc.Errorf("", "%w", errNoSchema)
+		return noSchema(doc)
 	case schemaPackage:
 		b.Package = b.Name
 		r.addPackage(at)
@@ -131,7 +132,7 @@ func (r *blobReader) add(doc document.Document) error {
 		r.addDeprecations()
 	default:
 		r.reportMisspelling(doc, "/schema", "schema", string(b.Schema), schemas)
-		return nil
+		return r.builder.Err()
 	}
 	r.reportUnknown(doc, "", b.Unknown, blobFields)
 	for i, e := range b.Entries {
@@ -139,7 +140,14 @@ func (r *blobReader) add(doc document.Document) error {
 			r.reportUnknown(doc, jsontext.Pointer("/entries/"+strconv.Itoa(i)), e.Unknown, entryFields)
 		}
 	}
-	return nil
+	return r.builder.Err()
+}
+
+func noSchema(doc document.Document) error {
+	if doc.Child("kind").Scalar() == "ClusterServiceVersion" {
+		return doc.Errorf("", "%w", errBundle)
+	}
+	return doc.Errorf("", "%w", errNoSchema)
 }
 
 func (r *blobReader) addPackage(at catalog.Position) {

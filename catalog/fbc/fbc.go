@@ -54,7 +54,7 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 		})
 	}
 	if workers.Wait() != nil {
-		return nil, cmp.Or(errs...)
+		return nil, blameBundle(paths, cmp.Or(errs...))
 	}
 	return l.build()
 }

@@ -7,11 +7,14 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/document"
+	"github.com/bulkhead/bulkhead/internal/folder"
 )
 
 const ignoreFile = ".indexignore"
@@ -21,10 +24,7 @@ const ignoreFile = ".indexignore"
 func listFiles(ctx context.Context, fsys fs.FS, root string, ignoreLimit int64) ([]string, error) {
 	var files []string
 	var patterns []gitignore.Pattern
-	err := fs.WalkDir(fsys, root, func(name string, entry fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
+	err := folder.Walk(ctx, fsys, root, func(name string, entry fs.DirEntry) error {
 		if entry.IsDir() {
 			more, err := readPatterns(fsys, name, ignoreLimit)
 			patterns = append(patterns, more...)
@@ -38,8 +38,8 @@ func listFiles(ctx context.Context, fsys fs.FS, root string, ignoreLimit int64) 
 	return files, err
 }
 
-func readPatterns(fsys fs.FS, folder string, limit int64) ([]gitignore.Pattern, error) {
-	name := path.Join(folder, ignoreFile)
+func readPatterns(fsys fs.FS, dir string, limit int64) ([]gitignore.Pattern, error) {
+	name := path.Join(dir, ignoreFile)
 	file, err := fsys.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -52,15 +52,26 @@ func readPatterns(fsys fs.FS, folder string, limit int64) ([]gitignore.Pattern, 
 		return nil, err
 	}
 	if int64(len(content)) == limit {
-		return nil, fmt.Errorf("%s is %w of %d bytes", name, document.ErrTooLarge, limit)
+		return nil, fmt.Errorf("%s is %w of %d bytes", name, document.ObjectBytes, limit)
 	}
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(string(content)) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, segments(folder)))
+			patterns = append(patterns, gitignore.ParsePattern(line, segments(dir)))
 		}
 	}
 	return patterns, nil
+}
+
+// blameBundle says so if the files that failed to load are those of a bundle.
+func blameBundle(files []string, err error) error {
+	i := slices.IndexFunc(files, func(name string) bool {
+		return strings.HasSuffix("/"+name, "/metadata/annotations.yaml") || strings.HasSuffix(name, ".clusterserviceversion.yaml")
+	})
+	if i < 0 || catalog.ReasonOf(err) != catalog.ReasonInvalidContent {
+		return err
+	}
+	return &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: fmt.Errorf("%s: %w", files[i], errBundle)}
 }
 
 func segments(name string) []string {

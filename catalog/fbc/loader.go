@@ -72,6 +72,9 @@ func (l *loader) build() (*catalog.Snapshot, error) {
 			continue
 		}
 		l.builder.AddProblem(problem)
+		if err := l.builder.Err(); err != nil {
+			return nil, err
+		}
 	}
 	return l.builder.Build(), nil
 }

@@ -81,7 +81,7 @@ func identify(doc document.Document) (Object, error) {
 	}
 	switch header.Schema {
 	case "":
-		return Object{}, doc.Errorf("", "%w", errNoSchema)
+		return Object{}, noSchema(doc)
 	case schemaPackage:
 		header.Package = header.Name
 	}

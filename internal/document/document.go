@@ -3,24 +3,23 @@
 package document
 
 import (
-	"bufio"
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
+	"sort"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Of returns a document that has no source, so that all its lines are zero.
 func Of(value []byte) Document {
-	return Document{JSON: value, lineAt: func(int) int { return 0 }}
+	return Document{JSON: value}
+}
+
+// Rewritten returns a document that stands in for d, with all of it on d's line.
+func (d Document) Rewritten(value []byte) Document {
+	return Document{JSON: value, source: &source{marks: []mark{{line: d.Line("")}}}}
 }
 
 // Document is one value of a stream. It is valid only during the visit.
@@ -30,21 +29,38 @@ type Document struct {
 
 	offset int // of JSON in the top-level value
 	start  int // likewise, of the byte whose line is the document's
-	lineAt func(offset int) int
+	source *source
 }
 
 // Line returns the source line of the member or element at the pointer, or of
 // the nearest value around it that exists.
 func (d Document) Line(at jsontext.Pointer) int {
 	for token := range at.Tokens() {
-		for name, child := range d.Children() {
-			if name == token {
-				d = child
-				break
-			}
+		if child := d.Child(token); child.JSON != nil {
+			d = child
 		}
 	}
-	return d.lineAt(d.start)
+	return d.source.lineAt(d.start)
+}
+
+// Child follows names or indexes down. It returns the zero Document if one is absent.
+func (d Document) Child(path ...string) Document {
+	if len(path) == 0 {
+		return d
+	}
+	for name, child := range d.Children() {
+		if name == path[0] {
+			return child.Child(path[1:]...)
+		}
+	}
+	return Document{}
+}
+
+// Scalar returns a string, number or boolean as it was spelt, and "" for anything else.
+func (d Document) Scalar() Scalar {
+	var s Scalar
+	Salvage(d.JSON, &s, Lenient)
+	return s
 }
 
 // Children yields an object's members by name, or an array's elements by index.
@@ -72,7 +88,7 @@ func (d Document) Children() iter.Seq2[string, Document] {
 			}
 			end := int(dec.InputOffset())
 			begin := end - len(value)
-			child := Document{JSON: d.JSON[begin:end], offset: d.offset + begin, start: d.offset + begin, lineAt: d.lineAt}
+			child := Document{JSON: d.JSON[begin:end], offset: d.offset + begin, start: d.offset + begin, source: d.source}
 			if isObject {
 				child.start = d.offset + nameEnd - 1
 			}
@@ -90,89 +106,36 @@ func (d Document) Errorf(at jsontext.Pointer, format string, args ...any) error 
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
 
-// Text returns r as UTF-8, honouring a byte-order mark.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+// source holds a top-level value as JSON, and where its parts came from.
+type source struct {
+	json  []byte
+	marks []mark
 }
 
-// Walk visits each non-empty document of r, which holds concatenated JSON
-// objects, YAML documents, or the former followed by the latter. It stops at
-// the first error, which is a ReadError if it came from r or ctx.
-func Walk(ctx context.Context, r io.Reader, budget *Budget, visit func(Document) error) error {
-	in := &meter{ctx: ctx, r: Text(r), budget: budget}
-	buffered := bufio.NewReader(in)
-	var rest io.Reader = buffered
-	var err error
-	if head, _ := buffered.Peek(buffered.Size()); startsJSON(afterComments(head)) {
-		_, _ = buffered.Discard(len(head) - len(afterComments(head))) // peeked, so it cannot fail
-		rest, err = walkJSON(in, buffered, visit)
-	}
-	if rest != nil && err == nil {
-		err = walkYAML(in, rest, visit)
-	}
-	if in.err != nil {
-		return in.err // the parsers flatten their reader's errors
-	}
-	return err
+// mark says that the JSON at offset came from line. Its line breaks count on from there.
+type mark struct{ offset, line int }
+
+func (s *source) document() Document { return Document{JSON: s.json, source: s} }
+
+func (s *source) mark(line int) { s.marks = append(s.marks, mark{len(s.json), line}) }
+
+func (s *source) reset() { s.json, s.marks = s.json[:0], s.marks[:0] }
+
+// close ends an object or array whose every element was followed by a comma.
+func (s *source) close(bracket byte) {
+	s.json = append(bytes.TrimSuffix(s.json, []byte(",")), bracket)
 }
 
-// startsJSON tells a JSON object from a YAML flow mapping by its quoted key.
-func startsJSON(head []byte) bool {
-	inside, ok := bytes.CutPrefix(bytes.TrimSpace(head), []byte("{"))
-	inside = bytes.TrimSpace(inside)
-	return ok && (len(inside) == 0 || inside[0] == '"')
-}
-
-func afterComments(head []byte) []byte {
-	for bytes.HasPrefix(bytes.TrimSpace(head), []byte("#")) {
-		_, head, _ = bytes.Cut(head[bytes.IndexByte(head, '#'):], []byte("\n"))
+func (s *source) lineAt(offset int) int {
+	if s == nil {
+		return 0
 	}
-	return head
-}
-
-// Each visits the documents of a value that is already in memory.
-func Each(data []byte, limits Limits, visit func(Document) error) error {
-	return Walk(context.Background(), bytes.NewReader(data), NewBudget(limits), visit)
-}
-
-// walkJSON visits the leading JSON objects, and returns what follows them.
-func walkJSON(in *meter, buffered *bufio.Reader, visit func(Document) error) (io.Reader, error) {
-	dec := jsontext.NewDecoder(buffered, Lenient)
-	// lineBefore returns the line on which the given tail of the consumed input starts.
-	lineBefore := func(tail []byte) int {
-		ahead, _ := buffered.Peek(buffered.Buffered())
-		return 1 + in.lines - lines(ahead) - lines(dec.UnreadBuffer()) - lines(tail)
+	after := sort.Search(len(s.marks), func(i int) bool { return s.marks[i].offset > offset })
+	m := s.marks[max(after-1, 0)]
+	if s.json == nil {
+		return m.line
 	}
-	for dec.PeekKind() == '{' && startsJSON(dec.UnreadBuffer()) {
-		start := dec.InputOffset()
-		value, err := dec.ReadValue()
-		if err != nil {
-			line := lineBefore(nil)
-			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-				unread := dec.UnreadBuffer()
-				line += lines(unread[:max(0, min(len(unread), int(syntax.ByteOffset-start)))])
-				err = syntax.Err
-			}
-			if strings.Contains(err.Error(), pastParserDepth) {
-				return nil, atLine(line, in.budget.limits.tooDeep())
-			}
-			return nil, atLine(line, fmt.Errorf("invalid JSON: %w", err))
-		}
-		doc := Document{JSON: value, lineAt: func(offset int) int { return lineBefore(value[offset:]) }}
-		if err := in.budget.limits.check(value); err != nil {
-			return nil, atLine(doc.lineAt(0), err)
-		}
-		in.nextObject()
-		if err := visit(doc); err != nil {
-			return nil, err
-		}
-	}
-	if in.done && buffered.Buffered() == 0 && len(bytes.TrimSpace(dec.UnreadBuffer())) == 0 {
-		return nil, nil
-	}
-	// Blank lines stand in for the JSON, so that YAML counts lines from the top.
-	padding := bytes.Repeat([]byte("\n"), lineBefore(nil)-1)
-	return io.MultiReader(bytes.NewReader(padding), bytes.NewReader(dec.UnreadBuffer()), buffered), nil
+	return m.line + lines(s.json[m.offset:offset])
 }
 
 func lines(data []byte) int { return bytes.Count(data, []byte("\n")) }

@@ -8,11 +8,28 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 )
 
-// ErrTooLarge is wrapped by every error that reports an exceeded limit.
+// ErrTooLarge matches every error that reports an exceeded limit.
 var ErrTooLarge = errors.New("over the limit")
+
+// Limit is an ErrTooLarge that names the field of catalog.Limits to raise. Wrap
+// it as in fmt.Errorf("the message is %w of %d bytes", ObjectBytes, limit).
+type Limit string
+
+// The limits.
+const (
+	CatalogBytes    Limit = "CatalogBytes"
+	ObjectBytes     Limit = "ObjectBytes"
+	AliasBytes      Limit = "AliasBytes"
+	Depth           Limit = "Depth"
+	ConstraintBytes Limit = "ConstraintBytes"
+	CELCost         Limit = "CELCost"
+)
+
+func (Limit) Error() string { return ErrTooLarge.Error() }
+func (Limit) Unwrap() error { return ErrTooLarge }
 
 // Limits bound what a stream may hold, as the same fields of catalog.Limits do.
 type Limits struct {
@@ -22,48 +39,63 @@ type Limits struct {
 	Depth        int
 }
 
-// Budget tracks streams, possibly concurrent, against one set of Limits.
-type Budget struct {
-	limits Limits
-	spent  atomic.Int64
-}
+// values bounds the values in one object. Once parsed, each takes up to a few
+// hundred bytes, however few it took to write.
+func (l Limits) values() int64 { return max(l.ObjectBytes/32, 64<<10) }
 
-// NewBudget returns a Budget with nothing spent.
-func NewBudget(limits Limits) *Budget { return &Budget{limits: limits} }
-
-func (b *Budget) spend(size int) error {
-	if b.spent.Add(int64(size)) > b.limits.CatalogBytes {
-		return fmt.Errorf("total size is %w of %d bytes", ErrTooLarge, b.limits.CatalogBytes)
-	}
-	return nil
+func (l Limits) tooManyValues() error {
+	return fmt.Errorf("an object is %w of %d values", ObjectBytes, l.values())
 }
 
 func (l Limits) objectTooLarge() error {
-	return fmt.Errorf("an object is %w of %d bytes", ErrTooLarge, l.ObjectBytes)
+	return fmt.Errorf("an object is %w of %d bytes", ObjectBytes, l.ObjectBytes)
 }
 
 // pastParserDepth is how both parsers, which have no error value for it, refuse more than 10,000 levels.
 const pastParserDepth = "exceeded max depth"
 
 func (l Limits) tooDeep() error {
-	return fmt.Errorf("nesting is %w of %d levels", ErrTooLarge, l.Depth)
+	return fmt.Errorf("nesting is %w of %d levels", Depth, l.Depth)
 }
 
-// check tests one well-formed JSON value.
-func (l Limits) check(value jsontext.Value) error {
-	if int64(len(value)) > l.ObjectBytes {
-		return l.objectTooLarge()
+// Count returns how many bytes of data are among those of set. Counting
+// punctuation bounds the values in a text without parsing it.
+func Count(data []byte, set string) int64 {
+	var n int
+	for i := range len(set) {
+		n += bytes.Count(data, []byte{set[i]})
 	}
-	if bytes.Count(value, []byte("{"))+bytes.Count(value, []byte("[")) <= l.Depth {
-		return nil
-	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(value), Lenient)
-	for _, err := dec.ReadToken(); err == nil; _, err = dec.ReadToken() {
-		if dec.StackDepth() > l.Depth {
-			return l.tooDeep()
-		}
+	return int64(n)
+}
+
+// Budget tracks streams, possibly concurrent, against one set of Limits.
+type Budget struct {
+	limits  Limits
+	spent   atomic.Int64
+	parsing *semaphore.Weighted // values, so that all the streams together hold no more than one object may
+}
+
+// NewBudget returns a Budget with nothing spent.
+func NewBudget(limits Limits) *Budget {
+	return &Budget{limits: limits, parsing: semaphore.NewWeighted(limits.values())}
+}
+
+func (b *Budget) spend(size int) error {
+	if b.spent.Add(int64(size)) > b.limits.CatalogBytes {
+		return fmt.Errorf("total size is %w of %d bytes", CatalogBytes, b.limits.CatalogBytes)
 	}
 	return nil
+}
+
+// admit runs parse once there is room for an object of that size and so many
+// values. Size counts too, since a string can hold a manifest that is parsed in turn.
+func (b *Budget) admit(ctx context.Context, size int, values int64, parse func() error) error {
+	weight := min(max(values, int64(size)/8), b.limits.values())
+	if err := b.parsing.Acquire(ctx, weight); err != nil {
+		return ReadError{err}
+	}
+	defer b.parsing.Release(weight)
+	return parse()
 }
 
 // ReadError says that the stream could not be read to its end, so that its
@@ -74,13 +106,12 @@ func (e ReadError) Unwrap() error { return e.error }
 
 // meter stops a parser that would otherwise buffer without bound.
 type meter struct {
-	ctx    context.Context
-	r      io.Reader
-	budget *Budget
-	object int64 // bytes read since the last complete document
-	lines  int
-	done   bool
-	err    error
+	ctx      context.Context
+	r        io.Reader
+	budget   *Budget
+	returned []byte // read and paid for once, and to be read again
+	object   int64  // bytes read since the last complete document or part
+	err      error  // ends the stream; io.EOF if all is well
 }
 
 // readAhead bounds how far a parser can be past the document that it is reading.
@@ -88,26 +119,41 @@ const readAhead = 64 << 10
 
 func (m *meter) nextObject() { m.object = 0 }
 
+// failure returns what cut the stream short, if anything, in the object that starts on the line.
+func (m *meter) failure(line int) error {
+	switch {
+	case m.err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut connection
+		return nil
+	case errors.Is(m.err, ObjectBytes):
+		return atLine(line, m.err)
+	}
+	return m.err
+}
+
 func (m *meter) Read(p []byte) (int, error) {
+	if len(m.returned) > 0 {
+		n := copy(p, m.returned)
+		m.returned = m.returned[n:]
+		return n, nil
+	}
 	if m.err == nil && m.ctx.Err() != nil {
 		m.err = ReadError{m.ctx.Err()}
 	}
 	if m.err == nil && m.object-2*readAhead > m.budget.limits.ObjectBytes {
-		m.err = atLine(m.lines+1, m.budget.limits.objectTooLarge())
+		m.err = m.budget.limits.objectTooLarge()
 	}
 	if m.err != nil {
 		return 0, m.err
 	}
 	n, err := m.r.Read(p[:min(len(p), readAhead)])
 	m.object += int64(n)
-	m.lines += lines(p[:n])
-	// Only a bare EOF is the end of the stream; a wrapped one is a cut connection.
-	if m.done = err == io.EOF; err != nil && !m.done {
+	m.err = err
+	if err != nil && err != io.EOF {
 		m.err = ReadError{err}
 	}
 	if over := m.budget.spend(n); over != nil {
 		m.err = over
 		return 0, over
 	}
-	return n, err
+	return n, m.err
 }
