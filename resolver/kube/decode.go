@@ -119,3 +119,6 @@ func (o *Objects) decode(doc document.Document, file string, implied metav1.Type
 	}
 }
 
+
+// decodeJSON adds an object that has no file.
+func (o *Objects) decodeJSON(encoded []byte) { o.decode(document.Of(encoded), "", metav1.TypeMeta{}) }

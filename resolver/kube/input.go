@@ -1,0 +1,4 @@
+package kube
+
+// inputRecord is what reading has shown, beside the objects.
+type inputRecord struct{}
