@@ -14,7 +14,7 @@ type State string
 // The states of a catalog.
 const (
 	StateReady    State = "Ready"    // its last fetch succeeded
-	StateDegraded State = "Degraded" // it is usable, but its snapshot lists problems
+	StateDegraded State = "Degraded" // it is usable, but its snapshot lists problems that are not harmless
 	StateFailed   State = "Failed"   // its last fetch failed, or its first has not finished
 )
 
@@ -25,7 +25,8 @@ type Health struct {
 	// if it is degraded.
 	Reason catalog.Reason
 	// Message is the error of a failed catalog, or quotes the first problem of a
-	// degraded one and counts the others.
+	// degraded one and counts the others. An error that differs from the one before
+	// only in IDs, ports or times leaves it, and the view's Err, as they were.
 	Message string
 	// UID is that of the declaration to which all this applies.
 	UID string
@@ -63,11 +64,20 @@ func assess(view catalog.View) Health {
 	}
 	if view.Err != nil {
 		h.State, h.Reason, h.Message = StateFailed, catalog.ReasonOf(view.Err), view.Err.Error()
-	} else if problems := view.Snapshot.Problems(); len(problems) > 0 {
-		h.State, h.Reason, h.Message = StateDegraded, catalog.ReasonInvalidContent, problems[0].String()
-		if len(problems) > 1 {
-			h.Message += fmt.Sprintf(" (and %d more)", len(problems)-1)
+		return h
+	}
+	faults := 0
+	for _, p := range view.Snapshot.Problems() {
+		if p.Harmless {
+			continue
 		}
+		faults++
+		if faults == 1 {
+			h.State, h.Reason, h.Message = StateDegraded, catalog.ReasonInvalidContent, p.String()
+		}
+	}
+	if faults > 1 {
+		h.Message += fmt.Sprintf(" (and %d more)", faults-1)
 	}
 	return h
 }
