@@ -120,7 +120,7 @@ func (l *loader) addCSV(it item) error {
 	c := &csv{
 		bundle: catalog.BundleSpec{
 			Name: name, Version: source.StrictVersion(string(spec.Version)),
-			MinKubeVersion: string(spec.MinKubeVersion), Manifests: [][]byte{it.json},
+			MinKubeVersion: string(spec.MinKubeVersion), RelatedImages: source.RelatedImages(it.json), Manifests: [][]byte{it.json},
 		},
 		entry: catalog.EntrySpec{Name: name, Replaces: string(spec.Replaces), SkipRange: string(object.Metadata.Annotations.SkipRange)},
 	}

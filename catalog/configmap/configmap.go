@@ -21,6 +21,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
 const (
@@ -49,6 +50,15 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	if err != nil {
 		return nil, &catalog.Error{Reason: catalog.ReasonConfigMapError, Err: err}
 	}
+	var snapshot *catalog.Snapshot
+	err = turn.Do(ctx, func() error {
+		snapshot, err = s.parse(ctx, data)
+		return err
+	})
+	return snapshot, err
+}
+
+func (s Source) parse(ctx context.Context, data map[string]string) (*catalog.Snapshot, error) {
 	l := loader{
 		builder: catalog.Builder{Limits: s.Limits.WithDefaults()},
 		crds:    map[crdKey]*crd{},

@@ -31,6 +31,12 @@ const (
     replaces: cart.v1
     skips: [cart.v2, absent]
     minKubeVersion: 1.30
+    installModes: [{type: OwnNamespace, supported: true}, {type: AllNamespaces, supported: false}]
+    relatedImages: [{image: example.com/till:v3}]
+    install:
+      spec:
+        deployments:
+        - spec: {template: {spec: {containers: [{image: example.com/cart:v3}], initContainers: [{image: example.com/setup:v3}]}}}
     customresourcedefinitions:
       owned: [{name: carts.shop.io, version: v1, kind: Cart}, {name: carts.shop.io, version: v2, kind: Cart}]
       required: [{name: tables.db.io, version: v1, kind: Table}]
@@ -84,6 +90,9 @@ func TestContent(t *testing.T) {
 		{channel.Name(), "4.10"},
 		{head.Name(), "cart.v3"},
 		{head.MinKubeVersion(), "1.30"},
+		{fmt.Sprint(head.InstallModes()), "[OwnNamespace] true"},
+		{fmt.Sprint(head.RelatedImages()), "[example.com/cart:v3 example.com/setup:v3 example.com/till:v3] true"},
+		{fmt.Sprint(channel.Bundle("cart.v2").RelatedImages()), "[] true"},
 		{oldest.String(), "1.0.0"},
 		{channel.Bundle("cart.v2").Name(), "cart.v2"},
 		{fmt.Sprint(len(cart.Bundles()), len(channel.Order())), "3 2"},
@@ -94,6 +103,25 @@ func TestContent(t *testing.T) {
 	} {
 		if check[0] != check[1] {
 			t.Errorf("got %s, want %s", check[0], check[1])
+		}
+	}
+}
+
+func TestUnreadableImagesAreUnknown(t *testing.T) {
+	head := sourcetest.WantPackages(t, edited("[{image: example.com/till:v3}]", "example.com/till:v3"), "cart db").Package("cart").Bundle("cart.v3")
+	if images, known := head.RelatedImages(); known {
+		t.Errorf("got the shorter list %v", images)
+	}
+}
+
+func TestSkippedCSVHasNoEdges(t *testing.T) {
+	for _, edge := range []string{"skips: [cart.v1]", "skips: [cart.v3]", "replaces: cart.v3"} {
+		var order []string
+		for _, b := range sourcetest.WantPackages(t, edited("replaces: unreached", edge), "cart db").Package("cart").DefaultChannel().Order() {
+			order = append(order, b.Name())
+		}
+		if got := fmt.Sprint(order); got != "[cart.v3 cart.v1]" {
+			t.Errorf("when the skipped CSV has %s, the order is %s", edge, got)
 		}
 	}
 }

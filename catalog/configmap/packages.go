@@ -34,7 +34,7 @@ func (l *loader) addPackage(it item) error {
 	l.reportMisspellings(it, pkg.Name, object.Unknown, "packageName", "defaultChannel", "channels")
 	if err != nil || pkg.Name == "" {
 		err = cmp.Or(err, fmt.Errorf("%s has no packageName", it.place))
-		l.builder.AddProblem(catalog.Problem{Reason: catalog.ProblemInvalidPackage, Package: pkg.Name, Message: err.Error()})
+		l.builder.AddProblem(catalog.Problem{Reason: catalog.ProblemInvalidPackage, Package: pkg.Name, Message: err.Error(), Rejected: true})
 	}
 	if pkg.Name == "" {
 		return nil
@@ -70,12 +70,12 @@ func (l *loader) addChannel(channel catalog.ChannelSpec, head string) error {
 	case l.csvs[head] == nil:
 		channel.Err = fmt.Errorf("its currentCSV %q is not in %s", head, keyCSVs)
 	}
-	for _, c := range l.members(channel, head) {
-		channel.Entries = append(channel.Entries, c.entry)
-		if err := l.expand((1 + len(c.entry.Skips)) * referenceBytes); err != nil {
+	channel.Entries = l.entries(channel, head)
+	for _, entry := range channel.Entries {
+		if err := l.expand((1 + len(entry.Skips)) * referenceBytes); err != nil {
 			return err
 		}
-		if err := l.addBundle(channel.Package, c.bundle); err != nil {
+		if err := l.addBundle(channel.Package, l.csvs[entry.Name].bundle); err != nil {
 			return err
 		}
 	}
@@ -83,32 +83,28 @@ func (l *loader) addChannel(channel catalog.ChannelSpec, head string) error {
 	return nil
 }
 
-// members returns the chain of replaces from head, then what that chain skips.
-func (l *loader) members(channel catalog.ChannelSpec, head string) []*csv {
-	var members []*csv
+// entries returns the chain of replaces from head, then what that chain skips. As
+// in OLM's loader, a CSV that is only skipped replaces and skips nothing itself.
+func (l *loader) entries(channel catalog.ChannelSpec, head string) []catalog.EntrySpec {
+	var chain, skipped []catalog.EntrySpec
 	listed := map[*csv]bool{}
-	join := func(name string) bool {
-		c := l.csvs[name]
-		if c == nil || listed[c] {
-			return false
-		}
-		members, listed[c] = append(members, c), true
-		return true
-	}
-	for name := head; join(name); name = l.csvs[name].entry.Replaces {
-		if replaced := l.csvs[name].entry.Replaces; replaced != "" && l.csvs[replaced] == nil {
+	for c := l.csvs[head]; c != nil && !listed[c]; c = l.csvs[c.entry.Replaces] {
+		chain, listed[c] = append(chain, c.entry), true
+		if replaced := c.entry.Replaces; replaced != "" && l.csvs[replaced] == nil {
 			l.builder.AddProblem(catalog.Problem{
-				Reason: catalog.ProblemInvalidEdge, Package: channel.Package, Channel: channel.Name, Bundle: name,
-				Message: fmt.Sprintf("it replaces %q, which is not in %s", replaced, keyCSVs),
+				Reason: catalog.ProblemInvalidEdge, Package: channel.Package, Channel: channel.Name, Bundle: c.entry.Name,
+				Message: fmt.Sprintf("it replaces %q, which is not in %s", replaced, keyCSVs), Rejected: true,
 			})
 		}
 	}
-	for _, c := range slices.Clone(members) {
-		for _, skipped := range c.entry.Skips {
-			join(skipped)
+	for _, entry := range chain {
+		for _, name := range entry.Skips {
+			if c := l.csvs[name]; c != nil && !listed[c] {
+				skipped, listed[c] = append(skipped, catalog.EntrySpec{Name: name, SkipRange: c.entry.SkipRange}), true
+			}
 		}
 	}
-	return members
+	return append(chain, skipped...)
 }
 
 // addBundle puts a CSV in a package, unless another channel already has.
