@@ -47,6 +47,17 @@ func bundleSpec(b *api.Bundle) catalog.BundleSpec {
 	if len(b.Object) == 0 && b.CsvJson != "" {
 		spec.Manifests = [][]byte{[]byte(b.CsvJson)}
 	}
+	spec.RelatedImages = source.RelatedImages([]byte(b.CsvJson))
+	return spec
+}
+
+// withMetadata adds to spec what its CSV says, and keeps none of the CSV, which can be large.
+func withMetadata(spec catalog.BundleSpec, csvJSON string, limits catalog.Limits) catalog.BundleSpec {
+	csv := []byte(csvJSON)
+	read := catalog.NewBundle(catalog.BundleSpec{Name: spec.Name, Manifests: [][]byte{csv}}, limits)
+	spec.MinKubeVersion = read.MinKubeVersion()
+	spec.InstallModes, _ = read.InstallModes()
+	spec.RelatedImages = source.RelatedImages(csv)
 	return spec
 }
 

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -48,12 +49,20 @@ func (c *client) getPackage(ctx context.Context, name string) (*api.Package, err
 	return p, c.explain(fmt.Sprintf("getting package %q", name), err)
 }
 
-func (c *client) getBundle(ctx context.Context, listed *api.Bundle) (*api.Bundle, error) {
-	b, err := c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: listed.PackageName, ChannelName: listed.ChannelName, CsvName: listed.CsvName})
+func (c *client) getBundle(ctx context.Context, pkg, channel, name string) (*api.Bundle, error) {
+	b, err := c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg, ChannelName: channel, CsvName: name})
 	if err == nil {
 		err = c.count(b)
 	}
-	return b, c.explain(fmt.Sprintf("getting bundle %q", listed.CsvName), err)
+	return b, c.explain(fmt.Sprintf("getting bundle %q", name), err)
+}
+
+// absent reports whether the server answered that it has no such thing. Only the
+// words tell: it gives every error the code Unknown.
+func absent(err error) bool {
+	code := status.Code(err)
+	return code == codes.NotFound ||
+		code == codes.Unknown && (strings.HasSuffix(err.Error(), " not found") || strings.Contains(err.Error(), "no entry found for "))
 }
 
 func drain[M proto.Message](c *client, receive func() (M, error), visit func(M) error) error {
@@ -99,19 +108,21 @@ func (c *client) explain(doing string, err error) error {
 	return fmt.Errorf("%s: %w", doing, err)
 }
 
-// callEach makes a few calls at a time, and stops at the first that fails.
+// callEach makes a few calls at a time, and starts no more once one has failed.
+// It returns the error of the earliest item, so that one fault always reads the same.
 func callEach[T any](ctx context.Context, items []T, call func(context.Context, T) error) error {
 	const atOnce = 8
-	calls, callCtx := errgroup.WithContext(ctx)
+	errs := make([]error, len(items))
+	calls, starting := errgroup.WithContext(ctx)
 	calls.SetLimit(atOnce)
-	for _, item := range items {
-		if callCtx.Err() != nil {
-			break
-		}
-		calls.Go(func() error { return call(callCtx, item) })
+	for i := 0; i < len(items) && starting.Err() == nil; i++ {
+		calls.Go(func() error {
+			errs[i] = call(ctx, items[i])
+			return errs[i]
+		})
 	}
-	if err := calls.Wait(); err != nil {
-		return err
+	if calls.Wait() != nil {
+		return cmp.Or(errs...)
 	}
 	return ctx.Err()
 }

@@ -14,12 +14,15 @@ func ExampleSource() {
 	address, stop := opmServe("testdata")
 	defer stop()
 
-	source := registry.Source{Address: address, FetchMinKubeVersion: true}
-	snapshot, err := source.Snapshot(context.Background())
+	ctx := context.Background()
+	snapshot, err := registry.Source{Address: address}.Snapshot(ctx)
 	if err != nil {
 		log.Panic(err)
 	}
 	head := snapshot.Package("cart").DefaultChannel().Head()
+	if _, err := snapshot.Describe(ctx, head); err != nil {
+		log.Panic(err)
+	}
 	fmt.Println(head.Name(), "needs Kubernetes", head.MinKubeVersion())
 	// Output: cart.v2.0.0 needs Kubernetes 1.30.0
 }

@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -41,16 +42,20 @@ func (s legacyServer) ListBundles(_ *api.ListBundlesRequest, stream api.Registry
 	return nil
 }
 
-func readLegacy(t *testing.T, rows ...*api.Bundle) *catalog.Snapshot {
+func readFrom(t *testing.T, fake api.RegistryServer) *catalog.Snapshot {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := grpc.NewServer(grpc.WaitForHandlers(true))
-	api.RegisterRegistryServer(server, legacyServer{rows: rows})
+	api.RegisterRegistryServer(server, fake)
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 	return sourcetest.Read(t, registry.Source{Address: listener.Addr().String()})
+}
+
+func readLegacy(t *testing.T, rows ...*api.Bundle) *catalog.Snapshot {
+	return readFrom(t, legacyServer{rows: rows})
 }
 
 func TestLegacyBundles(t *testing.T) {
@@ -110,5 +115,73 @@ func TestRepeatedRowsMerge(t *testing.T) {
 		if len(snapshot.Problems()) > 0 || !slices.Equal(cart.DefaultChannel().Order(), []*catalog.Bundle{cart.Bundle("v3"), cart.Bundle("v2")}) {
 			t.Errorf("rows that replace %v: want the order v3, v2 and no problem; got problems %v", replaced, snapshot.Problems())
 		}
+	}
+}
+
+// oddServer adds the package "odd", and answers about it in the SQLite server's words.
+type oddServer struct {
+	legacyServer
+	listed   bool
+	channels []*api.Channel
+	head     *api.Bundle
+	row      *api.Bundle
+}
+
+func (s oddServer) ListPackages(request *api.ListPackageRequest, stream api.Registry_ListPackagesServer) error {
+	if s.listed {
+		_ = stream.Send(&api.PackageName{Name: "odd"})
+	}
+	return s.legacyServer.ListPackages(request, stream)
+}
+
+func (s oddServer) ListBundles(request *api.ListBundlesRequest, stream api.Registry_ListBundlesServer) error {
+	if s.row != nil {
+		_ = stream.Send(s.row)
+	}
+	return s.legacyServer.ListBundles(request, stream)
+}
+
+func (s oddServer) GetPackage(ctx context.Context, request *api.GetPackageRequest) (*api.Package, error) {
+	switch {
+	case request.Name != "odd":
+		return s.legacyServer.GetPackage(ctx, request)
+	case s.channels == nil:
+		return nil, errors.New("package odd not found")
+	}
+	return &api.Package{Name: "odd", DefaultChannelName: "stable", Channels: s.channels}, nil
+}
+
+func (s oddServer) GetBundle(context.Context, *api.GetBundleRequest) (*api.Bundle, error) {
+	if s.head == nil {
+		return nil, errors.New("no entry found for odd stable odd.v2")
+	}
+	return s.head, nil
+}
+
+func TestOddPackageSpoilsOnlyItself(t *testing.T) {
+	stable := []*api.Channel{{Name: "stable", CsvName: "odd.v2"}}
+	older := &api.Bundle{PackageName: "odd", ChannelName: "stable", CsvName: "odd.v1", Version: "1.0.0", BundlePath: "example.com/odd:v1"}
+	for name, test := range map[string]struct {
+		server oddServer
+		want   string
+	}{
+		"no channel":            {oddServer{listed: true}, "it has no channels"},
+		"head without an image": {oddServer{listed: true, channels: stable, head: &api.Bundle{Version: "2.0.0"}}, `does not list its head "odd.v2"`},
+		"head that is gone":     {oddServer{listed: true, channels: stable, row: older}, `does not list its head "odd.v2"`},
+		"rows of no package":    {oddServer{row: older}, "never declared"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test.server.rows = []*api.Bundle{{CsvName: "v1", Version: "1.0.0"}}
+			snapshot := readFrom(t, test.server)
+			if problems := snapshot.Problems(); len(problems) != 1 || problems[0].Package != "odd" || !strings.Contains(problems[0].Message, test.want) {
+				t.Errorf("got problems %v, want only that odd has: %s", problems, test.want)
+			}
+			if odd := snapshot.Package("odd"); odd != nil && odd.DefaultChannel() != nil && odd.DefaultChannel().Head() != nil {
+				t.Error("an older bundle passes for the head")
+			}
+			if head := snapshot.Package("cart").DefaultChannel().Head(); head.Err() != nil {
+				t.Errorf("the other package is spoiled: %v", head.Err())
+			}
+		})
 	}
 }

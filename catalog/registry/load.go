@@ -1,60 +1,95 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/pkg/api"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
 // loader hands one server's content to the builder.
+//
+// A server backed by SQLite can end a short list without an error, and also leaves
+// out of a whole list the rows of a package that is odd. So where the lists
+// disagree, the loader asks for what is missing: if the server has it, a list was short.
 type loader struct {
-	client              *client
-	builder             catalog.Builder
-	fetchMinKubeVersion bool
+	client        *client
+	builder       *catalog.Builder
+	fetchMetadata bool
 
-	packages   map[string]*listing
-	incomplete []*api.Bundle // those that wait for their minKubeVersion
+	listings   map[string]*listing // by package
+	incomplete []*api.Bundle       // those that wait for their metadata
 }
 
-// listing is what the bundle list has said of one package. The list has a row
-// for each bundle in each channel; a server backed by SQLite may have several.
-type listing struct {
-	bundles  map[string]bool
-	channels map[string]map[string]*edges // by channel, then bundle
-}
-
-type edges struct {
-	replaces, skips []string
-	skipRange       string
+// listedPackage has no details if the server lists it, and then cannot find it.
+type listedPackage struct {
+	name    string
+	details *api.Package
 }
 
 func (l *loader) load(ctx context.Context) error {
-	l.packages = map[string]*listing{}
-	err := l.client.listPackages(ctx, func(p *api.PackageName) error {
-		l.packages[p.Name] = &listing{bundles: map[string]bool{}, channels: map[string]map[string]*edges{}}
-		return nil
-	})
+	packages, err := l.listPackages(ctx)
 	if err != nil {
 		return err
 	}
-	if err := l.client.listBundles(ctx, l.addRow); err != nil {
+	if err := l.fetch(ctx, packages); err != nil {
 		return err
 	}
-	if err := callEach(ctx, slices.Sorted(maps.Keys(l.packages)), l.addPackage); err != nil {
+	if err := l.checkPackagesListed(ctx, packages); err != nil {
+		return err
+	}
+	if err := callEach(ctx, packages, l.addPackage); err != nil {
 		return err
 	}
 	return callEach(ctx, l.incomplete, l.completeBundle)
 }
 
+func (l *loader) listPackages(ctx context.Context) ([]*listedPackage, error) {
+	var names []string
+	err := l.client.listPackages(ctx, func(p *api.PackageName) error {
+		names = append(names, p.Name)
+		return nil
+	})
+	slices.Sort(names)
+	var packages []*listedPackage
+	for _, name := range slices.Compact(names) {
+		packages = append(packages, &listedPackage{name: name})
+	}
+	return packages, err
+}
+
+// fetch gets the packages' details while the bundles are listed. If both fail,
+// the error is always that of the details.
+func (l *loader) fetch(ctx context.Context, packages []*listedPackage) error {
+	details, listCtx := errgroup.WithContext(ctx)
+	details.Go(func() error {
+		return callEach(ctx, packages, func(ctx context.Context, p *listedPackage) (err error) {
+			p.details, err = l.client.getPackage(ctx, p.name)
+			if absent(err) {
+				return nil
+			}
+			return err
+		})
+	})
+	l.listings = map[string]*listing{}
+	err := l.client.listBundles(listCtx, func(row *api.Bundle) error {
+		return turn.Do(listCtx, func() error { return l.addRow(row) })
+	})
+	return cmp.Or(details.Wait(), err)
+}
+
 func (l *loader) addRow(b *api.Bundle) error {
-	p := l.packages[b.PackageName]
+	p := l.listings[b.PackageName]
 	if p == nil {
-		return fmt.Errorf("the list of packages is incomplete: it lacks %q", b.PackageName)
+		p = newListing()
+		l.listings[b.PackageName] = p
 	}
 	p.addEdges(b)
 	if p.bundles[b.CsvName] {
@@ -67,7 +102,7 @@ func (l *loader) addRow(b *api.Bundle) error {
 	if b.Deprecation != nil {
 		l.builder.AddDeprecation(catalog.Deprecation{Package: b.PackageName, Bundle: b.CsvName, Message: b.Deprecation.Message})
 	}
-	if l.fetchMinKubeVersion && b.BundlePath != "" {
+	if l.fetchMetadata && b.BundlePath != "" {
 		l.incomplete = append(l.incomplete, b)
 	} else {
 		l.builder.AddBundle(bundleSpec(b))
@@ -76,76 +111,68 @@ func (l *loader) addRow(b *api.Bundle) error {
 }
 
 func (l *loader) completeBundle(ctx context.Context, listed *api.Bundle) error {
-	whole, err := l.client.getBundle(ctx, listed)
-	if err != nil {
+	whole, err := l.client.getBundle(ctx, listed.PackageName, listed.ChannelName, listed.CsvName)
+	if err != nil && !absent(err) {
 		return err
 	}
-	spec := bundleSpec(listed)
-	spec.Manifests = [][]byte{[]byte(whole.CsvJson)}
-	l.builder.AddBundle(spec)
+	l.builder.AddBundle(withMetadata(bundleSpec(listed), whole.GetCsvJson(), l.builder.Limits))
 	return nil
 }
 
-func (l *loader) addPackage(ctx context.Context, name string) error {
-	p, err := l.client.getPackage(ctx, name)
-	if err != nil {
-		return err
+// checkPackagesListed leaves rows of no package for the builder to report.
+func (l *loader) checkPackagesListed(ctx context.Context, packages []*listedPackage) error {
+	unlisted := maps.Clone(l.listings)
+	for _, p := range packages {
+		delete(unlisted, p.name)
 	}
-	l.builder.AddPackage(catalog.PackageSpec{Name: name, DefaultChannel: p.DefaultChannelName})
-	if p.Deprecation != nil {
-		l.builder.AddDeprecation(catalog.Deprecation{Package: name, Message: p.Deprecation.Message})
+	for _, name := range slices.Sorted(maps.Keys(unlisted)) {
+		_, err := l.client.getPackage(ctx, name)
+		if err == nil {
+			return fmt.Errorf("the list of packages is incomplete: it lacks %q", name)
+		}
+		if !absent(err) {
+			return err
+		}
 	}
-	channels := l.packages[name].channels
-	for _, c := range p.Channels {
-		// A server backed by SQLite can end a short list without an error.
-		if channels[c.Name][c.CsvName] == nil {
-			return fmt.Errorf("the list of bundles is incomplete: it lacks %q, the head of channel %q in package %q", c.CsvName, c.Name, name)
+	return nil
+}
+
+func (l *loader) addPackage(ctx context.Context, p *listedPackage) error {
+	l.builder.AddPackage(catalog.PackageSpec{Name: p.name, DefaultChannel: p.details.GetDefaultChannelName()})
+	if notice := p.details.GetDeprecation(); notice != nil {
+		l.builder.AddDeprecation(catalog.Deprecation{Package: p.name, Message: notice.Message})
+	}
+	channels := l.listings[p.name].channelSpecs(p.name)
+	for _, c := range p.details.GetChannels() {
+		spec := channels[c.Name]
+		if !slices.ContainsFunc(spec.Entries, func(e catalog.EntrySpec) bool { return e.Name == c.CsvName }) {
+			if err := l.checkHeadOmitted(ctx, p.name, c); err != nil {
+				return err
+			}
+			fault := fmt.Errorf("the server does not list its head %q, which has no image or version, or does not exist", c.CsvName)
+			channels[c.Name] = catalog.ChannelSpec{Package: p.name, Name: c.Name, Entries: spec.Entries, Err: fault}
 		}
 		if c.Deprecation != nil {
-			l.builder.AddDeprecation(catalog.Deprecation{Package: name, Channel: c.Name, Message: c.Deprecation.Message})
+			l.builder.AddDeprecation(catalog.Deprecation{Package: p.name, Channel: c.Name, Message: c.Deprecation.Message})
 		}
 	}
-	for channel, members := range channels {
-		spec := catalog.ChannelSpec{Package: name, Name: channel}
-		for bundle, e := range members {
-			spec.Entries = append(spec.Entries, e.entry(bundle))
-		}
+	for _, spec := range channels {
 		l.builder.AddChannel(spec)
 	}
 	return nil
 }
 
-func (p *listing) addEdges(b *api.Bundle) {
-	members := p.channels[b.ChannelName]
-	if members == nil {
-		members = map[string]*edges{}
-		p.channels[b.ChannelName] = members
+// checkHeadOmitted returns nil if the server had cause to leave the head out of its list.
+func (l *loader) checkHeadOmitted(ctx context.Context, pkg string, c *api.Channel) error {
+	head, err := l.client.getBundle(ctx, pkg, c.Name, c.CsvName)
+	switch {
+	case absent(err):
+		return nil
+	case err != nil:
+		return err
+	case head.BundlePath == "" || head.Version == "":
+		return nil
+	default:
+		return fmt.Errorf("the list of bundles is incomplete: it lacks %q, the head of channel %q in package %q", c.CsvName, c.Name, pkg)
 	}
-	e := members[b.CsvName]
-	if e == nil {
-		e = &edges{skipRange: b.SkipRange}
-		members[b.CsvName] = e
-	}
-	e.replaces, e.skips = append(e.replaces, b.Replaces), append(e.skips, b.Skips...)
-}
-
-// entry merges a bundle's rows. SQLite stores a skip as one more row that
-// "replaces" the skipped bundle, so the true edge is the one not also skipped.
-func (e *edges) entry(name string) catalog.EntrySpec {
-	replaces, skips := distinctNames(e.replaces), distinctNames(e.skips)
-	entry := catalog.EntrySpec{Name: name, Skips: skips, SkipRange: e.skipRange}
-	if len(replaces) > 0 {
-		i := max(0, slices.IndexFunc(replaces, func(name string) bool {
-			_, skipped := slices.BinarySearch(skips, name)
-			return !skipped
-		}))
-		entry.Replaces = replaces[i]
-		entry.Skips = distinctNames(slices.Concat(skips, replaces[:i], replaces[i+1:]))
-	}
-	return entry
-}
-
-func distinctNames(names []string) []string {
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }

@@ -21,6 +21,7 @@ name: cart.v1.0.0
 image: example.com/cart:v1.0.0
 properties:
 - {type: olm.package, value: {packageName: cart, version: 1.0.0}}
+- {type: olm.csv.metadata, value: {}}
 ---
 schema: olm.bundle
 package: cart
@@ -28,6 +29,7 @@ name: cart.v1.1.0
 image: example.com/cart:v1.1.0
 properties:
 - {type: olm.package, value: {packageName: cart, version: 1.1.0}}
+- {type: olm.csv.metadata, value: {}}
 - {type: olm.package.required, value: {packageName: db, versionRange: '>=9.0.0'}}
 ---
 schema: olm.bundle
@@ -40,7 +42,8 @@ properties:
 - {type: olm.gvk.required, value: {group: db.example.io, version: v1, kind: Table}}
 - {type: olm.constraint, value: {cel: {rule: 'properties.exists(p, p.type == "certified")'}}}
 - {type: olm.package, value: {packageName: cart, version: 2.0.0}}
-- {type: olm.csv.metadata, value: {minKubeVersion: 1.30.0}}
+- {type: olm.csv.metadata, value: {minKubeVersion: 1.30.0, installModes: [{type: AllNamespaces, supported: true}, {type: OwnNamespace}]}}
+relatedImages: [{image: example.com/till:v2}]
 ---
 schema: olm.deprecations
 package: cart
@@ -59,6 +62,7 @@ name: db.v1.0.0
 image: example.com/db:v1.0.0
 properties:
 - {type: olm.package, value: {packageName: db, version: 1.0.0}}
+- {type: olm.csv.metadata, value: {}}
 - {type: olm.gvk, value: {group: db.example.io, version: v1, kind: Table}}
 - {type: olm.label, value: {label: durable}}
 - {type: certified, value: true}

@@ -80,13 +80,19 @@ func Refused(t testing.TB) string {
 // Hung returns the address of a server that never answers. The test cannot end
 // until its clients have closed their connections.
 func Hung(t testing.TB) string {
+	return Accepting(t, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
+}
+
+// Accepting returns the loopback address of a server that hands each connection
+// to serve, and then closes it. The test's end waits for that.
+func Accepting(t testing.TB, serve func(net.Conn)) string {
 	listener := listen(t)
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			accepted := conn
 			serving.Go(func() {
-				_, _ = io.Copy(io.Discard, accepted)
+				serve(accepted)
 				_ = accepted.Close()
 			})
 		}
