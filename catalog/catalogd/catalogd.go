@@ -4,8 +4,7 @@ package catalogd
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -42,60 +41,88 @@ type download struct {
 // Snapshot implements [catalog.Source]. It returns the previous snapshot if
 // the content has not been modified.
 func (s *Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
+	var snapshot *catalog.Snapshot
+	err := s.withServer(ctx, func(server server) (err error) {
+		snapshot, err = s.refresh(ctx, server, s.last.Load())
+		return err
+	})
+	return snapshot, err
+}
+
+// Walk implements [fbc.Walker]. The objects' positions are lines of the response.
+func (s *Source) Walk(ctx context.Context, visit func(fbc.Object) error) error {
+	var refusal error
+	err := s.withServer(ctx, func(server server) error {
+		response, err := server.get(ctx, "")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = response.Body.Close() }()
+		return readBody(ctx, response, func(content io.Reader) error {
+			return fbc.Walk(ctx, content, s.Limits, func(object fbc.Object) error {
+				refusal = visit(object)
+				return refusal
+			})
+		})
+	})
+	return cmp.Or(refusal, err)
+}
+
+func (s *Source) withServer(ctx context.Context, use func(server) error) error {
 	target, err := s.target()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	client := s.Client
-	if client == nil {
-		client = &http.Client{Transport: source.NewTransport()}
-		defer client.CloseIdleConnections()
+	own := source.NewTransport()
+	defer own.CloseIdleConnections()
+	client := http.Client{Transport: own}
+	if s.Client != nil {
+		client = *s.Client
 	}
-	snapshot, err := s.get(ctx, client, target, s.last.Load())
-	if err != nil {
-		return nil, source.Failure(ctx, target.Scheme+"://"+target.Host+target.EscapedPath(), err)
+	if client.Transport == nil {
+		client.Transport = http.DefaultTransport
 	}
-	return snapshot, nil
+	client.Transport = source.Retrying{Next: client.Transport}
+	if err := use(server{&client, target}); err != nil {
+		return source.Failure(ctx, target.Scheme+"://"+target.Host+target.EscapedPath(), err)
+	}
+	return nil
 }
 
 func (s *Source) target() (*url.URL, error) {
 	if s.URL == "" {
 		return nil, source.Errorf(catalog.ReasonNoLocation, "no URL is given")
 	}
-	// The parser's error would quote the URL. An "@" in the path ends a password that has a "/".
+	// The parser's error would quote the URL. An "@" after the host ends a password that has a "/" or a "#".
 	u, err := url.Parse(s.URL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.EscapedPath(), "@") {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.EscapedPath()+u.Fragment, "@") {
 		return nil, source.Errorf(catalog.ReasonSpecInvalidError, "the URL is not of the form http(s)://host/path, with any credentials percent-encoded")
 	}
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), endpoint) + endpoint
 	return u, nil
 }
 
-// get downloads the catalog, unless it is still that of last, which may be nil.
-func (s *Source) get(ctx context.Context, client *http.Client, target *url.URL, last *download) (*catalog.Snapshot, error) {
-	request := &http.Request{Method: http.MethodGet, URL: target, Header: http.Header{}}
-	if last != nil {
-		request.Header.Set("If-Modified-Since", last.lastModified)
-	}
-	response, err := client.Do(request.WithContext(ctx))
+// refresh downloads the catalog, unless it is still that of last, which may be nil.
+func (s *Source) refresh(ctx context.Context, server server, last *download) (*catalog.Snapshot, error) {
+	last = cmp.Or(last, new(download))
+	response, err := server.get(ctx, last.lastModified)
 	if err != nil {
-		return nil, errors.Unwrap(err) // always a *url.Error, which quotes the URL
+		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
 
 	lastModified := response.Header.Get("Last-Modified")
-	switch code := response.StatusCode; {
-	case code == http.StatusNotModified && last != nil:
+	if response.StatusCode == http.StatusNotModified {
 		if cmp.Or(lastModified, last.lastModified) != last.lastModified {
-			return s.get(ctx, client, target, nil) // the server has gone back to older content
+			return s.refresh(ctx, server, nil) // the server has gone back to older content
 		}
 		return last.snapshot, nil
-	case code == http.StatusNotFound:
-		return nil, errors.New("the server answered 404 Not Found: the catalog's name is wrong, or it is not being served yet")
-	case code != http.StatusOK:
-		return nil, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
-	snapshot, err := fbc.Read(ctx, response.Body, s.Limits)
+	var snapshot *catalog.Snapshot
+	err = readBody(ctx, response, func(content io.Reader) error {
+		snapshot, err = fbc.Read(ctx, content, s.Limits)
+		return err
+	})
 	if err == nil && settled(response.Header) {
 		s.last.Store(&download{snapshot, lastModified})
 	} else {

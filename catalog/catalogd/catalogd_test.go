@@ -142,7 +142,64 @@ func TestFailures(t *testing.T) {
 		})
 	}
 	sourcetest.WantFailure(t, &catalogd.Source{}, catalog.ReasonNoLocation, "no URL")
-	sourcetest.WantFailure(t, &catalogd.Source{URL: refused + "/secret@host"}, catalog.ReasonSpecInvalidError, "percent-encoded")
+	for _, rest := range []string{"/secret@host", "#secret@host"} {
+		sourcetest.WantFailure(t, &catalogd.Source{URL: refused + rest}, catalog.ReasonSpecInvalidError, "percent-encoded")
+	}
+}
+
+func TestTransientFaultIsRetried(t *testing.T) {
+	var requests atomic.Int32
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1)%2 == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		serveCart(w, r)
+	})
+	sourcetest.WantPackages(t, &catalogd.Source{URL: url}, "cart")
+	client := new(http.Client)
+	defer client.CloseIdleConnections()
+	sourcetest.WantPackages(t, &catalogd.Source{URL: url, Client: client}, "cart")
+}
+
+func TestEndOfBodyIsVerified(t *testing.T) {
+	raw := func(response string) *catalogd.Source {
+		return &catalogd.Source{URL: serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			_, _ = io.WriteString(conn, response)
+			_ = conn.Close()
+		})}
+	}
+	const ok, gzipped = "HTTP/1.1 200 OK\r\n", "Content-Encoding: gzip\r\n\r\n"
+	cart := sourcetest.Package("cart")
+	chunk := fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n", len(cart), cart)
+	var zipped strings.Builder
+	w := gzip.NewWriter(&zipped)
+	_, _ = io.WriteString(w, cart)
+	_ = w.Flush()
+	unfinished := zipped.String()
+	_ = w.Close()
+
+	sourcetest.WantPackages(t, raw(ok+chunk+"0\r\n\r\n"), "cart")
+	sourcetest.WantPackages(t, raw(ok+gzipped+zipped.String()), "cart")
+	sourcetest.WantPackages(t, raw(ok+"Content-Length: 0\r\n\r\n"), "")
+	for response, text := range map[string]string{
+		ok + "\r\n" + cart:               "no length, chunks or gzip",
+		"HTTP/1.0 200 OK\r\n\r\n" + cart: "no length, chunks or gzip",
+		ok + chunk:                       "unexpected EOF",
+		ok + gzipped + unfinished:        "unexpected EOF",
+		ok + gzipped:                     "gzip header",
+	} {
+		sourcetest.WantFailure(t, raw(response), catalog.ReasonUnreachable, text)
+	}
+}
+
+func TestOriginalObjects(t *testing.T) {
+	content := sourcetest.Package("cart") + sourcetest.Foreign
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "", time.Unix(10, 0), strings.NewReader(content))
+	})
+	sourcetest.WantObjects(t, &catalogd.Source{URL: url}, "", content)
 }
 
 func TestDeadline(t *testing.T) {

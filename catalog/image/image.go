@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/fbc"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/turn"
 )
@@ -86,6 +87,19 @@ func (s *Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 		})
 	})
 	return snapshot, err
+}
+
+// Walk implements [fbc.Walker]. Without a CacheDir it pulls the image anew.
+func (s *Source) Walk(ctx context.Context, visit func(fbc.Object) error) error {
+	var folder *archive
+	err := s.withManifest(ctx, func(manifest *remote.Descriptor, key contentKey) (err error) {
+		folder, err = s.archive(manifest, key)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return folder.source(s.Limits).Walk(ctx, visit)
 }
 
 // withManifest fetches the manifest, and keeps the registry at hand during use.

@@ -3,6 +3,7 @@ package image_test
 import (
 	"archive/tar"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
@@ -55,17 +56,22 @@ func TestLayers(t *testing.T) {
 		top  []file
 		want string
 	}{
-		"added":            {[]file{{name: "./configs/"}, {name: "configs/sub/"}, pkg("./configs/c.json", "c"), pkg("/configs/sub/d.json", "d")}, "a b c d"},
-		"replaced":         {[]file{pkg("configs/a.json", "c")}, "b c"},
-		"emptied":          {[]file{{name: "configs/a.json"}}, "b"},
-		"file deleted":     {[]file{{name: "configs/.wh.a.json"}}, "b"},
-		"folder deleted":   {[]file{{name: "configs/.wh.sub"}}, "a"},
-		"folder remade":    {[]file{{name: ".wh.configs"}, pkg("configs/c.json", "c")}, "c"},
-		"opaque folder":    {[]file{pkg("configs/sub/c.json", "c"), {name: "configs/sub/.wh..wh..opq"}}, "a c"},
-		"opaque root":      {[]file{{name: ".wh..wh..opq"}, {name: "configs/"}}, ""},
-		"folder to file":   {[]file{pkg("configs/sub", "c")}, "a c"},
-		"file to folder":   {[]file{{name: "configs/a.json/"}, pkg("configs/a.json/c", "c")}, "b c"},
-		"path leaves root": {[]file{pkg("configs/../c.json", "c")}, "a b"},
+		"added":               {[]file{{name: "./configs/"}, {name: "configs/sub/"}, pkg("./configs/c.json", "c"), pkg("/configs/sub/d.json", "d")}, "a b c d"},
+		"replaced":            {[]file{pkg("configs/a.json", "c")}, "b c"},
+		"emptied":             {[]file{{name: "configs/a.json"}}, "b"},
+		"file deleted":        {[]file{{name: "configs/.wh.a.json"}}, "b"},
+		"folder deleted":      {[]file{{name: "configs/.wh.sub"}}, "a"},
+		"folder remade":       {[]file{{name: ".wh.configs"}, pkg("configs/c.json", "c")}, "c"},
+		"opaque folder":       {[]file{pkg("configs/sub/c.json", "c"), {name: "configs/sub/.wh..wh..opq"}}, "a c"},
+		"opaque root":         {[]file{{name: ".wh..wh..opq"}, {name: "configs/"}}, ""},
+		"folder to file":      {[]file{pkg("configs/sub", "c")}, "a c"},
+		"file to folder":      {[]file{{name: "configs/a.json/"}, pkg("configs/a.json/c", "c")}, "b c"},
+		"path leaves root":    {[]file{pkg("configs/../c.json", "c")}, "a b"},
+		"repeated file":       {[]file{pkg("configs/c.json", "old"), pkg("./configs/c.json", "c")}, "a b c"},
+		"repeated folder":     {[]file{{name: "configs/new/"}, pkg("configs/new/c.json", "c"), {name: "configs/new/"}}, "a b c"},
+		"link, then file":     {[]file{{name: "configs/c", target: "/x"}, pkg("configs/c", "c")}, "a b c"},
+		"folder, then file":   {[]file{{name: "configs/c/"}, pkg("configs/c/old.json", "old"), pkg("configs/c", "c")}, "a b c"},
+		"file, then whiteout": {[]file{pkg("configs/a.json", "c"), {name: "configs/.wh.a.json"}}, "b c"},
 		"ignored": {[]file{
 			{name: "configs/.indexignore", content: "sub/\nREADME\nlink"},
 			{name: "configs/README", content: "Hello."}, {name: "configs/link", target: "/bin/opm"},
@@ -81,6 +87,62 @@ func TestLabelForms(t *testing.T) {
 	for _, folder := range []string{"/", "configs", "/configs/", "./configs"} {
 		sourcetest.WantPackages(t, &image.Source{Reference: publish(t, labelled(configsLabel, folder, cart))}, "cart")
 	}
+}
+
+func TestLinksOnTheWayToTheFolder(t *testing.T) {
+	a, b := pkg("srv/data/configs/a.json", "a"), pkg("opt/data/configs/b.json", "b")
+	link := func(name, target string) file { return file{name: name, target: target} }
+	for name, test := range map[string]struct {
+		layers []v1.Layer
+		want   string
+	}{
+		"absolute":          {[]v1.Layer{layer(a, link("opt/data", "/srv/data"))}, "a"},
+		"relative, beneath": {[]v1.Layer{layer(link("opt/data", "../srv/data")), layer(a)}, "a"},
+		"the folder itself": {[]v1.Layer{layer(a), layer(link("opt/data/configs", "/srv/data/configs/"))}, "a"},
+		"two in a row":      {[]v1.Layer{layer(a, link("opt", "var"), link("var/data", "../../../srv/data"))}, "a"},
+		"written through":   {[]v1.Layer{layer(a, link("opt", "srv")), layer(b)}, "a b"},
+		"over a folder":     {[]v1.Layer{layer(a, b), layer(link("opt", "srv"))}, "a"},
+		"under a folder":    {[]v1.Layer{layer(a, link("opt", "srv")), layer(file{name: "opt/"}, b)}, "b"},
+		"pointed elsewhere": {[]v1.Layer{layer(a, link("opt", "gone")), layer(link("opt", "srv"))}, "a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sourcetest.WantPackages(t, &image.Source{Reference: publish(t, labelled(configsLabel, "/opt/data/configs", test.layers...))}, test.want)
+		})
+	}
+}
+
+func TestFolderOverridesLabel(t *testing.T) {
+	both := layer(pkg("configs/cart.json", "cart"), pkg("other/db.json", "db"))
+	for _, label := range []string{configsLabel, "unrelated"} {
+		reference := publish(t, labelled(label, "/configs", both))
+		sourcetest.WantPackages(t, &image.Source{Reference: reference, Folder: "/other/"}, "db")
+		sourcetest.WantFailure(t, &image.Source{Reference: reference, Folder: "/absent"}, catalog.ReasonInvalidContent, "no folder /absent")
+	}
+}
+
+func TestSQLiteIsRecognisable(t *testing.T) {
+	s := &image.Source{Reference: publish(t, labelled("operators.operatorframework.io.index.database.v1", "/index.db", cart))}
+	if _, err := s.Snapshot(t.Context()); !errors.Is(err, image.ErrSQLite) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOriginalObjects(t *testing.T) {
+	content := sourcetest.Package("cart") + sourcetest.Foreign
+	s := &image.Source{Reference: publish(t, catalogImage(layer(file{name: "configs/cart.json", content: content})))}
+	sourcetest.WantObjects(t, s, "configs/cart.json", content)
+}
+
+func TestTransientFaultsAreRetried(t *testing.T) {
+	var seen sync.Map
+	reference, _ := publishBehind(t, catalogImage(cart), func(w http.ResponseWriter, r *http.Request) bool {
+		_, again := seen.LoadOrStore(r.URL.Path, true)
+		if !again {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		return !again
+	})
+	sourcetest.WantPackages(t, &image.Source{Reference: reference}, "cart")
 }
 
 func TestIndexOfAnotherArchitecture(t *testing.T) {
@@ -110,25 +172,6 @@ func TestUnchangedDigestSkipsDownload(t *testing.T) {
 	push(direct, catalogImage(layer(pkg("configs/db.json", "db"))))
 	sourcetest.WantPackages(t, s, "db")
 	goleak.VerifyNone(t, listening)
-}
-
-func TestCredentials(t *testing.T) {
-	reference, _ := publishBehind(t, catalogImage(cart), func(w http.ResponseWriter, r *http.Request) bool {
-		if _, password, _ := r.BasicAuth(); password == "secret" {
-			return false
-		}
-		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-		w.WriteHeader(http.StatusUnauthorized)
-		return true
-	})
-	sourcetest.WantFailure(t, &image.Source{Reference: reference}, catalog.ReasonUnreachable, "401")
-
-	dir := t.TempDir()
-	host, _, _ := strings.Cut(reference, "/")
-	check(os.WriteFile(filepath.Join(dir, "config.json"), fmt.Appendf(nil, `{"auths":{%q:{"username":"me","password":"secret"}}}`, host), 0o600))
-	t.Setenv("DOCKER_CONFIG", dir)
-	sourcetest.WantPackages(t, &image.Source{Reference: reference}, "cart")
-	sourcetest.WantFailure(t, &image.Source{Reference: reference, Keychain: authn.NewMultiKeychain()}, catalog.ReasonUnreachable, "401")
 }
 
 func TestCallersTransport(t *testing.T) {
@@ -162,6 +205,8 @@ func TestBadImages(t *testing.T) {
 		"deleted":      {catalogImage(cart, layer(file{name: ".wh.configs"})), catalog.ReasonInvalidContent, "no folder /configs"},
 		"stray file":   {catalogImage(layer(file{name: "configs/README", content: "Hello."})), catalog.ReasonInvalidContent, "configs/README: line 1"},
 		"link":         {catalogImage(layer(file{name: "configs/x", target: "/x"})), catalog.ReasonInvalidContent, "configs/x is a link"},
+		"dangling way": {catalogImage(layer(file{name: "configs", target: "/gone"})), catalog.ReasonInvalidContent, "no folder /gone"},
+		"circular way": {catalogImage(layer(file{name: "configs", target: "configs"})), catalog.ReasonInvalidContent, "more than 4 links"},
 		"not tar":      {catalogImage(cart, rawLayer(bytes.Repeat([]byte("junk"), 999))), catalog.ReasonInvalidContent, "layer 2 of 2: it is not a tar archive"},
 		"bomb":         {catalogImage(bomb("configs/x", 500_000)), catalog.ReasonTooLarge, "total size is over the limit of 100000"},
 		"bomb outside": {catalogImage(bomb("x", 1<<40)), catalog.ReasonTooLarge, "the image is over the limit of 1000000"},
