@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/audit"
+)
+
+// listing is the answer of list. With neither a package nor a kind, it is of every package.
+type listing struct {
+	snapshot *catalog.Snapshot
+	kind     string
+
+	pkg      *catalog.Package
+	channels []*catalog.Channel
+	stranded map[string][]string // bundles by channel
+}
+
+func newListCommand(c Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list LOCATION [PACKAGE]",
+		Short: "Show a catalog's packages, or one package's channels and upgrade graph",
+		Long:  "Show a catalog's packages, one package's channels and upgrade graph, or who provides a kind.\n\n" + locationHelp,
+		Example: "  bulkhead list ./catalog --provides Certificate\n" +
+			"  bulkhead list ./catalog ledger -o dot | dot -Tpng -o ledger.png",
+		Args: arguments(1, 2, "give the LOCATION of a catalog, and perhaps a PACKAGE"),
+	}
+	var flags auditFlags
+	kind := cmd.Flags().String("provides", "", "list the packages that provide `KIND`, or KIND.GROUP")
+	channels := cmd.Flags().StringSlice("channel", nil, "show only these `CHANNELS` of the package")
+	output := addOutput(cmd, withData(listing.report, formats[listing]{
+		"table":   writeListing,
+		"dot":     func(p printer, l listing) error { return l.draw().writeDOT(p) },
+		"mermaid": func(p printer, l listing) error { return l.draw().writeMermaid(p) },
+	}))
+	flags.addTo(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		hasPackage := len(args) > 1
+		switch {
+		case hasPackage && *kind != "":
+			return usagef("give a PACKAGE or --provides, not both")
+		case !hasPackage && len(*channels) > 0:
+			return usagef("--channel needs a PACKAGE")
+		case !hasPackage && (output.format == "dot" || output.format == "mermaid"):
+			return usagef("-o %s draws one package: give a PACKAGE", output.format)
+		}
+		flags.packages = args[1:]
+		request, err := flags.read(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		if !hasPackage {
+			return output.write(c, listing{snapshot: request.Catalog, kind: *kind})
+		}
+		flags.describe(cmd.Context(), c, request.Catalog)
+		l, err := listPackage(cmd.Context(), request, *channels)
+		if err != nil {
+			return err
+		}
+		return output.write(c, l)
+	}
+	return cmd
+}
+
+// listPackage lists the one package of an audit, with all its channels if none is wanted.
+func listPackage(ctx context.Context, request audit.Request, wanted []string) (listing, error) {
+	l := listing{snapshot: request.Catalog, pkg: request.Catalog.Package(request.Packages[0]), stranded: map[string][]string{}}
+	for _, name := range wanted {
+		if l.pkg.Channel(name) == nil {
+			near := suggestName(name, each(l.pkg.Channels(), (*catalog.Channel).Name))
+			return listing{}, fmt.Errorf("package %s has no channel %s%s", l.pkg.Name(), quoteUnlessSecret(name), near)
+		}
+	}
+	l.channels = slices.DeleteFunc(slices.Clone(l.pkg.Channels()), func(c *catalog.Channel) bool {
+		return len(wanted) > 0 && !slices.Contains(wanted, c.Name())
+	})
+	found, err := audit.Run(ctx, request)
+	if err != nil {
+		return listing{}, err
+	}
+	for _, f := range found.Findings {
+		if f.Code == audit.CodeStranded {
+			l.stranded[f.Channel] = append(l.stranded[f.Channel], f.Bundles...)
+		}
+	}
+	return l, nil
+}

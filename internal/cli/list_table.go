@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
+)
+
+func writeListing(p printer, l listing) error {
+	switch {
+	case l.kind != "":
+		l.writeProviders(p)
+	case l.pkg == nil:
+		l.writePackages(p)
+	default:
+		l.writePackage(p)
+	}
+	return nil
+}
+
+func (l listing) writePackages(p printer) {
+	p.table("", []string{"PACKAGE", "DEFAULT CHANNEL", "HEAD", "CHANNELS", "BUNDLES"}, each(l.snapshot.Packages(), func(pkg *catalog.Package) []string {
+		name, channel, head := pkg.Name(), "-", "-"
+		if pkg.Deprecation() != "" {
+			name += " (deprecated)"
+		}
+		if c := pkg.DefaultChannel(); c != nil && c.Head() != nil {
+			channel, head = c.Name(), versions.Label(c.Head())
+		} else if c != nil {
+			channel = c.Name() + " (invalid)"
+		}
+		return []string{name, channel, head, strconv.Itoa(len(pkg.Channels())), strconv.Itoa(len(pkg.Bundles()))}
+	}))
+	summary := count(len(l.snapshot.Packages()), "package")
+	if problems := len(l.snapshot.Problems()); problems > 0 {
+		summary += ", with " + count(problems, "problem") + ": see bulkhead audit"
+	}
+	p.line(bold, summary)
+}
+
+func (l listing) writeProviders(p printer) {
+	providers := l.providers()
+	p.table("", []string{"PACKAGE", "API", "VERSIONS"}, each(providers, func(provider listedProvider) []string {
+		scale := versions.NewScale(l.snapshot.Package(provider.Package).Bundles())
+		return []string{provider.Package, provider.API.String(), scale.Words(provider.Bundles)}
+	}))
+	if len(providers) > 0 {
+		return
+	}
+	kind, _, _ := strings.Cut(l.kind, ".")
+	kinds := map[string]bool{}
+	for _, pkg := range l.snapshot.Packages() {
+		for _, b := range pkg.Bundles() {
+			for _, api := range b.APIs() {
+				kinds[api.Kind] = true
+			}
+		}
+	}
+	p.paragraph("no package provides " + l.kind + suggestName(kind, slices.Sorted(maps.Keys(kinds))))
+}
+
+func (l listing) writePackage(p printer) {
+	p.line(bold, l.pkg.Name()+": "+count(len(l.pkg.Channels()), "channel")+", "+count(len(l.pkg.Bundles()), "bundle"))
+	writeListField(p, "deprecated", text.Fold(l.pkg.Deprecation()))
+	for _, c := range l.channels {
+		p.line(plain, "")
+		l.writeChannel(p, c)
+	}
+}
+
+func (l listing) writeChannel(p printer, c *catalog.Channel) {
+	p.line(bold, l.title(c))
+	if c.Err() != nil {
+		writeListField(p, "invalid", c.Err().Error())
+	} else {
+		writeHead(p, c.Head())
+	}
+	stops := l.stops(c)
+	scale := versions.NewScale(each(stops, func(s *graphStop) *catalog.Bundle { return s.bundle }))
+	deprecations := []string{text.Fold(c.Deprecation())}
+	noticed := map[string][]string{}
+	for _, s := range stops {
+		notice := text.Fold(s.bundle.Deprecation())
+		noticed[notice] = append(noticed[notice], s.bundle.Name())
+	}
+	delete(noticed, "")
+	for _, notice := range slices.Sorted(maps.Keys(noticed)) {
+		deprecations = append(deprecations, scale.Words(noticed[notice])+": "+notice)
+	}
+	writeListField(p, "deprecated", deprecations...)
+	writeListField(p, "stranded", scale.Words(l.stranded[c.Name()]))
+	writeListField(p, "upgrades", each(foldStops(stops), graphRun.upgrade)...)
+}
+
+func (l listing) title(c *catalog.Channel) string {
+	if c == l.pkg.DefaultChannel() {
+		return "channel " + c.Name() + " (default)"
+	}
+	return "channel " + c.Name()
+}
+
+func writeHead(p printer, head *catalog.Bundle) {
+	writeListField(p, "head", head.Name())
+	kinds := slices.Compact(slices.Sorted(slices.Values(each(head.APIs(), func(api catalog.API) string { return api.Kind }))))
+	writeListField(p, "provides", text.List(kinds, "and", 8))
+	writeListField(p, "requires", each(head.Requirements(), (*catalog.Requirement).String)...)
+	modes, known := head.InstallModes()
+	words := cmp.Or(strings.Join(each(modes, func(m catalog.InstallMode) string { return string(m) }), ", "), "none")
+	if !known {
+		words = "not stated"
+	}
+	writeListField(p, "install modes", words)
+	if head.MinKubeVersion() != "" {
+		writeListField(p, "Kubernetes", head.MinKubeVersion()+" or later")
+	}
+}
+
+// writeListField prints a label beside the first of its lines, less the empty ones.
+func writeListField(p printer, label string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			p.paragraph(line, cell{faint, pad("  "+label, len("  install modes  "))})
+			label = ""
+		}
+	}
+}
