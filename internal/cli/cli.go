@@ -31,6 +31,8 @@ func Bulkhead(ctx context.Context, args []string, c Console) int {
 	}
 	root.AddCommand(
 		newCheckCommand(c),
+		newAuditCommand(c),
+		newListCommand(c),
 		newVersionCommand(c),
 	)
 	return run(ctx, root, args, c)
