@@ -10,6 +10,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 )
 
 // Rule returns why a catalog's bundle may not be installed, or nil. Its error
@@ -104,6 +105,43 @@ func MaxOpenShiftVersion(cluster string) (Rule, error) {
 		}
 		return nil
 	}, nil
+}
+
+// InstallModes returns a rule that refuses bundles which cannot watch the targets
+// of a namespace's OperatorGroup. No targets means all namespaces. A bundle whose
+// modes are not known passes: see [catalog.Snapshot.Describe].
+func InstallModes(namespace string, targets []string) Rule {
+	needed := neededModes(namespace, slices.Compact(slices.Sorted(slices.Values(targets))))
+	return func(b *catalog.Bundle) error {
+		modes, known := b.InstallModes()
+		i := slices.IndexFunc(needed, func(mode catalog.InstallMode) bool { return !slices.Contains(modes, mode) })
+		if !known || i < 0 {
+			return nil
+		}
+		if len(modes) == 0 {
+			return fmt.Errorf("it needs install mode %s, but supports none", needed[i])
+		}
+		names := make([]string, len(modes))
+		for j, mode := range modes {
+			names[j] = string(mode)
+		}
+		return fmt.Errorf("it needs install mode %s, but supports only %s", needed[i], text.List(names, "and", 4))
+	}
+}
+
+func neededModes(namespace string, targets []string) []catalog.InstallMode {
+	own := slices.Contains(targets, namespace)
+	switch {
+	case len(targets) == 0 || len(targets) == 1 && targets[0] == "":
+		return []catalog.InstallMode{catalog.InstallModeAllNamespaces}
+	case len(targets) == 1 && own:
+		return []catalog.InstallMode{catalog.InstallModeOwnNamespace}
+	case len(targets) == 1:
+		return []catalog.InstallMode{catalog.InstallModeSingleNamespace}
+	case own:
+		return []catalog.InstallMode{catalog.InstallModeMultiNamespace, catalog.InstallModeOwnNamespace}
+	}
+	return []catalog.InstallMode{catalog.InstallModeMultiNamespace}
 }
 
 // openShiftMinor drops the patch level. OpenShift 4.23 and 5.0 are one release.

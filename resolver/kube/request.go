@@ -124,8 +124,8 @@ func specProperties(spec v1alpha1.ClusterServiceVersionSpec) (properties []catal
 	return properties
 }
 
-// notUpgradeable applies OLM's test: an override decides; otherwise a status
-// condition forbids upgrading if it is False or out of date.
+// notUpgradeable heeds an override; failing that, what the operator wrote in the
+// spec; failing that, the status, which also forbids upgrading if it is out of date.
 func notUpgradeable(e entry[operatorsv2.OperatorCondition]) error {
 	if e.object == nil {
 		return nil
@@ -137,11 +137,14 @@ func notUpgradeable(e entry[operatorsv2.OperatorCondition]) error {
 		return errors.New(strings.TrimSuffix(fmt.Sprintf("%s %s (%s): %s", what, c.Status, cmp.Or(c.Reason, "no reason"), c.Message), ": "))
 	}
 	override := meta.FindStatusCondition(e.object.Spec.Overrides, operatorsv2.Upgradeable)
+	written := meta.FindStatusCondition(e.object.Spec.Conditions, operatorsv2.Upgradeable)
 	reported := meta.FindStatusCondition(e.object.Status.Conditions, operatorsv2.Upgradeable)
 	switch {
 	case override != nil && override.Status != metav1.ConditionTrue:
 		return describe("Upgradeable is overridden to", override)
-	case override != nil || reported == nil:
+	case override == nil && written != nil && written.Status == metav1.ConditionFalse:
+		return describe("Upgradeable is", written)
+	case override != nil || written != nil || reported == nil:
 		return nil
 	case reported.ObservedGeneration != e.object.Generation:
 		return fmt.Errorf("its Upgradeable condition is for generation %d, not %d", reported.ObservedGeneration, e.object.Generation)

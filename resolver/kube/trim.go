@@ -20,8 +20,8 @@ func TrimCSV(csv *unstructured.Unstructured) {
 	api := leaves("name", "group", "version", "kind")
 	apis := fields{"owned": api, "required": api}
 	metadata["annotations"] = leaves(propertiesAnnotation)
-	keep["spec"] = fields{"version": nil, "replaces": nil, "customresourcedefinitions": apis, "apiservicedefinitions": apis}
-	keep["status"] = leaves("phase", "reason")
+	keep["spec"] = fields{"version": nil, "replaces": nil, "installModes": nil, "customresourcedefinitions": apis, "apiservicedefinitions": apis}
+	keep["status"] = leaves("phase", "reason", "message", "requirementStatus")
 	keep.prune(csv.Object)
 }
 

@@ -30,7 +30,8 @@ spec:
     owned: [{name: carts.example.com, version: v1, kind: Cart, description: bulk}]
   apiservicedefinitions:
     required: [{group: example.com, version: v1, kind: Store, description: bulk}]
-status: {phase: Failed, message: bulk, %s}
+  installModes: [{type: OwnNamespace, supported: true}]
+status: {phase: Failed, message: broken, conditions: [{message: bulk}], %s}
 `
 
 func TestTrimCSV(t *testing.T) {
@@ -67,6 +68,25 @@ func TestTrimCSV(t *testing.T) {
 		}
 		if strings.Contains(fmt.Sprint(csv), "bulk") || (csv.Object["spec"] == nil) != test.copied || !cmp.Equal(csv, once) {
 			t.Errorf("%+v: trimmed to %v, then to %v", test, once, csv)
+		}
+	}
+}
+
+func TestTrimCSVKeepsWhatFindingsRead(t *testing.T) {
+	for status, want := range map[string]string{
+		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `cannot watch that => make OperatorGroup "g" target only its own namespace`,
+		"phase: Pending, requirementStatus: [{kind: ServiceAccount, name: runner, status: NotPresent}]": "unmet: ServiceAccount runner (NotPresent)",
+	} {
+		csv := new(unstructured.Unstructured)
+		if err := yaml.Unmarshal(fmt.Appendf(nil, bulkyCSV, "", "", status), csv); err != nil {
+			t.Fatal(err)
+		}
+		kube.TrimCSV(csv)
+		objects := readManifests(t, manifest("OperatorGroup", "g", "spec: {}"))
+		objects.Add(csv)
+		findings, err := objects.Findings(t.Context(), []kube.Resolution{{Request: objects.Request("shop", nil)}}, kube.FindingOptions{})
+		if err != nil || len(findings) == 0 || !strings.Contains(findings[0].Message+" => "+findings[0].Next, want) {
+			t.Errorf("%s: got %+v, %v", status, findings, err)
 		}
 	}
 }

@@ -1,0 +1,191 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// Foresee indexes the objects, and returns a function that gives each namespace
+// a rule. That rule says why stock OLM would fail to install a bundle there,
+// given the OperatorGroups, CSVs and CRDs. What cannot be checked passes. For
+// CodeKubeVersion, see [resolver.StrictMinKubeVersion].
+func (o *Objects) Foresee() func(namespace string) resolver.Rule {
+	f := o.foresight()
+	return func(namespace string) resolver.Rule {
+		s := o.site(namespace)
+		groups, _ := o.groupFinding(namespace)
+		return func(b *catalog.Bundle) error {
+			if groups.Severity == resolver.SeverityError {
+				return errors.New(text.Plain(groups.Message))
+			}
+			if failures := f.judge(s, b).failures; len(failures) > 0 {
+				return errors.New(text.Plain(failures[0].why))
+			}
+			return nil
+		}
+	}
+}
+
+// foresight is what a new bundle must fit in with, across the cluster.
+type foresight struct {
+	owners  owners
+	crds    map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition // those with stored versions
+	hasCSVs bool
+	kube    kubeRules
+}
+
+func (o *Objects) foresight() *foresight {
+	f := &foresight{owners: owners{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
+	for _, namespace := range slices.Sorted(maps.Keys(o.namespaces)) {
+		ns, s := o.in(namespace), o.site(namespace)
+		for _, csv := range byName(ns.csvs) {
+			f.hasCSVs = true
+			// The loser of such a conflict holds no API against the winner.
+			if csv.Status.Reason != v1alpha1.CSVReasonInterOperatorGroupOwnerConflict {
+				f.owners.add(s, o.outline(csv), true)
+			}
+		}
+		for _, crd := range byName(ns.crds) {
+			if len(crd.Status.StoredVersions) > 0 {
+				f.crds[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+			}
+		}
+	}
+	return f
+}
+
+// outline returns a CSV as a bundle with only its APIs and install modes.
+func (o *Objects) outline(csv *v1alpha1.ClusterServiceVersion) *catalog.Bundle {
+	spec := bundleSpec(entry[v1alpha1.ClusterServiceVersion]{object: csv})
+	spec.Properties = slices.DeleteFunc(spec.Properties, func(p catalog.Property) bool { return p.Type != "olm.gvk" })
+	if len(csv.Spec.InstallModes) > 0 {
+		spec.InstallModes = []catalog.InstallMode{}
+	}
+	for _, mode := range csv.Spec.InstallModes {
+		if mode.Supported {
+			spec.InstallModes = append(spec.InstallModes, catalog.InstallMode(mode.Type))
+		}
+	}
+	return catalog.NewBundle(spec, o.Limits)
+}
+
+// judgement is what will go wrong with one bundle in one namespace, and what is not known.
+type judgement struct {
+	failures []failure
+	gaps     []gap
+}
+
+type failure struct {
+	code Code
+	why  string
+	next string // for when no edit helps
+}
+
+func (j *judgement) fail(code Code, why, next string) {
+	j.failures = append(j.failures, failure{code, why, next})
+}
+
+func (j *judgement) lack(what lack, subject string) { j.gaps = append(j.gaps, gap{what, subject}) }
+
+func (f *foresight) judge(s site, b *catalog.Bundle) judgement {
+	var j judgement
+	j.checkModes(s, b)
+	if len(b.APIs()) > 0 {
+		j.checkOwners(f, s, b)
+		j.checkStoredVersions(f, b)
+	}
+	j.checkKubeVersion(f.kube, b)
+	return j
+}
+
+func (j *judgement) checkModes(s site, b *catalog.Bundle) {
+	modes, known := b.InstallModes()
+	if !known {
+		j.lack(lackMetadata, b.Name())
+	}
+	switch {
+	case s.reach == reachUnknown:
+		j.lack(lackTargets, s.namespace)
+	case s.reach == reachNone:
+		j.fail(CodeUnsupportedInstallMode, fmt.Sprintf("the selector of OperatorGroup %q matches no namespace", s.group),
+			"label the namespaces that it should watch, or correct the selector")
+	default:
+		if err := s.installModeRule()(b); err != nil {
+			j.fail(CodeUnsupportedInstallMode, fmt.Sprintf("OperatorGroup %q targets %s, so %v", s.group, s.wordTargets(), err), wordSuitableGroup(modes))
+		}
+	}
+}
+
+func wordSuitableGroup(modes []catalog.InstallMode) string {
+	targets := map[catalog.InstallMode]string{
+		catalog.InstallModeAllNamespaces: "all namespaces", catalog.InstallModeMultiNamespace: "several others",
+		catalog.InstallModeOwnNamespace: "only that namespace", catalog.InstallModeSingleNamespace: "one other",
+	}
+	var suitable []string
+	for _, mode := range modes {
+		if targets[mode] != "" {
+			suitable = append(suitable, targets[mode])
+		}
+	}
+	if suitable == nil {
+		return "tell the operator's authors: no OperatorGroup suits it"
+	}
+	return "install it in a namespace whose OperatorGroup targets " + text.List(suitable, "or", len(suitable))
+}
+
+func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {
+	if !f.hasCSVs {
+		j.lack(lackCSVs, b.Name())
+	}
+	if s.reach != reachAll && s.reach != reachListed {
+		return
+	}
+	for _, api := range b.APIs() {
+		if other, found := f.owners.outsider(s.namespace, territory{api: api, reach: reachUnknown}); found {
+			j.lack(lackTargets, other.namespace)
+		}
+		rival, found := f.owners.rival(s, api)
+		if !found {
+			continue
+		}
+		provides := "already provides " + api.String()
+		if !rival.installed {
+			provides = "will provide " + api.String() + " too, unless this comes first"
+		}
+		j.fail(CodeAPIOwnedElsewhere,
+			fmt.Sprintf("%s in %s %s, and the two OperatorGroups overlap", rival.bundle, rival.namespace, provides),
+			fmt.Sprintf("keep it in only one of %s and %s, or make their OperatorGroups cover different namespaces", s.namespace, rival.namespace))
+		return
+	}
+}
+
+func (j *judgement) checkStoredVersions(f *foresight, b *catalog.Bundle) {
+	if len(f.crds) == 0 {
+		j.lack(lackCRDs, b.Name())
+	}
+	for _, api := range b.APIs() {
+		crd := f.crds[schema.GroupKind{Group: api.Group, Kind: api.Kind}]
+		if crd == nil {
+			continue
+		}
+		dropped := slices.DeleteFunc(slices.Clone(crd.Status.StoredVersions), func(version string) bool {
+			return slices.Contains(b.APIs(), catalog.API{Group: api.Group, Version: version, Kind: api.Kind})
+		})
+		if len(dropped) > 0 {
+			versions := text.List(dropped, "and", 3)
+			j.fail(CodeStoredVersionDropped, fmt.Sprintf("it drops %s from CRD %s, which lists that in status.storedVersions", versions, crd.Name),
+				fmt.Sprintf("migrate the %s objects off %s, then remove that from the CRD's status.storedVersions", api.Kind, versions))
+			return
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package kube
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// kubeRules test a minKubeVersion. The zero value tests nothing.
+type kubeRules struct {
+	wellFormed resolver.Rule
+	// These are nil if the cluster's version is unknown, and disagree only if its patch level is.
+	lastPatch, firstPatch resolver.Rule
+}
+
+func newKubeRules(options FindingOptions) (rules kubeRules, err error) {
+	const aboveAll = "999.0"
+	version := options.KubeVersion
+	if version == "" && options.OpenShiftVersion != "" {
+		// A release that is too old or too new to map leaves the version unknown.
+		version, _ = resolver.KubeVersionOf(options.OpenShiftVersion)
+	}
+	rules.wellFormed, err = resolver.StrictMinKubeVersion(aboveAll)
+	if err != nil || version == "" {
+		return rules, err
+	}
+	rules.lastPatch, err = resolver.StrictMinKubeVersion(version)
+	if err != nil {
+		return rules, err
+	}
+	rules.firstPatch, err = resolver.MinKubeVersion(version)
+	return rules, err
+}
+
+func (j *judgement) checkKubeVersion(rules kubeRules, b *catalog.Bundle) {
+	switch {
+	case rules.wellFormed == nil || b.MinKubeVersion() == "":
+	case rules.wellFormed(b) != nil:
+		j.fail(CodeKubeVersion, rules.wellFormed(b).Error(), "tell the operator's authors: OLM cannot read that on any cluster")
+	case rules.lastPatch == nil:
+		j.lack(lackKubeVersion, b.Name())
+	case rules.lastPatch(b) != nil:
+		j.fail(CodeKubeVersion, rules.lastPatch(b).Error(), "upgrade the cluster first")
+	case rules.firstPatch(b) != nil:
+		j.lack(lackKubePatch, b.Name())
+	}
+}
+
+// nextRelease is the minor version of OpenShift that follows the cluster's.
+type nextRelease struct {
+	version string
+	allows  resolver.Rule // nil if the cluster's version is unknown
+}
+
+func newNextRelease(openShift string) (nextRelease, error) {
+	if openShift == "" {
+		return nextRelease{}, nil
+	}
+	release, _, _ := strings.Cut(openShift, "-")
+	present, err := semver.ParseTolerant(release)
+	if err != nil {
+		return nextRelease{}, fmt.Errorf("%q is not an OpenShift version such as 4.18", openShift)
+	}
+	next := nextRelease{version: fmt.Sprintf("%d.%d", present.Major, present.Minor+1)}
+	if next.version == "4.24" {
+		next.version = "5.1" // 4.23 is 5.0
+	}
+	next.allows, err = resolver.MaxOpenShiftVersion(next.version)
+	return next, err
+}
