@@ -12,94 +12,81 @@ type Core struct {
 	Groups  []Group
 }
 
-// scope says which constraints bind.
-type scope uint8
+// Shrinking a core may take mostSearches. One on which a descent gives up counts as hardSearch.
+const mostSearches, hardSearch = 256, 16
 
-const (
-	everything scope = iota
-	needsOnly
-	coreOnly
-)
-
-func (s *Solver) needBinds(c Choice) bool {
-	return !s.choices[c].waived && (s.scope != coreOnly || s.choices[c].inCore)
-}
-
-func (s *Solver) groupBinds(g Group) bool {
-	return s.scope == everything || s.scope == coreOnly && s.groups[g].inCore
-}
-
-// Core returns a minimal core of the subject and the other roots, in ascending
-// order, or an empty one if they can all be met. Needs that the last Solve
-// waived stay waived. If no candidate of the subject could be selected even
-// without groups, the core shows that, and so has no groups.
+// Core returns a core of the subject and the other roots, in ascending order, or
+// an empty one if they can all be met. Needs that the last Solve waived stay
+// waived. If no candidate of the subject could be selected even without groups,
+// the core shows that, and so has no groups.
+//
+// The core is minimal unless making it so takes more than 256 searches, or 16
+// hard ones. Its error is ErrUndecided or ctx's, and comes with the core found
+// by then, if any.
 func (s *Solver) Core(ctx context.Context, subject Choice, others []Choice) (Core, error) {
-	s.ctx, s.err = ctx, ctx.Err()
-	defer func() { s.scope = everything }()
+	if err := ctx.Err(); err != nil {
+		return Core{}, err
+	}
 	if !s.witness.current {
-		s.clearWitness()
-		s.record(s.solution.Picks)
+		s.replaceWitness(s.picks)
 		s.witness.current = true
 	}
-	s.near, s.scope = append(s.near[:0], subject), needsOnly
-	if s.search(s.near, anySolution) {
-		s.scope = everything
-		if s.searchNear(subject, others) != unmet && s.searchAll(others) {
-			return Core{}, s.err
-		}
+	alone := query{roots: []Choice{subject}, scope: scope{noGroups: true}}
+	found := localOutcome{s.search(ctx, alone), alone.roots}
+	if found.answer == met {
+		found = s.searchBeside(ctx, subject, others)
 	}
-	core := s.shrink()
-	if s.err != nil {
-		return Core{}, s.err
+	switch found.answer {
+	case met:
+		return Core{}, nil
+	case undecided:
+		return Core{}, failure(ctx, undecided)
+	}
+	return s.shrink(ctx, found.roots, found.used.sorted())
+}
+
+// shrink tries the core without each of its constraints in turn, last first.
+func (s *Solver) shrink(ctx context.Context, roots []Choice, core Core) (Core, error) {
+	whole, searches := core, 0
+	for i := len(whole.Choices) + len(whole.Groups) - 1; i >= 0 && searches < mostSearches; i-- {
+		var smaller Core
+		if i >= len(whole.Groups) {
+			smaller = Core{without(core.Choices, whole.Choices[i-len(whole.Groups)]), core.Groups}
+		} else {
+			smaller = Core{core.Choices, without(core.Groups, whole.Groups[i])}
+		}
+		if len(smaller.Choices) == len(core.Choices) && len(smaller.Groups) == len(core.Groups) {
+			continue // it went with an earlier one
+		}
+		in := scope{only: &smaller}
+		kept := slices.DeleteFunc(slices.Clone(roots), func(root Choice) bool { return !in.hasChoice(root) })
+		found := s.search(ctx, query{roots: kept, scope: in})
+		switch found.answer {
+		case undecided:
+			return core, failure(ctx, undecided)
+		case unmet:
+			core = found.used.sorted()
+		}
+		searches++
+		if found.hard {
+			searches += hardSearch - 1
+		}
 	}
 	return core, nil
 }
 
-// shrink makes the constraints that refuted s.near minimal, by trying without each in turn.
-func (s *Solver) shrink() Core {
-	core := Core{slices.Clone(s.descent.used.Choices), slices.Clone(s.descent.used.Groups)}
-	slices.Sort(core.Choices)
-	slices.Sort(core.Groups)
-	s.scope = coreOnly
-	s.markCore(core, true)
-	for _, c := range slices.Backward(core.Choices) {
-		s.tryWithout(core, func() *bool { return &s.choices[c].inCore })
-	}
-	for _, g := range slices.Backward(core.Groups) {
-		s.tryWithout(core, func() *bool { return &s.groups[g].inCore })
-	}
-	core.Choices = slices.DeleteFunc(core.Choices, func(c Choice) bool { return !s.choices[c].inCore })
-	core.Groups = slices.DeleteFunc(core.Groups, func(g Group) bool { return !s.groups[g].inCore })
-	s.markCore(core, false)
-	return core
+// sorted returns a copy in ascending order.
+func (c Core) sorted() Core {
+	c = Core{slices.Clone(c.Choices), slices.Clone(c.Groups)}
+	slices.Sort(c.Choices)
+	slices.Sort(c.Groups)
+	return Core{slices.Compact(c.Choices), slices.Compact(c.Groups)}
 }
 
-// tryWithout drops one constraint if the rest are still unsatisfiable, and with
-// it whatever else the new refutation does not use.
-func (s *Solver) tryWithout(core Core, inCore func() *bool) {
-	if !*inCore() || s.err != nil {
-		return
+func without[T Choice | Group](sorted []T, item T) []T {
+	i, found := slices.BinarySearch(sorted, item)
+	if !found {
+		return sorted
 	}
-	*inCore() = false
-	s.roots = s.roots[:0]
-	for _, root := range s.near {
-		if s.choice(root).inCore {
-			s.roots = append(s.roots, root)
-		}
-	}
-	if s.search(s.roots, anySolution) {
-		*inCore() = true
-		return
-	}
-	s.markCore(core, false)
-	s.markCore(s.descent.used, true)
-}
-
-func (s *Solver) markCore(core Core, in bool) {
-	for _, c := range core.Choices {
-		s.choices[c].inCore = in
-	}
-	for _, g := range core.Groups {
-		s.groups[g].inCore = in
-	}
+	return slices.Concat(sorted[:i], sorted[i+1:])
 }

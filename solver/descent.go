@@ -1,18 +1,13 @@
 package solver
 
-import "slices"
-
-type verdict uint8
-
-const (
-	unmet verdict = iota // no solution exists, or the context has ended
-	met                  // the descent's picks are the preferred solution
-	stuck                // patience ran out
+import (
+	"context"
+	"slices"
 )
 
 // descent makes the choices in queue order, always taking the first candidate
 // that fits. At a dead end it returns to the latest pick that had a part in it,
-// which skips no solution. So a descent that ends proves its verdict.
+// which skips no solution. So a descent that ends proves its answer.
 type descent struct {
 	epoch  uint32
 	queue  []item
@@ -23,7 +18,8 @@ type descent struct {
 	// fatal is scratch: the needs for which a reopened pick failed.
 	fatal []Choice
 	// used has every constraint that a refutation rests on, and some more.
-	used Core
+	used  Core
+	picks []Pick
 }
 
 type item struct {
@@ -52,84 +48,89 @@ type frame struct {
 	queueLen int32 // before the pick's needs joined
 }
 
-func (d *descent) appendPicks(dst []Pick) []Pick {
-	for _, f := range d.frames {
-		it := d.queue[f.item]
-		dst = append(dst, Pick{Var: f.picked, Choice: it.choice, Owner: int(it.owner)})
-	}
-	return dst
-}
-
-// descend meets the roots. If accept is not nil, it is asked last about each
-// candidate that fits, and one that it accepts is picked.
-func (s *Solver) descend(roots []Choice, accept func(Var) bool) verdict {
+// descend gives the preferred solution, if it gives any. It is undecided if its
+// patience runs out or it is stopped.
+func (s *Solver) descend(ctx context.Context, q query) outcome {
 	d := &s.descent
 	s.undo(0)
 	d.epoch++
 	d.queue, d.blame, d.used = d.queue[:0], d.blame[:0], Core{d.used.Choices[:0], d.used.Groups[:0]}
-	for _, root := range roots {
+	for _, root := range q.roots {
 		d.queue = append(d.queue, item{root, -1})
 	}
 	deadEnds := 0
 	for at := (cursor{}); int(at.item) < len(d.queue); {
-		if s.cancelled() {
-			return unmet
-		}
 		it := d.queue[at.item]
-		if s.advance(at, it.choice, accept) {
+		switch s.advance(ctx, q.scope, at, it.choice) {
+		case undecided:
+			return outcome{answer: undecided}
+		case met:
 			at = cursor{item: at.item + 1, blameFrom: int32(len(d.blame))}
 			continue
 		}
 		s.blameChoice(it.choice)
 		if int(at.blameFrom) == len(d.blame) {
 			s.choices[it.choice].deadIn = d.epoch // happens once for each choice, so it is free
-		} else if deadEnds++; deadEnds > s.patience*(1+len(s.vars)/varsPerPatience) {
-			return stuck
+		} else {
+			deadEnds++
+		}
+		if deadEnds > s.patience*(1+len(s.vars)/varsPerPatience) {
+			return outcome{answer: undecided}
 		}
 		if it.owner >= 0 {
 			d.addBlame(at, culprit{it.owner, it.choice})
 		}
 		if int(at.blameFrom) == len(d.blame) {
-			return unmet
+			return outcome{answer: unmet, used: d.used}
 		}
 		at = s.backjump(at)
 	}
-	return met
+	d.picks = d.picks[:0]
+	for _, f := range d.frames {
+		it := d.queue[f.item]
+		d.picks = append(d.picks, Pick{Var: f.picked, Choice: it.choice, Owner: int(it.owner)})
+	}
+	return outcome{answer: met, picks: d.picks}
 }
 
 // advance meets one choice, unless no candidate from the cursor on fits.
-func (s *Solver) advance(at cursor, c Choice, accept func(Var) bool) bool {
+func (s *Solver) advance(ctx context.Context, in scope, at cursor, c Choice) answer {
+	if !s.step(ctx) {
+		return undecided
+	}
 	candidates := s.candidates(c)
 	if at.candidate == 0 {
 		for _, v := range candidates {
 			if s.vars[v].picked {
-				return true
+				return met
 			}
 		}
 	}
 	for _, v := range candidates[at.candidate:] {
-		if at.candidate++; s.cancelled() {
-			break
+		if !s.step(ctx) {
+			return undecided
 		}
-		if s.canPick(at, v) && (accept == nil || accept(v)) {
-			s.pick(at, v)
-			return true
+		at.candidate++
+		if s.canPick(in, at, v) {
+			s.pick(in, at, v)
+			return met
 		}
 	}
-	return false
+	return unmet
 }
 
-func (s *Solver) canPick(at cursor, v Var) bool {
+func (s *Solver) canPick(in scope, at cursor, v Var) bool {
 	d, node := &s.descent, s.node(v).Node
 	for _, g := range node.Groups {
-		if holder := s.groups[g].holder - 1; holder >= 0 && s.groupBinds(g) && s.exclusive(v, d.frames[holder].picked) {
+		holder := s.groups[g].holder - 1
+		if holder >= 0 && in.hasGroup(g) && s.exclusive(v, d.frames[holder].picked) {
 			d.addBlame(at, culprit{holder, holdsGroup})
 			s.blameGroup(g)
 			return false
 		}
 	}
 	for _, need := range node.Needs {
-		if s.needBinds(need) && (len(s.candidates(need)) == 0 || s.choices[need].deadIn == d.epoch) {
+		if s.binds(in, need) && (len(s.candidates(need)) == 0 || s.choices[need].deadIn == d.epoch) {
 			s.blameChoice(need)
 			return false
 		}
@@ -137,7 +138,7 @@ func (s *Solver) canPick(at cursor, v Var) bool {
 	return true
 }
 
-func (s *Solver) pick(at cursor, v Var) {
+func (s *Solver) pick(in scope, at cursor, v Var) {
 	d, state := &s.descent, &s.vars[v]
 	index := int32(len(d.frames))
 	d.frames = append(d.frames, frame{at, v, int32(len(d.queue))})
@@ -148,7 +149,7 @@ func (s *Solver) pick(at cursor, v Var) {
 		}
 	}
 	for _, need := range state.Needs {
-		if s.needBinds(need) {
+		if s.binds(in, need) {
 			d.queue = append(d.queue, item{need, index})
 		}
 	}
@@ -191,7 +192,7 @@ func (s *Solver) backjump(failed cursor) cursor {
 	s.undo(latest)
 	// If only its needs were to blame, the next candidates that have them all would fail alike.
 	candidates := s.choices[d.queue[reopened.item].choice].candidates
-	for int(reopened.candidate) < len(candidates) && s.needsAll(candidates[reopened.candidate], d.fatal) && !s.cancelled() {
+	for int(reopened.candidate) < len(candidates) && s.needsAll(candidates[reopened.candidate], d.fatal) {
 		reopened.candidate++
 	}
 	return reopened
@@ -213,13 +214,15 @@ func (d *descent) addBlame(at cursor, c culprit) {
 }
 
 func (s *Solver) blameChoice(c Choice) {
-	if d := &s.descent; s.choices[c].blamedIn != d.epoch {
+	d := &s.descent
+	if s.choices[c].blamedIn != d.epoch {
 		s.choices[c].blamedIn, d.used.Choices = d.epoch, append(d.used.Choices, c)
 	}
 }
 
 func (s *Solver) blameGroup(g Group) {
-	if d := &s.descent; s.groups[g].blamedIn != d.epoch {
+	d := &s.descent
+	if s.groups[g].blamedIn != d.epoch {
 		s.groups[g].blamedIn, d.used.Groups = d.epoch, append(d.used.Groups, g)
 	}
 }

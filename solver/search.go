@@ -1,133 +1,130 @@
 package solver
 
-type goal bool
-
-const (
-	anySolution       goal = false
-	preferredSolution goal = true
+import (
+	"context"
+	"slices"
 )
 
-// search decides whether the roots can be met. If so, the descent's picks are a
-// solution; if not, its used constraints are a core.
-func (s *Solver) search(roots []Choice, want goal) bool {
-	if v := s.descend(roots, nil); v != stuck {
-		return v == met
+// answer says whether some roots can be met.
+type answer uint8
+
+const (
+	undecided answer = iota // the search was stopped, or gave up
+	met
+	unmet
+)
+
+// query asks whether the roots can be met together.
+type query struct {
+	roots []Choice
+	scope scope
+	// preferred asks for the most preferred solution, where any would prove the answer.
+	preferred bool
+}
+
+// outcome answers a query. Its slices last until the next one.
+type outcome struct {
+	answer answer
+	picks  []Pick // if met: a solution, in queue order
+	used   Core   // if unmet: every constraint that the refutation rests on, and maybe more
+	hard   bool   // a descent gave up on it
+}
+
+// scope says which constraints bind. In the zero scope all do.
+type scope struct {
+	noGroups bool
+	only     *Core // sorted
+}
+
+func (in scope) hasChoice(c Choice) bool { return in.only == nil || inSorted(in.only.Choices, c) }
+
+func (in scope) hasGroup(g Group) bool {
+	return !in.noGroups && (in.only == nil || inSorted(in.only.Groups, g))
+}
+
+func inSorted[T Choice | Group](sorted []T, item T) bool {
+	_, found := slices.BinarySearch(sorted, item)
+	return found
+}
+
+// search descends and, if that gives up, goes on one component at a time.
+func (s *Solver) search(ctx context.Context, q query) outcome {
+	if !s.SATOnly {
+		found := s.descend(ctx, q)
+		if found.answer != undecided {
+			return found
+		}
 	}
-	parts := s.split(roots)
+	if s.MaxSteps > 0 || ctx.Err() != nil {
+		return outcome{answer: undecided}
+	}
+	found := s.searchComponents(ctx, q)
+	found.hard = !s.SATOnly
+	return found
+}
+
+func (s *Solver) searchComponents(ctx context.Context, q query) outcome {
+	all, ok := s.reach(ctx, q)
+	if !ok {
+		return outcome{answer: undecided}
+	}
+	parts := s.split(all, q.scope)
 	selected := make([]bool, len(s.vars))
 	for _, part := range parts {
-		v := stuck
-		if len(parts) > 1 {
-			v = s.descend(part.roots, nil)
+		narrowed := query{roots: part.roots, scope: q.scope, preferred: q.preferred}
+		found := outcome{answer: undecided}
+		if len(parts) > 1 && !s.SATOnly {
+			found = s.descend(ctx, narrowed)
 		}
-		if v == unmet || v == stuck && !s.decide(part, want) {
-			return false
+		if found.answer == undecided {
+			found = s.decide(ctx, narrowed, part)
 		}
-		for _, f := range s.descent.frames {
-			selected[f.picked] = true
+		if found.answer != met {
+			return found
 		}
-	}
-	// A last descent puts the parts' picks in queue order.
-	return s.descend(roots, func(v Var) bool { return selected[v] }) == met
-}
-
-// component is a part of the problem that shares nothing with the rest.
-type component struct {
-	roots   []Choice
-	choices []Choice // the roots and every need that they can lead to
-	vars    []Var
-}
-
-// split loads all that the roots can lead to, and divides it into components.
-func (s *Solver) split(roots []Choice) []component {
-	all := s.reach(roots)
-	// Choices, variables and groups share one union-find forest.
-	firstVar, firstGroup := len(s.choices), len(s.choices)+len(s.vars)
-	sets := newForest(firstGroup + len(s.groups))
-	for _, c := range all.choices {
-		for _, v := range s.choices[c].candidates {
-			sets.union(int(c), firstVar+int(v))
+		for _, pick := range found.picks {
+			selected[pick.Var] = true
 		}
 	}
-	for _, v := range all.vars {
-		for _, g := range s.vars[v].Groups {
-			if s.groupBinds(g) {
-				sets.union(firstVar+int(v), firstGroup+int(g))
+	return s.follow(q, among(selected))
+}
+
+// follow works through the queue and never goes back: each choice that is not
+// yet met takes its first candidate for which possible answers met.
+func (s *Solver) follow(q query, possible func(Var) answer) outcome {
+	var queue, picks []Pick
+	for _, root := range q.roots {
+		queue = append(queue, Pick{Choice: root, Owner: -1})
+	}
+	picked := make([]bool, len(s.vars))
+	for ; len(queue) > 0; queue = queue[1:] {
+		pick, candidates := queue[0], s.choices[queue[0].Choice].candidates
+		if slices.ContainsFunc(candidates, func(v Var) bool { return picked[v] }) {
+			continue
+		}
+		last := unmet
+		for i := 0; i < len(candidates) && last == unmet; i++ {
+			pick.Var, last = candidates[i], possible(candidates[i])
+		}
+		if last != met {
+			return outcome{answer: undecided}
+		}
+		for _, need := range s.vars[pick.Var].Needs {
+			if s.binds(q.scope, need) {
+				queue = append(queue, Pick{Choice: need, Owner: len(picks)})
 			}
 		}
-		for _, need := range s.vars[v].Needs {
-			if s.needBinds(need) {
-				sets.union(firstVar+int(v), int(need))
-			}
-		}
+		picked[pick.Var], picks = true, append(picks, pick)
 	}
-	var parts []component
-	indexes := map[int]int{}
-	partOf := func(element int) *component {
-		set := sets.find(element)
-		if _, ok := indexes[set]; !ok {
-			indexes[set], parts = len(parts), append(parts, component{})
-		}
-		return &parts[indexes[set]]
-	}
-	for _, root := range roots {
-		part := partOf(int(root))
-		part.roots = append(part.roots, root)
-	}
-	for _, c := range all.choices {
-		part := partOf(int(c))
-		part.choices = append(part.choices, c)
-	}
-	for _, v := range all.vars {
-		part := partOf(firstVar + int(v))
-		part.vars = append(part.vars, v)
-	}
-	return parts
+	return outcome{answer: met, picks: picks}
 }
 
-func (s *Solver) reach(roots []Choice) (all component) {
-	seenChoices, seenVars := map[Choice]bool{}, map[Var]bool{}
-	add := func(c Choice) {
-		if s.choice(c); !seenChoices[c] {
-			seenChoices[c], all.choices = true, append(all.choices, c)
+// among makes follow keep to a known solution.
+func among(solution []bool) func(Var) answer {
+	return func(v Var) answer {
+		if solution[v] {
+			return met
 		}
+		return unmet
 	}
-	for _, root := range roots {
-		add(root)
-	}
-	for i := 0; i < len(all.choices) && !s.cancelled(); i++ {
-		for _, v := range s.candidates(all.choices[i]) {
-			if seenVars[v] || s.cancelled() {
-				continue
-			}
-			seenVars[v], all.vars = true, append(all.vars, v)
-			for _, need := range s.node(v).Needs {
-				if s.needBinds(need) {
-					add(need)
-				}
-			}
-		}
-	}
-	return all
 }
-
-// forest is a union-find structure: each element holds its parent.
-type forest []int
-
-func newForest(size int) forest {
-	f := make(forest, size)
-	for i := range f {
-		f[i] = i
-	}
-	return f
-}
-
-func (f forest) find(i int) int {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
-}
-
-func (f forest) union(a, b int) { f[f.find(b)] = f.find(a) }

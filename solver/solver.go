@@ -3,14 +3,13 @@
 //
 // The caller describes a [Graph], which is explored only as far as needed. Most
 // problems are settled by a plain descent through the choices; the gini SAT
-// solver decides those parts on which descent gives up. Equal calls give equal
-// results.
+// solver decides those parts on which descent gives up, or all of them if asked.
+// Equal calls give equal results.
 package solver
 
 import (
 	"context"
 	"errors"
-	"slices"
 )
 
 // Var is something that can be selected. Like groups and choices, variables are
@@ -75,167 +74,96 @@ type Solution struct {
 // ErrUnsatisfiable says that the required roots cannot all be met.
 var ErrUnsatisfiable = errors.New("the required choices cannot all be met")
 
+// ErrUndecided says that a problem needs more than Solver.MaxSteps allows.
+var ErrUndecided = errors.New("the problem was not decided within the steps allowed")
+
 // Solver solves problems over one graph at a time, reusing its memory. Call
 // Reset first. It is not safe for concurrent use.
 type Solver struct {
-	graph   Graph
-	vars    []varState
-	choices []choiceState
-	groups  []groupState
+	// SATOnly leaves out the descent, so that gini makes every decision.
+	SATOnly bool
+	// MaxSteps, if positive, leaves out gini and bounds the candidates that are
+	// looked at after each Reset. Unlike a deadline, it always ends at the same point.
+	MaxSteps int
 
-	ctx   context.Context // of the call under way
-	err   error           // set once ctx has ended
-	ticks uint
-
+	tables
 	descent descent
-	scope   scope
 	witness witness
 
-	solution     Solution
-	roots, near  []Choice
+	picks        []Pick // of the last Solve
+	steps        int
 	patience     int // dead ends that a descent may meet before it gives up
 	giniFormulas int // how many were built
-}
-
-type varState struct {
-	Node
-	loaded bool
-	picked bool
-	root   Choice // in the witness: the root that led to it
-}
-
-type choiceState struct {
-	candidates []Var
-	loaded     bool
-	waived     bool
-	inCore     bool
-	deadIn     uint32 // the descent that found that nothing can meet it
-	blamedIn   uint32 // the descent that last blamed it
-}
-
-type groupState struct {
-	holder    int32 // one more than the index of the first pick in it, or zero
-	witnessed Var   // one more than the first witness variable in it, or zero
-	inCore    bool
-	blamedIn  uint32
 }
 
 // A failed descent should cost about as much as loading gini, which grows with
 // the problem. So one pass down a long list of candidates never exhausts it.
 const defaultPatience, varsPerPatience = 1000, 500
 
-// Reset forgets everything, and makes the solver work on graph.
+// Reset forgets everything but its settings, and makes the solver work on graph.
 func (s *Solver) Reset(graph Graph) {
-	clear(s.vars)
-	clear(s.choices)
-	s.graph, s.ctx, s.patience = graph, nil, defaultPatience
-	s.vars, s.choices, s.groups = s.vars[:0], s.choices[:0], s.groups[:0]
+	s.tables.reset(graph)
 	s.descent.frames, s.descent.epoch = s.descent.frames[:0], 0
 	s.witness = witness{groups: s.witness.groups[:0]}
-	s.solution.Picks = s.solution.Picks[:0]
+	s.picks, s.steps, s.patience = s.picks[:0], 0, defaultPatience
 }
 
-// Solve admits what it can of p, and returns the most preferred solution, which
-// is valid until the next Solve or Reset. Its error is ErrUnsatisfiable or ctx's.
+// Solve admits what it can of p, and returns the most preferred solution, which is
+// valid until the next Solve or Reset. Its error is ErrUnsatisfiable, ErrUndecided or ctx's.
 func (s *Solver) Solve(ctx context.Context, p Problem) (Solution, error) {
-	s.ctx, s.err = ctx, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return Solution{}, err
+	}
 	for i := range s.choices {
 		s.choices[i].waived = false
 	}
-	s.solution = Solution{Picks: s.solution.Picks[:0], Dropped: s.solution.Dropped[:0]}
-	s.roots = append(append(s.roots[:0], p.Required...), p.Optional...)
-	solved := s.descend(s.roots, nil) == met || s.admit(p) && s.search(s.roots, preferredSolution)
-	if s.witness.current = false; s.err != nil {
-		return Solution{}, s.err
+	s.witness.current = false
+
+	var dropped []Choice
+	found := outcome{answer: undecided}
+	if !s.SATOnly {
+		found = s.descend(ctx, query{roots: joined(p.Required, p.Optional)})
 	}
-	if !solved {
-		return Solution{}, ErrUnsatisfiable
+	if found.answer != met {
+		admitted, err := s.admit(ctx, p)
+		if err != nil {
+			return Solution{}, err
+		}
+		dropped = admitted.dropped
+		found = s.search(ctx, query{roots: admitted.roots, preferred: true})
 	}
-	s.solution.Picks = s.descent.appendPicks(s.solution.Picks)
-	return s.solution, nil
+	if found.answer != met {
+		return Solution{}, failure(ctx, found.answer)
+	}
+	s.picks = append(s.picks[:0], found.picks...)
+	return Solution{Picks: s.picks, Dropped: dropped}, nil
 }
 
-// admit leaves the roots that are kept in s.roots.
-func (s *Solver) admit(p Problem) bool {
-	if !s.search(p.Required, anySolution) && !s.admitNeeds(p) {
+// failure returns the error for an answer other than met.
+func failure(ctx context.Context, a answer) error {
+	switch {
+	case a == unmet:
+		return ErrUnsatisfiable
+	case ctx.Err() != nil:
+		return ctx.Err()
+	default:
+		return ErrUndecided
+	}
+}
+
+// step counts some work, and reports whether it may go on. It is cheap enough for an inner loop.
+func (s *Solver) step(ctx context.Context) bool {
+	s.steps++
+	if s.MaxSteps > 0 && s.steps > s.MaxSteps {
 		return false
 	}
-	s.replaceWitness()
-	s.roots = s.roots[:len(p.Required)]
-	for _, root := range p.Optional {
-		if s.fits(root) {
-			s.roots = append(s.roots, root)
-		} else {
-			s.solution.Dropped = append(s.solution.Dropped, root)
-		}
-	}
-	return true
+	return s.steps%64 != 0 || ctx.Err() == nil
 }
 
-func (s *Solver) admitNeeds(p Problem) bool {
-	for _, need := range p.Waivable {
-		s.choice(need).waived = true
+// joined returns the choices of both lists, and may return either one itself.
+func joined(first, second []Choice) []Choice {
+	if len(first) == 0 {
+		return second
 	}
-	for _, need := range p.Waivable {
-		if s.choice(need).waived = false; !s.search(p.Required, anySolution) {
-			s.choice(need).waived = true
-			s.solution.Dropped = append(s.solution.Dropped, need)
-		}
-	}
-	return s.search(p.Required, anySolution)
-}
-
-// cancelled is cheap enough for an inner loop.
-func (s *Solver) cancelled() bool {
-	if s.ticks++; s.ticks%64 == 0 && s.err == nil {
-		s.err = s.ctx.Err()
-	}
-	return s.err != nil
-}
-
-// node loads v. Pointers into the solver's tables last until the next load.
-func (s *Solver) node(v Var) *varState {
-	if !s.vars[v].loaded {
-		s.loadNode(v)
-	}
-	return &s.vars[v]
-}
-
-func (s *Solver) loadNode(v Var) {
-	node := s.graph.Node(v)
-	for _, g := range node.Groups {
-		s.groups = grown(s.groups, int(g))
-	}
-	for _, c := range node.Needs {
-		s.choices = grown(s.choices, int(c))
-	}
-	s.vars[v].Node, s.vars[v].loaded = node, true
-}
-
-func (s *Solver) choice(c Choice) *choiceState {
-	s.choices = grown(s.choices, int(c))
-	return &s.choices[c]
-}
-
-func (s *Solver) candidates(c Choice) []Var {
-	state := s.choice(c)
-	if !state.loaded {
-		state.candidates, state.loaded = s.graph.Candidates(c), true
-		if len(state.candidates) > 0 {
-			s.vars = grown(s.vars, int(slices.Max(state.candidates)))
-		}
-	}
-	return state.candidates
-}
-
-// grown extends table with zero values until index is in it.
-func grown[T any](table []T, index int) []T {
-	if index < len(table) {
-		return table
-	}
-	return append(table, make([]T, index+1-len(table))...)
-}
-
-func (s *Solver) exclusive(a, b Var) bool {
-	return a != b && (s.vars[a].Class == 0 || s.vars[a].Class != s.vars[b].Class)
+	return append(first[:len(first):len(first)], second...)
 }

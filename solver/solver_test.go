@@ -181,21 +181,27 @@ func checkCore(t *testing.T, admitted brute, subject Choice, core Core) {
 }
 
 func TestAgreesWithBruteForce(t *testing.T) {
-	const problems = 1500
+	const problems = 1000
 	var s Solver
 	reached, cores := 0, 0
 	for seed := range uint64(problems) {
 		graph, problem := randomProblem(rand.New(rand.NewPCG(seed, 1)))
 		want, admitted, wantErr := bruteSolve(graph, problem)
 		// Problems small enough to enumerate never exhaust the default patience.
-		for _, patience := range []int{defaultPatience, 0} {
+		const satOnly = -1
+		for _, patience := range []int{defaultPatience, 0, satOnly} {
 			s.Reset(graph)
-			s.patience, s.giniFormulas = patience, 0
+			s.patience, s.giniFormulas, s.SATOnly = patience, 0, patience == satOnly
 			got, err := s.Solve(t.Context(), problem)
 			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || !errors.Is(err, wantErr) {
 				t.Fatalf("seed %d, patience %d: error %v, want %v (-want +got):\n%s", seed, patience, err, wantErr, diff)
 			}
-			reached += min(s.giniFormulas, 1)
+			if s.SATOnly && (s.giniFormulas == 0 || s.descent.epoch > 0) {
+				t.Fatalf("seed %d: SATOnly made %d formulas and %d descents", seed, s.giniFormulas, s.descent.epoch)
+			}
+			if patience == 0 {
+				reached += min(s.giniFormulas, 1)
+			}
 			for _, root := range problem.Optional {
 				if err != nil {
 					break
@@ -248,6 +254,50 @@ func TestGiniDecidesWhatDescentCannot(t *testing.T) {
 	core, err := s.Core(t.Context(), roots[holes], slices.Concat(roots[:holes], roots[holes+1:]))
 	if err != nil || !slices.Equal(core.Choices, roots[:holes+1]) || len(core.Groups) != holes {
 		t.Errorf("Core = %v, %v; want just the crowded pigeons and their holes", core, err)
+	}
+}
+
+func TestMaxStepsLeavesAProblemUndecided(t *testing.T) {
+	graph := new(table)
+	easy, hard := graph.pigeons(20, 20), graph.pigeons(12, 11)
+	for _, c := range []struct {
+		roots []Choice
+		steps int
+		want  error
+	}{{easy, 1000, nil}, {easy, 100, ErrUndecided}, {hard, 1 << 30, ErrUndecided}} {
+		s := Solver{MaxSteps: c.steps}
+		s.Reset(graph)
+		if _, err := s.Solve(t.Context(), Problem{Optional: c.roots}); !errors.Is(err, c.want) || s.giniFormulas > 0 {
+			t.Errorf("%d roots in %d steps: got %v with %d formulas, want %v", len(c.roots), c.steps, err, s.giniFormulas, c.want)
+		}
+	}
+}
+
+func TestShrinkingIsBounded(t *testing.T) {
+	// Random three-literal clauses over 50 variables, past the point where they can all hold.
+	const variables, clauses = 50, 260
+	rng, graph := rand.New(rand.NewPCG(1, 1)), new(table)
+	for v := range 2 * variables {
+		graph.nodes = append(graph.nodes, Node{Groups: []Group{Group(v / 2)}})
+	}
+	var all Node
+	for range clauses {
+		var literals []Var
+		for _, v := range rng.Perm(variables)[:3] {
+			literals = append(literals, Var(2*v+rng.IntN(2)))
+		}
+		all.Needs = append(all.Needs, graph.addChoice(literals...))
+	}
+	graph.nodes = append(graph.nodes, all)
+	subject := graph.addChoice(2 * variables)
+	var s Solver
+	s.Reset(graph)
+	core, err := s.Core(t.Context(), subject, nil)
+	if err != nil || s.giniFormulas == 0 || s.giniFormulas > 1+mostSearches/hardSearch {
+		t.Fatalf("Core made %d formulas, with error %v", s.giniFormulas, err)
+	}
+	if found := s.search(t.Context(), query{roots: []Choice{subject}, scope: scope{only: &core}}); found.answer != unmet || len(core.Choices) > clauses {
+		t.Errorf("the %d choices of the core do not refute the subject", len(core.Choices))
 	}
 }
 

@@ -1,6 +1,9 @@
 package solver
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // witness is some solution for the roots admitted so far. It tells which of them
 // a further root could be in conflict with, so that admitting or refuting it
@@ -8,7 +11,6 @@ import "slices"
 type witness struct {
 	groups  []Group // those with a witnessed variable
 	current bool    // it is the last Solve's solution
-	picks   []Pick  // scratch
 }
 
 func (s *Solver) clearWitness() {
@@ -18,21 +20,16 @@ func (s *Solver) clearWitness() {
 	s.witness.groups = s.witness.groups[:0]
 }
 
-func (s *Solver) replaceWitness() {
+func (s *Solver) replaceWitness(picks []Pick) {
 	s.clearWitness()
-	s.extendWitness()
+	s.extendWitness(picks)
 }
 
-// extendWitness adds the descent's picks.
-func (s *Solver) extendWitness() {
-	s.witness.picks = s.descent.appendPicks(s.witness.picks[:0])
-	s.record(s.witness.picks)
-}
-
-func (s *Solver) record(picks []Pick) {
+func (s *Solver) extendWitness(picks []Pick) {
 	for _, p := range picks {
 		state := &s.vars[p.Var]
-		if state.root = p.Choice; p.Owner >= 0 {
+		state.root = p.Choice
+		if p.Owner >= 0 {
 			state.root = s.vars[picks[p.Owner].Var].root
 		}
 		for _, g := range state.Groups {
@@ -43,57 +40,54 @@ func (s *Solver) record(picks []Pick) {
 	}
 }
 
-// fits reports whether root can join s.roots, and if so makes the witness meet it.
-func (s *Solver) fits(root Choice) bool {
-	switch s.searchNear(root, s.roots) {
-	case met:
-		s.extendWitness()
-		return true
-	case stuck:
-		if s.searchAll(s.roots) {
-			s.replaceWitness()
-			return true
-		}
-	}
-	return false
+// localOutcome is the outcome for some roots, which settles it for more.
+type localOutcome struct {
+	outcome
+	roots []Choice
 }
 
-// searchNear solves the subject together with a growing set of the others,
-// s.near: those that it clashes with in the witness. The verdict is met if the
-// picks can join the witness, and stuck if the set stops growing first.
-func (s *Solver) searchNear(subject Choice, others []Choice) verdict {
-	s.near = append(s.near[:0], subject)
-	for s.search(s.near, anySolution) {
-		clash, size := false, len(s.near)
-		for _, f := range s.descent.frames {
-			for _, g := range s.vars[f.picked].Groups {
-				rival := s.groups[g].witnessed - 1
-				if rival < 0 || !s.exclusive(f.picked, rival) {
-					continue
-				}
-				clash = true
-				if root := s.vars[rival].root; !slices.Contains(s.near, root) && slices.Contains(others, root) {
-					s.near = append(s.near, root)
-				}
+// searchBeside answers whether the subject can be met together with the others.
+// It searches with a growing set of them: those that the subject clashes with in
+// the witness, and all of them if that set stops growing before the clashes end.
+func (s *Solver) searchBeside(ctx context.Context, subject Choice, others []Choice) localOutcome {
+	roots := []Choice{subject}
+	for {
+		found := localOutcome{s.search(ctx, query{roots: roots}), roots}
+		if found.answer != met || len(roots) > len(others) {
+			return found
+		}
+		rivals := s.rivals(found.picks)
+		if len(rivals) == 0 {
+			return found
+		}
+		roots = appendNew(roots, slices.DeleteFunc(rivals, func(root Choice) bool { return !slices.Contains(others, root) }))
+		if len(roots) == len(found.roots) {
+			roots = appendNew(roots, others)
+			return localOutcome{s.search(ctx, query{roots: roots}), roots}
+		}
+	}
+}
+
+// rivals returns the roots whose variables in the witness clash with the picks.
+func (s *Solver) rivals(picks []Pick) (roots []Choice) {
+	for _, pick := range picks {
+		for _, g := range s.vars[pick.Var].Groups {
+			rival := s.groups[g].witnessed - 1
+			if rival >= 0 && s.exclusive(pick.Var, rival) && !slices.Contains(roots, s.vars[rival].root) {
+				roots = append(roots, s.vars[rival].root)
 			}
 		}
-		if !clash {
-			return met
-		}
-		if len(s.near) == size {
-			return stuck
-		}
 	}
-	return unmet
+	return roots
 }
 
-// searchAll follows searchNear with a search that has all of the others.
-func (s *Solver) searchAll(others []Choice) bool {
-	near := s.near
-	for _, root := range others {
-		if !slices.Contains(near, root) {
-			s.near = append(s.near, root)
+// appendNew appends those of some distinct roots that the list lacks.
+func appendNew(list, roots []Choice) []Choice {
+	known := list
+	for _, root := range roots {
+		if !slices.Contains(known, root) {
+			list = append(list, root)
 		}
 	}
-	return s.search(s.near, anySolution)
+	return list
 }
