@@ -97,6 +97,7 @@ func (b *Builder) AddBundle(spec BundleSpec) {
 	b.edit(spec.Package, spec.footprint(), func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
 		bundle, release := d.properties.parseBundle(spec, semver.Parse)
+		bundle.checkRulesNow()
 		bundle.spoil(cmp.Or(checkPublished(bundle, release), d.images.check(spec.Image)))
 		bundle.metadata, bundle.place = d.metadata.lookup(spec), d.place(spec.Position)
 		if b.Describe != nil && spec.Image != "" && spec.InstallModes == nil {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -35,15 +36,18 @@ type rareFields struct {
 	labels      []string
 	manifests   [][]byte
 	deprecation string
+	rules       *ruleCheck // of a bundle in no catalog, if it has CEL rules
 }
 
 // NewBundle parses a bundle that belongs to no catalog, such as an installed
 // one. Package, Version and Image are optional. A fault is reported by
-// [Bundle.Err], and whatever could be parsed still counts.
+// [Bundle.Err], and whatever could be parsed still counts. Its CEL rules cost
+// nothing until they are needed: see [Bundle.CheckedRequirements].
 func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	table := newPropertyTable(limits)
 	spec, _ = withoutBulk(spec, table.limits)
 	b, _ := table.parseBundle(spec, semver.ParseTolerant)
+	b.checkRulesLater()
 	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil {
 		b.metadata = new(metadataTable).lookup(spec)
 	}
@@ -93,7 +97,10 @@ func (b *Bundle) Image() string { return b.image }
 func (b *Bundle) APIs() []API { return b.apis }
 
 // Requirements returns what it needs, in property order.
-func (b *Bundle) Requirements() []*Requirement { return b.requirements }
+func (b *Bundle) Requirements() []*Requirement {
+	requirements, _ := b.CheckedRequirements(context.Background()) // only a context's end is an error
+	return requirements
+}
 
 // Withdrawn reports whether it has the olm.deprecated property, which forbids
 // installing it. A Deprecation only warns.
@@ -108,7 +115,15 @@ func (b *Bundle) Channel() *Channel { return b.channel }
 func (b *Bundle) Index() int { return int(b.rank) }
 
 // Err returns the fault that spoils it, if any.
-func (b *Bundle) Err() error { return b.readRare().err }
+func (b *Bundle) Err() error {
+	switch {
+	case b.rare == nil:
+		return nil
+	case b.rare.err == nil && b.rare.rules != nil:
+		return b.rare.rules.run(context.Background()).fault
+	}
+	return b.rare.err
+}
 
 // Manifests returns the objects of a bundle that has no image, as JSON or YAML.
 func (b *Bundle) Manifests() [][]byte { return b.readRare().manifests }
@@ -180,9 +195,6 @@ func (t *propertyTable) parseBundle(spec BundleSpec, parseVersion func(string) (
 		} else {
 			b.setVersion(parsed)
 		}
-	}
-	for _, r := range b.requirements {
-		b.spoil(tolerate(r.tryOn(b)))
 	}
 	return b, string(identity.Release)
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -44,11 +45,15 @@ func compareVersions(left, right ref.Val) ref.Val {
 
 type celRule struct {
 	source    string
-	program   cel.Program
+	program   func() (cel.Program, error) // compiles it, once
 	costLimit uint64
 }
 
-func compileCEL(source string, limits Limits) (*celRule, error) {
+func newCELRule(source string, limits Limits) *celRule {
+	return &celRule{source, sync.OnceValues(func() (cel.Program, error) { return compileCEL(source, limits) }), limits.CELCost}
+}
+
+func compileCEL(source string, limits Limits) (cel.Program, error) {
 	env, err := celEnvironment()
 	if err != nil {
 		return nil, err
@@ -57,7 +62,7 @@ func compileCEL(source string, limits Limits) (*celRule, error) {
 	if issues.Err() == nil {
 		most := limits.ConstraintBytes / celBytesPerTerm
 		if inlinedSize(ast.NavigateAST(checked.NativeRep()), nil, most) > most {
-			return nil, fmt.Errorf("its CEL rule is %w of %d terms", document.ErrTooLarge, most)
+			return nil, fmt.Errorf("its CEL rule is %w of %d terms", document.ConstraintBytes, most)
 		}
 		checked, issues = env.Check(checked)
 	}
@@ -71,31 +76,37 @@ func compileCEL(source string, limits Limits) (*celRule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its CEL rule does not compile: %w", err)
 	}
-	return &celRule{source, program, limits.CELCost}, nil
+	return program, nil
 }
 
-// celMeter adds up the cost of a series of evaluations. Once err is set, no
-// further rule is run.
+// celMeter adds up the cost of a series of evaluations. Once it has either
+// error, no further rule is run.
 type celMeter struct {
-	spent uint64
-	err   error
+	spent   uint64
+	err     error // the rules cost too much
+	stopped error // the context ended
 }
 
 // matches treats a rule that fails on a bundle as one that does not match it.
-func (r *celRule) matches(b *Bundle, meter *celMeter) bool {
-	if meter.err != nil {
+func (r *celRule) matches(ctx context.Context, b *Bundle, meter *celMeter) bool {
+	meter.stopped = ctx.Err()
+	if meter.err != nil || meter.stopped != nil {
+		return false
+	}
+	program, err := r.program()
+	if err != nil {
 		return false
 	}
 	properties := make([]ref.Val, len(b.properties))
 	for i, p := range b.properties {
 		properties[i] = p.forCEL()
 	}
-	result, details, err := r.program.Eval(map[string]any{"properties": types.NewRefValList(types.DefaultTypeAdapter, properties)})
+	result, details, err := program.Eval(map[string]any{"properties": types.NewRefValList(types.DefaultTypeAdapter, properties)})
 	if cost := details.ActualCost(); cost != nil {
 		meter.spent += *cost
 	}
 	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled || meter.spent/celScanFactor > r.costLimit {
-		meter.err = fmt.Errorf("the cost of its CEL rule is %w of %d", document.ErrTooLarge, r.costLimit)
+		meter.err = fmt.Errorf("the cost of its CEL rule is %w of %d", document.CELCost, r.costLimit)
 	}
 	return err == nil && result == types.True
 }

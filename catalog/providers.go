@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
-	"sync/atomic"
 )
 
 // providerIndex finds the bundles that pass a test. All its lists are in rank order.
@@ -14,72 +12,28 @@ type providerIndex struct {
 	byAPI   map[API][]*Bundle
 	byLabel map[string][]*Bundle
 
-	// Tests that no key describes come from other catalogs and installed
-	// bundles too, so they are indexed on first use.
-	scans     sync.Map // scanKey to scanResult
-	scanCount atomic.Int32
+	scans scanMemo
 }
-
-type scanKey struct {
-	source    propertyKey
-	costLimit uint64
-}
-
-type scanResult struct {
-	providers []*Bundle
-	err       error
-}
-
-// maxScans bounds what a long-lived snapshot remembers.
-const maxScans = 4096
 
 // AppendProviders appends the bundles of any channel's order that meet r, best
 // first: default channels, then by package, channel and channel order. Spoiled
-// bundles are included. It appends none and returns an error if ctx ends or the
-// search exceeds r's CEL cost limit.
+// bundles are included. It appends none and returns an error if the search exceeds
+// r's CEL cost limit, or if no index serves r and ctx ends. A search that was cut
+// short goes on from there when it is repeated.
 func (s *Snapshot) AppendProviders(ctx context.Context, dst []*Bundle, r *Requirement) ([]*Bundle, error) {
 	if r.test.kind == testAPI {
 		return append(dst, s.index.byAPI[r.test.api]...), nil
 	}
 	if len(r.rules) > 0 || !r.test.keyed() {
-		result := s.scan(ctx, r)
-		return append(dst, result.providers...), result.err
+		providers, err := s.index.scans.search(ctx, r, s.narrow(&r.test))
+		return append(dst, providers...), err
 	}
 	for _, b := range s.narrow(&r.test) {
-		if r.test.passes(b, nil) {
+		if r.test.passes(ctx, b, nil) {
 			dst = append(dst, b)
 		}
 	}
 	return dst, nil
-}
-
-func (s *Snapshot) scan(ctx context.Context, r *Requirement) scanResult {
-	key := scanKey{source: r.source}
-	if len(r.rules) > 0 {
-		key.costLimit = r.rules[0].costLimit
-	}
-	if known, ok := s.index.scans.Load(key); ok {
-		return known.(scanResult)
-	}
-	var result scanResult
-	var meter celMeter
-	for _, b := range s.narrow(&r.test) {
-		if err := ctx.Err(); err != nil {
-			return scanResult{err: err}
-		}
-		if r.test.passes(b, &meter) {
-			result.providers = append(result.providers, b)
-		}
-		if meter.err != nil {
-			result = scanResult{err: meter.err}
-			break
-		}
-	}
-	if s.index.scanCount.Load() < maxScans {
-		s.index.scanCount.Add(1)
-		s.index.scans.Store(key, result)
-	}
-	return result
 }
 
 // keyed reports whether whatever passes the test is under some key of the index.

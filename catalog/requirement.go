@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,7 +43,30 @@ type test struct {
 }
 
 // MetBy reports whether b passes the test.
-func (r *Requirement) MetBy(b *Bundle) bool { return r.test.passes(b, new(celMeter)) }
+func (r *Requirement) MetBy(b *Bundle) bool {
+	met, _ := r.Test(context.Background(), b) // only a context's end is an error
+	return met
+}
+
+// Test is [Requirement.MetBy] under a context, which it consults only before it
+// runs a CEL rule. Its error is the context's.
+func (r *Requirement) Test(ctx context.Context, b *Bundle) (bool, error) {
+	var meter celMeter
+	met := r.test.passes(ctx, b, &meter)
+	if meter.stopped != nil {
+		return false, meter.stopped
+	}
+	return met, nil
+}
+
+// Target returns the package or else the API that it asks for, if it tests
+// nothing else, whichever type of property states it. Otherwise both are zero.
+func (r *Requirement) Target() (pkg string, api API) {
+	if r.test.kind == testPackage {
+		return r.test.name, API{}
+	}
+	return "", r.test.api
+}
 
 // MetByAPI reports whether the API alone, provided by no bundle, meets it: the
 // requirement asks for that API, and for nothing that only a bundle has.
@@ -70,7 +94,7 @@ func (r *Requirement) FailureMessage() string { return r.failureMessage }
 // String words the requirement so that it can follow "requires".
 func (r *Requirement) String() string { return r.test.String() }
 
-func (t *test) passes(b *Bundle, meter *celMeter) bool {
+func (t *test) passes(ctx context.Context, b *Bundle, meter *celMeter) bool {
 	switch t.kind {
 	case testAPI:
 		return slices.Contains(b.apis, t.api)
@@ -79,11 +103,11 @@ func (t *test) passes(b *Bundle, meter *celMeter) bool {
 	case testLabel:
 		return b.rare != nil && slices.Contains(b.rare.labels, t.name)
 	case testCEL:
-		return t.rule.matches(b, meter)
+		return t.rule.matches(ctx, b, meter)
 	default:
 		// "all" is decided by a part that fails; "any" and "not" by one that passes.
 		for i := range t.parts {
-			if t.parts[i].passes(b, meter) != (t.kind == testAll) {
+			if t.parts[i].passes(ctx, b, meter) != (t.kind == testAll) {
 				return t.kind == testAny
 			}
 		}
@@ -117,18 +141,6 @@ func (t *test) String() string {
 	return words[t.kind] + " [" + strings.Join(parts, ", ") + "]"
 }
 
-// tryOn runs the CEL rules on one bundle, to refuse at load those that cost too
-// much whatever they are given.
-func (r *Requirement) tryOn(b *Bundle) error {
-	var meter celMeter
-	for _, rule := range r.rules {
-		if rule.matches(b, &meter); meter.err != nil {
-			return fmt.Errorf("property %s: %w", typeConstraint, meter.err)
-		}
-	}
-	return nil
-}
-
 // constraintValue is an olm.constraint, of which the simple requirements are special cases.
 type constraintValue struct {
 	FailureMessage string             `json:"failureMessage"`
@@ -159,7 +171,7 @@ func parseRequirement(source propertyKey, limits Limits) (*Requirement, error) {
 		err = json.Unmarshal(value, &c.label, document.Caseless)
 	default:
 		if len(value) > limits.ConstraintBytes {
-			return nil, fmt.Errorf("its %d bytes are %w of %d", len(value), document.ErrTooLarge, limits.ConstraintBytes)
+			return nil, fmt.Errorf("its %d bytes are %w of %d", len(value), document.ConstraintBytes, limits.ConstraintBytes)
 		}
 		err = json.Unmarshal(value, &c, document.Caseless, json.RejectUnknownMembers(true))
 	}
@@ -196,9 +208,9 @@ func (r *Requirement) compile(c constraintValue, limits Limits) (t test, err err
 	case c.Not != nil:
 		t.kind, parts = testNot, c.Not.Constraints
 	case c.CEL != nil:
-		rule, err := compileCEL(c.CEL.Rule, limits)
+		rule := newCELRule(c.CEL.Rule, limits)
 		r.rules = append(r.rules, rule)
-		return test{kind: testCEL, rule: rule}, err
+		return test{kind: testCEL, rule: rule}, nil
 	default:
 		return t, errors.New("it requires nothing")
 	}
