@@ -37,12 +37,13 @@ import (
 type Objects struct {
 	// DefaultNamespace is given to objects that are decoded without one. The default is "default".
 	DefaultNamespace string
-	// Limits bound each stream, and the constraints of CSVs. Since a whole list
-	// is one object, ObjectBytes defaults to 256 MiB here.
+	// Limits bound each stream, and the constraints of CSVs. ObjectBytes defaults
+	// to 256 MiB here, since not every List can be read in parts.
 	Limits catalog.Limits
 
 	namespaces map[string]*namespace
 	errors     []*ObjectError
+	input      inputRecord
 }
 
 // namespace holds the objects of one namespace. The one named "" holds those that have none.
@@ -123,7 +124,7 @@ func (o *Objects) add(object runtime.Object, err error) {
 		if encoded, err := json.Marshal(typed.UnstructuredContent(), document.Lenient, json.Deterministic(true)); err != nil {
 			o.errors = append(o.errors, &ObjectError{Kind: object.GetObjectKind().GroupVersionKind().Kind, Err: err})
 		} else {
-			o.decode(document.Of(encoded), "", metav1.TypeMeta{})
+			o.decodeJSON(encoded)
 		}
 	default:
 		if items, err := meta.ExtractList(object); err == nil {
