@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"sync/atomic"
 )
 
 // Channel is an upgrade graph over some of a package's bundles.
@@ -13,6 +14,7 @@ type Channel struct {
 	err         error
 	deprecation string
 	place       place
+	index       atomic.Pointer[channelIndex] // of a long channel, from its first use
 }
 
 type entry struct {
@@ -24,6 +26,12 @@ type entry struct {
 
 func (e *entry) names(bundle string) bool {
 	return bundle != "" && (e.replaces == bundle || slices.Contains(e.skips, bundle))
+}
+
+// covers reports whether its edges lead from the installed bundle.
+func (e *entry) covers(installed *Bundle) bool {
+	return e.names(installed.name) ||
+		e.skipRange != nil && installed.versioned && e.skipRange.Contains(installed.version()) && e.bundle.version().GTE(installed.version())
 }
 
 // Name returns the channel's name.
@@ -63,9 +71,15 @@ func (c *Channel) Replaces(name string) string { return c.entry(name).replaces }
 func (c *Channel) Deprecation() string { return c.deprecation }
 
 func (c *Channel) entry(name string) entry {
-	for _, e := range c.entries {
-		if e.bundle.name == name {
-			return e
+	if x := c.indexed(); x != nil {
+		if i, found := x.positions[name]; found {
+			return c.entries[i]
+		}
+		return entry{}
+	}
+	for i := range c.entries {
+		if c.entries[i].bundle.name == name {
+			return c.entries[i]
 		}
 	}
 	return entry{}
@@ -75,15 +89,31 @@ func (c *Channel) entry(name string) entry {
 // upgrade: those ahead of it whose replaces, skips or skipRange covers it. A
 // skipRange never leads to a lower version.
 func (c *Channel) AppendSuccessors(dst []*Bundle, installed *Bundle) []*Bundle {
-	for i, b := range c.order {
-		if b.name == installed.name {
-			break
-		}
-		e := &c.entries[i]
-		if e.names(installed.name) ||
-			e.skipRange != nil && installed.versioned && e.skipRange.Contains(installed.version()) && b.version().GTE(installed.version()) {
-			dst = append(dst, b)
-		}
+	for i := c.successorFrom(0, installed); i < len(c.order); i = c.successorFrom(i+1, installed) {
+		dst = append(dst, c.order[i])
 	}
 	return dst
+}
+
+// BestSuccessor returns the first of those bundles, or nil, without finding the rest.
+func (c *Channel) BestSuccessor(installed *Bundle) *Bundle {
+	if i := c.successorFrom(0, installed); i < len(c.order) {
+		return c.order[i]
+	}
+	return nil
+}
+
+// successorFrom returns the first successor's position at or after start, or the
+// order's length. Start must not be behind the installed bundle.
+func (c *Channel) successorFrom(start int, installed *Bundle) int {
+	x := c.indexed()
+	for i := start; i < len(c.order) && c.order[i].name != installed.name; {
+		if c.entries[i].covers(installed) {
+			return i
+		}
+		if i++; x != nil {
+			i = x.advance(i, installed)
+		}
+	}
+	return len(c.order)
 }
