@@ -8,24 +8,29 @@ import (
 )
 
 // commentSize leaves some room in the 65,536 characters that GitHub allows a comment.
-const commentSize = 60_000
+const commentSize = 55_000
 
 func writeAuditMarkdown(p printer, r auditReport) error {
 	var page strings.Builder
 	page.WriteString("### Catalog audit\n\n" + markdownText(r.Summary) + "\n")
-	items := r.items()
-	if len(items) > 0 {
-		page.WriteString("\n")
-	}
-	for i, item := range items {
+	leftOut := 0
+	for _, section := range r.sections() {
 		if page.Len() > commentSize {
-			page.WriteString("- and " + count(len(items)-i, "other") + ", too many for one comment\n")
-			break
+			leftOut += len(section)
+			continue
 		}
-		page.WriteString("- **" + string(item.Severity) + "** " + markdownText(item.subject()+": "+item.Message+" ("+item.source()+")") + "\n")
-		if item.lastOfItsNext {
-			page.WriteString("  - next: " + markdownText(item.Next) + "\n")
+		page.WriteString("\n")
+		for _, item := range section {
+			if page.Len() > commentSize {
+				leftOut++
+				continue
+			}
+			page.WriteString("- **" + string(item.Severity) + "** " + markdownText(item.String()) + "\n")
 		}
+		page.WriteString("\n> Next: " + markdownText(section[0].Next) + "\n")
+	}
+	if leftOut > 0 {
+		page.WriteString("\nNot shown, to fit in a comment: " + count(leftOut, "finding") + ".\n")
 	}
 	for _, remark := range r.Remarks {
 		page.WriteString("\nNote: " + markdownText(remark) + ".\n")

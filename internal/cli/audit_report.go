@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
@@ -87,55 +89,41 @@ func summarizeAudit(found *audit.Report, onlyNew bool) string {
 type auditItem struct {
 	auditFinding
 	channels []string
-	// lastOfItsNext is false if the following item has the same next step, and so says it for both.
-	lastOfItsNext bool
 }
 
-func (r auditReport) items() (items []auditItem) {
+// sections gathers the items that have one severity and next step, so that the step is said once.
+func (r auditReport) sections() [][]auditItem {
 	type likeness struct {
 		severity           resolver.Severity
-		pkg, message, next string
+		next, pkg, message string
 	}
-	indexes := map[likeness]int{}
-	for _, f := range r.Findings {
-		key := likeness{f.Severity, f.Package, f.Message, f.Next}
-		if _, known := indexes[key]; !known {
-			indexes[key], items = len(items), append(items, auditItem{auditFinding: f})
-		}
-		if f.Channel != "" {
-			items[indexes[key]].channels = append(items[indexes[key]].channels, f.Channel)
-		}
-	}
-	for i := range items {
-		items[i].lastOfItsNext = i == len(items)-1 || items[i+1].Next != items[i].Next || items[i+1].Severity != items[i].Severity ||
-			items[i].Edit != nil && items[i+1].Package != items[i].Package
-	}
-	return items
+	alike := group.By(r.Findings, func(f auditFinding) likeness { return likeness{f.Severity, f.Next, f.Package, f.Message} })
+	items := each(alike, func(findings []auditFinding) auditItem {
+		return auditItem{findings[0], each(findings, func(f auditFinding) string { return f.Channel })}
+	})
+	return group.By(items, func(item auditItem) likeness { return likeness{severity: item.Severity, next: item.Next} })
 }
 
-func (item auditItem) subject() string {
-	switch {
-	case item.Package == "":
-		return "catalog"
-	case len(item.channels) == 0:
-		return item.Package
+func (item auditItem) String() string {
+	subject := cmp.Or(item.Package, "catalog")
+	if item.Channel != "" {
+		subject += "/" + text.List(item.channels, "and", 12)
 	}
-	return item.Package + "/" + text.List(item.channels, "and", 4)
-}
-
-// source gives its code, and its file and line if those are known.
-func (item auditItem) source() string {
-	return strings.TrimSuffix(string(item.Code)+", "+catalog.Position{File: item.File, Line: item.Line}.String(), ", ")
+	source := string(item.Code)
+	if at := (catalog.Position{File: item.File, Line: item.Line}).String(); at != "" {
+		source += ", " + at
+	}
+	return subject + ": " + item.Message + " (" + source + ")"
 }
 
 func writeAuditTable(p printer, r auditReport) error {
 	const margin = len("warning  ")
-	for _, item := range r.items() {
-		p.paragraph(item.subject()+": "+item.Message+" ("+item.source()+")", cell{stateStyles[string(item.Severity)], pad(string(item.Severity), margin)})
-		if item.lastOfItsNext {
-			p.paragraph(item.Next, cell{faint, pad("next:", margin)})
-			p.line(plain, "")
+	for _, section := range r.sections() {
+		for _, item := range section {
+			p.paragraph(item.String(), cell{stateStyles[string(item.Severity)], pad(string(item.Severity), margin)})
 		}
+		p.paragraph(section[0].Next, cell{faint, pad("next:", margin)})
+		p.line(plain, "")
 	}
 	for _, remark := range r.Remarks {
 		p.line(faint, remark)

@@ -47,13 +47,11 @@ func (l listing) stops(c *catalog.Channel) []*graphStop {
 			from.edge = graphEdge{stops[i], "replaces", true}
 		}
 	}
-	var successors []*catalog.Bundle
 	for _, s := range stops {
-		successors = c.AppendSuccessors(successors[:0], s.bundle)
-		if len(successors) > 0 && s.edge.to == byName[successors[0].Name()] {
+		if best := c.BestSuccessor(s.bundle); best != nil && s.edge.to == byName[best.Name()] {
 			s.edge.closed = false
-		} else if len(successors) > 0 {
-			s.edge = graphEdge{to: byName[successors[0].Name()], field: "skipRange"}
+		} else if best != nil {
+			s.edge = graphEdge{to: byName[best.Name()], field: "skipRange"}
 		}
 		if s.edge.to != nil {
 			s.edge.to.arrivals++

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 )
@@ -82,16 +83,13 @@ func (l listing) writeChannel(p printer, c *catalog.Channel) {
 		writeHead(p, c.Head())
 	}
 	stops := l.stops(c)
-	scale := versions.NewScale(each(stops, func(s *graphStop) *catalog.Bundle { return s.bundle }))
+	bundles := each(stops, func(s *graphStop) *catalog.Bundle { return s.bundle })
+	scale := versions.NewScale(bundles)
 	deprecations := []string{text.Fold(c.Deprecation())}
-	noticed := map[string][]string{}
-	for _, s := range stops {
-		notice := text.Fold(s.bundle.Deprecation())
-		noticed[notice] = append(noticed[notice], s.bundle.Name())
-	}
-	delete(noticed, "")
-	for _, notice := range slices.Sorted(maps.Keys(noticed)) {
-		deprecations = append(deprecations, scale.Words(noticed[notice])+": "+notice)
+	for _, alike := range group.By(bundles, (*catalog.Bundle).Deprecation) {
+		if notice := text.Fold(alike[0].Deprecation()); notice != "" {
+			deprecations = append(deprecations, scale.Words(each(alike, (*catalog.Bundle).Name))+": "+notice)
+		}
 	}
 	writeListField(p, "deprecated", deprecations...)
 	writeListField(p, "stranded", scale.Words(l.stranded[c.Name()]))

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -139,7 +140,7 @@ func (a *auditor) auditPackage(ctx context.Context, name string) (Report, error)
 	}
 	r := &reporter{auditor: a, pkg: name, survey: s, allowance: newAllowance(a.budget), scales: map[string]versions.Scale{}}
 	report := Report{Findings: r.invalid(), Users: s.users, UnknownModes: s.unknownModes}
-	for _, alike := range groupBy(harms, harm.likeness) {
+	for _, alike := range group.By(harms, harm.likeness) {
 		finding, err := r.harmed(ctx, alike)
 		if err != nil {
 			return Report{}, err
@@ -165,19 +166,4 @@ func (a *auditor) newHarms(ctx context.Context, name string, s *survey) ([]harm,
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(s.harms), func(h harm) bool { return known.suffered[h.victim] }), nil
-}
-
-// groupBy gathers the items of equal key, in order of first appearance.
-func groupBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) (groups [][]Item) {
-	indexes := map[Key]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		i, known := indexes[key]
-		if !known {
-			i, indexes[key] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
 }

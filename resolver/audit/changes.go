@@ -2,9 +2,11 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -22,7 +24,7 @@ func (r *reporter) changes() (findings []Finding) {
 			rewrites = append(rewrites, rewrite{b.Name(), text.List(parts, "and", len(parts))})
 		}
 	}
-	for _, alike := range groupBy(rewrites, func(w rewrite) string { return w.parts }) {
+	for _, alike := range group.By(rewrites, func(w rewrite) string { return w.parts }) {
 		var names []string
 		for _, w := range alike {
 			names = append(names, w.bundle)
@@ -42,7 +44,7 @@ func (r *reporter) changes() (findings []Finding) {
 // rewrittenParts names what differs between two bundles of one name. What either
 // catalog does not state is no difference.
 func rewrittenParts(before, now *catalog.Bundle) (parts []string) {
-	if before == nil || len(before.Properties()) == 0 || len(now.Properties()) == 0 {
+	if before == nil || !hasVersion(before) || !hasVersion(now) {
 		return nil
 	}
 	if before.Image() != now.Image() {
@@ -65,10 +67,17 @@ func rewrittenParts(before, now *catalog.Bundle) (parts []string) {
 	return parts
 }
 
+// hasVersion is false for a bundle of which only the name could be read.
+func hasVersion(b *catalog.Bundle) bool {
+	_, known := b.Version()
+	return known
+}
+
 // sameProperties disregards their order, which differs between sources.
 func sameProperties(a, b *catalog.Bundle) bool {
+	compare := func(p, q catalog.Property) int { return cmp.Or(cmp.Compare(p.Type, q.Type), bytes.Compare(p.Value, q.Value)) }
 	first, second := a.Properties(), b.Properties()
-	return len(first) == len(second) && !slices.ContainsFunc(first, func(p catalog.Property) bool {
-		return !slices.ContainsFunc(second, func(q catalog.Property) bool { return p.Type == q.Type && bytes.Equal(p.Value, q.Value) })
-	})
+	slices.SortFunc(first, compare)
+	slices.SortFunc(second, compare)
+	return slices.CompareFunc(first, second, compare) == 0
 }

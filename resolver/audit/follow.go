@@ -40,6 +40,7 @@ type stateKey struct {
 
 // follower follows the users of one package.
 type follower struct {
+	audited   *catalog.Snapshot
 	empty     resolver.Request
 	pkg       string
 	allowance *allowance
@@ -62,16 +63,23 @@ func (f *follower) stateOf(request resolver.Request) (s *state) {
 	return s
 }
 
-func (f *follower) subscribe(u user) resolver.Request {
+func (f *follower) subscribe(channel string) resolver.Request {
 	request := f.empty
 	// With no creation time it would count as newer than its own dependencies.
-	request.Subscriptions = []resolver.Subscription{{Name: userSubscription, Created: time.Unix(0, 0), Catalog: auditedID, Package: f.pkg, Channel: u.channel}}
+	request.Subscriptions = []resolver.Subscription{{Name: userSubscription, Created: time.Unix(0, 0), Catalog: auditedID, Package: f.pkg, Channel: channel}}
+	return request
+}
+
+// alone returns the namespace that has just that bundle.
+func (f *follower) alone(channel string, b *catalog.Bundle) resolver.Request {
+	request := f.subscribe(channel)
+	request.Subscriptions[0].CurrentCSV, request.Installed = b.Name(), []resolver.Installed{{Bundle: b}}
 	return request
 }
 
 // install returns why a new subscription cannot start at the user's bundle, or nil.
 func (f *follower) install(ctx context.Context, u user) (*refusal, error) {
-	request := f.subscribe(u)
+	request := f.subscribe(u.channel)
 	request.Subscriptions[0].StartingCSV = u.bundle.Name()
 	result, err := f.allowance.resolve(ctx, request)
 	if err != nil {
@@ -96,10 +104,15 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 		from, to *catalog.Bundle // the same if only dependencies change
 	}
 	var steps []step
-	request := f.subscribe(u)
-	request.Subscriptions[0].CurrentCSV, request.Installed = u.bundle.Name(), []resolver.Installed{{Bundle: u.bundle}}
+	request := f.alone(u.channel, u.bundle)
 	at := f.stateOf(request)
 	for at.ahead == nil {
+		if to := f.plainUpgrade(request); to != nil {
+			steps = append(steps, step{at, request.Installed[0].Bundle, to})
+			request = f.alone(u.channel, to)
+			at = f.stateOf(request)
+			continue
+		}
 		result, err := f.allowance.resolve(ctx, request)
 		if err != nil {
 			return way{}, err
@@ -120,6 +133,21 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 	return *at.ahead, nil
 }
 
+// plainUpgrade returns the best successor of a lone bundle, if nothing can stand in
+// its way. The resolver would choose it too, but only after listing all the others:
+// where skipRanges are wide, that costs the square of the channel's length in all.
+func (f *follower) plainUpgrade(request resolver.Request) *catalog.Bundle {
+	c := channelIn(f.audited, f.pkg, request.Subscriptions[0].Channel)
+	if c == nil || len(request.Installed) > 1 || request.SATOnly {
+		return nil
+	}
+	best := c.BestSuccessor(request.Installed[0].Bundle)
+	if best == nil || len(best.Requirements()) > 0 || best.Err() != nil || best.Withdrawn() {
+		return nil
+	}
+	return best
+}
+
 // through returns the way that begins with an upgrade, and goes on as w.
 func (w way) through(from, to *catalog.Bundle) *way {
 	if from == to {
@@ -128,10 +156,10 @@ func (w way) through(from, to *catalog.Bundle) *way {
 	modes, known := lostModes(from, to)
 	w.unknownModes = !known
 	if modes != nil {
-		w.lostModes = &loss{to, wordModes(modes)}
+		w.lostModes = &loss{to: to, modes: modes}
 	}
 	if apis := lostAPIs(from, to); apis != nil {
-		w.lostAPIs = &loss{to, wordAPIs(apis)}
+		w.lostAPIs = &loss{to: to, apis: apis}
 	}
 	return &w
 }

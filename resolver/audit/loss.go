@@ -1,16 +1,20 @@
 package audit
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
 // loss is what an upgrade takes away.
 type loss struct {
-	to   *catalog.Bundle
-	what string
+	to    *catalog.Bundle
+	modes []catalog.InstallMode
+	apis  []catalog.API
 }
 
 func lostModes(from, to *catalog.Bundle) (lost []catalog.InstallMode, known bool) {
@@ -41,25 +45,32 @@ func lostAPIs(from, to *catalog.Bundle) (lost []catalog.API) {
 	return lost
 }
 
-func wordModes(modes []catalog.InstallMode) string {
-	var names []string
-	for _, mode := range modes {
-		names = append(names, string(mode))
-	}
-	return "support for " + text.List(names, "and", len(names))
-}
-
-// wordAPIs gives "v1alpha1 of Account and Entry".
-func wordAPIs(apis []catalog.API) string {
-	var clauses []string
-	for _, ofVersion := range groupBy(apis, func(api catalog.API) string { return api.Version }) {
-		var kinds []string
-		for _, api := range ofVersion {
-			kinds = append(kinds, api.Kind)
+// wordLosses gives "support for OwnNamespace", or "v1alpha1 and v1beta1 of Account
+// and Entry". If the users' losses differ, it gives them all.
+func wordLosses(harms []harm) string {
+	var modes []string
+	versionsOf := map[string][]string{} // by kind
+	conjunction := "and"
+	for _, h := range harms {
+		for _, mode := range h.loss.modes {
+			modes = append(modes, string(mode))
 		}
-		slices.Sort(kinds)
-		clauses = append(clauses, ofVersion[0].Version+" of "+text.List(kinds, "and", 4))
+		for _, api := range h.loss.apis {
+			versionsOf[api.Kind] = append(versionsOf[api.Kind], api.Version)
+		}
+		if !slices.Equal(h.loss.modes, harms[0].loss.modes) || !slices.Equal(h.loss.apis, harms[0].loss.apis) {
+			conjunction = "or"
+		}
 	}
-	slices.Sort(clauses)
-	return text.List(clauses, "as well as", len(clauses))
+	list := func(items []string) string {
+		return text.List(slices.Compact(slices.Sorted(slices.Values(items))), conjunction, 5)
+	}
+	if modes != nil {
+		return "support for " + list(modes)
+	}
+	var clauses []string
+	for _, kinds := range group.By(slices.Sorted(maps.Keys(versionsOf)), func(kind string) string { return list(versionsOf[kind]) }) {
+		clauses = append(clauses, list(versionsOf[kinds[0]])+" of "+list(kinds))
+	}
+	return strings.Join(clauses, ", "+conjunction+" ")
 }

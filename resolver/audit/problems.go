@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -42,7 +43,7 @@ func (r *reporter) invalid() (findings []Finding) {
 		known[keyOf(p)] = true
 	}
 	problems := slices.DeleteFunc(slices.Clone(r.problems[r.pkg]), func(p catalog.Problem) bool { return known[keyOf(p)] })
-	for _, alike := range groupBy(problems, problemLikeness) {
+	for _, alike := range group.By(problems, problemLikeness) {
 		findings = append(findings, r.invalidAlike(alike))
 	}
 	return findings
@@ -78,7 +79,7 @@ func repair(reason catalog.ProblemReason) string {
 	case catalog.ProblemInvalidChannel:
 		return "declare the channel once, with replaces and skips that lead from one head to every entry"
 	case catalog.ProblemStrandedEntry:
-		return "put each on the head's chain of replaces, or in some entry's skips"
+		return "lead replaces from the head to each, past no entry that is skipped; or else skip each"
 	case catalog.ProblemInvalidEdge:
 		return "correct the channel's entry"
 	case catalog.ProblemInvalidDefaultChannel:

@@ -65,7 +65,7 @@ type likeness struct {
 	atHead  bool
 	reason  resolver.Reason
 	gist    string
-	loss    loss
+	lostTo  *catalog.Bundle
 }
 
 func (h harm) likeness() likeness {
@@ -73,7 +73,7 @@ func (h harm) likeness() likeness {
 	if h.refusal != nil {
 		l.reason, l.gist = h.refusal.verdict.Reason, h.refusal.gist
 	} else {
-		l.loss = *h.loss
+		l.lostTo = h.loss.to
 	}
 	return l
 }
@@ -88,7 +88,7 @@ func (r *reporter) harmed(ctx context.Context, alike []harm) (Finding, error) {
 	}
 	f, span := r.finding(newest.code, resolver.SeverityWarning, newest.channel, names)
 	if newest.loss != nil {
-		return f.saying(wordLoss(newest, span)), nil
+		return f.saying(wordLoss(alike, span)), nil
 	}
 	if f.Reason = newest.refusal.verdict.Reason; newest.code == CodeStranded || newest.atHead {
 		f.Severity = resolver.SeverityError

@@ -66,7 +66,7 @@ func (s *survey) add(h harm) {
 
 func (w world) survey(ctx context.Context, pkg string, allowance *allowance) (*survey, error) {
 	s := &survey{suffered: map[victim]bool{}}
-	f := follower{empty: w.emptyNamespace(), pkg: pkg, allowance: allowance, states: map[stateKey]*state{}}
+	f := follower{audited: w.audited, empty: w.emptyNamespace(), pkg: pkg, allowance: allowance, states: map[stateKey]*state{}}
 	for _, u := range w.users(pkg) {
 		way, err := f.follow(ctx, u)
 		if err != nil {

@@ -2,15 +2,18 @@ package audit
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-func wordLoss(h harm, span string) (message, next string) {
-	message = "users of " + span + " lose " + h.loss.what + " in the upgrade to " + versions.Label(h.loss.to)
+func wordLoss(alike []harm, span string) (message, next string) {
+	h := alike[0]
+	message = "users of " + span + " lose " + wordLosses(alike) + " in the upgrade to " + versions.Label(h.loss.to)
 	if h.code == CodeDropsInstallMode {
 		return message, "warn users: the upgrade fails where the OperatorGroup needs a lost mode"
 	}
@@ -28,11 +31,15 @@ func wordUninstallable(h harm, span, why string) string {
 }
 
 func (r *reporter) wordStranded(s stranding, span, why string) string {
+	if s.reason == resolver.ReasonPackageNotFound { // said alike for every channel, so that a report can say it once
+		all := r.scale("")
+		return "users of " + all.Words(slices.Collect(maps.Keys(all))) + " can no longer upgrade: " + why
+	}
 	var ends []string
 	for _, end := range s.ends {
 		ends = append(ends, end.Name())
 	}
-	fate := "get no further than " + r.scale(s.channel).Words(ends)
+	fate := "get stuck at " + r.scale(s.channel).Words(ends)
 	switch {
 	case s.reason == resolver.ReasonUndecided:
 		fate = "may be unable to upgrade"
@@ -84,6 +91,14 @@ func wordFact(fact resolver.Fact) string {
 		return ""
 	case fact.Kind == resolver.FactNoProvider && fact.Err == nil && fact.Reason == "" && len(fact.Bundles) == 0:
 		return "nothing provides that"
+	case fact.Kind == resolver.FactExclusive && fact.Package != "":
+		clause := "a namespace can hold only one " + fact.Package
+		for _, span := range fact.Bundles {
+			if span.Catalog == (catalog.ID{}) {
+				clause += ", and by then they have " + versions.Label(span.Bundles[0])
+			}
+		}
+		return clause
 	}
 	return strings.ReplaceAll(fact.String(), " in "+auditedID.String(), "")
 }
