@@ -1,9 +1,9 @@
 package registry
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/operator-framework/operator-registry/pkg/api"
@@ -23,15 +23,15 @@ type packageValue struct {
 // bundleSpec merges the three ways in which servers state what a bundle provides
 // and requires. Properties come first, so the builder, which drops repeats,
 // keeps requirements in the order of the catalog's files.
-func bundleSpec(b *api.Bundle) catalog.BundleSpec {
+func bundleSpec(r *row) catalog.BundleSpec {
+	b := &r.bundle
 	spec := catalog.BundleSpec{Package: b.PackageName, Name: b.CsvName, Version: source.StrictVersion(b.Version), Image: b.BundlePath}
-	for _, p := range b.Properties {
+	spec.Properties = make([]catalog.Property, 0, len(r.properties)+len(b.Dependencies))
+	for _, p := range r.properties {
 		addProperty(&spec, p)
 	}
-	if len(b.Properties) == 0 {
-		for _, gvk := range b.ProvidedApis {
-			spec.Properties = append(spec.Properties, catalog.ProvidesAPI(toAPI(gvk)))
-		}
+	for _, gvk := range b.ProvidedApis {
+		spec.Properties = append(spec.Properties, catalog.ProvidesAPI(toAPI(gvk)))
 	}
 	for _, d := range b.Dependencies {
 		addDependency(&spec, d)
@@ -65,15 +65,27 @@ func toAPI(gvk *api.GroupVersionKind) catalog.API {
 	return catalog.API{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind}
 }
 
-func addProperty(spec *catalog.BundleSpec, p *api.Property) {
-	var identity packageValue
-	if p.Type == "olm.package" && json.Unmarshal([]byte(p.Value), &identity, document.Caseless) == nil && string(identity.PackageName) == spec.Package {
-		if strict := source.StrictVersion(string(identity.Version)); strict != string(identity.Version) {
+func addProperty(spec *catalog.BundleSpec, p catalog.Property) {
+	if p.Type == "olm.package" {
+		if strict, loose := looseVersion(spec, p.Value); loose {
 			spec.Version = strict // from which the builder makes the property anew
 			return
 		}
 	}
-	spec.Properties = append(spec.Properties, catalog.Property{Type: p.Type, Value: []byte(p.Value)})
+	spec.Properties = append(spec.Properties, p)
+}
+
+// looseVersion respells the version in the bundle's olm.package property, if it needs that.
+func looseVersion(spec *catalog.BundleSpec, value []byte) (strict string, loose bool) {
+	if bytes.Contains(value, []byte(`"version":"`+spec.Version+`"`)) && spec.Version != "" {
+		return "", false
+	}
+	var identity packageValue
+	if json.Unmarshal(value, &identity, document.Caseless) != nil || string(identity.PackageName) != spec.Package {
+		return "", false
+	}
+	strict = source.StrictVersion(string(identity.Version))
+	return strict, strict != string(identity.Version)
 }
 
 // addDependency ignores the types that OLM ignores.
@@ -95,22 +107,27 @@ func addDependency(spec *catalog.BundleSpec, d *api.Dependency) {
 }
 
 // checkDepth applies the nesting limit to the JSON that a message carries as text.
-func checkDepth(b *api.Bundle, limits catalog.Limits) error {
-	var values []string
-	for _, p := range b.Properties {
-		values = append(values, p.Value)
-	}
-	for _, d := range b.Dependencies {
-		values = append(values, d.Value)
-	}
-	for _, value := range values {
-		if strings.Count(value, "{")+strings.Count(value, "[") <= limits.Depth {
-			continue
+func checkDepth(r *row, limits catalog.Limits) error {
+	for _, p := range r.properties {
+		if err := checkValueDepth(p.Value, limits); err != nil {
+			return fmt.Errorf("bundle %q: %w", r.bundle.CsvName, err)
 		}
-		err := document.Each([]byte(value), source.StreamLimits(limits), func(document.Document) error { return nil })
-		if errors.Is(err, document.ErrTooLarge) {
-			return fmt.Errorf("bundle %q: %w", b.CsvName, err)
+	}
+	for _, d := range r.bundle.Dependencies {
+		if err := checkValueDepth([]byte(d.Value), limits); err != nil {
+			return fmt.Errorf("bundle %q: %w", r.bundle.CsvName, err)
 		}
+	}
+	return nil
+}
+
+func checkValueDepth(value []byte, limits catalog.Limits) error {
+	if len(value) <= limits.Depth || bytes.Count(value, []byte("{"))+bytes.Count(value, []byte("[")) <= limits.Depth {
+		return nil
+	}
+	err := document.Each(value, source.StreamLimits(limits), func(document.Document) error { return nil })
+	if errors.Is(err, document.ErrTooLarge) {
+		return err
 	}
 	return nil
 }

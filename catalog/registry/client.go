@@ -10,7 +10,9 @@ import (
 
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -25,18 +27,28 @@ type client struct {
 	received atomic.Int64
 }
 
-func (c *client) listPackages(ctx context.Context, visit func(*api.PackageName) error) error {
+func (c *client) listPackages(ctx context.Context, visit func(name string)) error {
 	stream, err := c.registry.ListPackages(ctx, &api.ListPackageRequest{})
 	if err == nil {
-		err = drain(c, stream.Recv, visit)
+		var p api.PackageName
+		err = drain(stream, &p, func() error {
+			visit(p.Name)
+			return c.count(proto.Size(&p))
+		})
 	}
 	return c.explain("listing packages", err)
 }
 
-func (c *client) listBundles(ctx context.Context, visit func(*api.Bundle) error) error {
-	stream, err := c.registry.ListBundles(ctx, &api.ListBundlesRequest{})
+func (c *client) listBundles(ctx context.Context, visit func(*row) error) error {
+	stream, err := c.registry.ListBundles(ctx, &api.ListBundlesRequest{}, grpc.ForceCodecV2(rowCodec{encoding.GetCodecV2("proto")}))
 	if err == nil {
-		err = drain(c, stream.Recv, visit)
+		var r row
+		err = drain(stream, &r, func() error {
+			if err := c.count(len(r.wire)); err != nil {
+				return err
+			}
+			return visit(&r)
+		})
 	}
 	return c.explain("listing bundles", err)
 }
@@ -44,7 +56,7 @@ func (c *client) listBundles(ctx context.Context, visit func(*api.Bundle) error)
 func (c *client) getPackage(ctx context.Context, name string) (*api.Package, error) {
 	p, err := c.registry.GetPackage(ctx, &api.GetPackageRequest{Name: name})
 	if err == nil {
-		err = c.count(p)
+		err = c.count(proto.Size(p))
 	}
 	return p, c.explain(fmt.Sprintf("getting package %q", name), err)
 }
@@ -52,7 +64,7 @@ func (c *client) getPackage(ctx context.Context, name string) (*api.Package, err
 func (c *client) getBundle(ctx context.Context, pkg, channel, name string) (*api.Bundle, error) {
 	b, err := c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg, ChannelName: channel, CsvName: name})
 	if err == nil {
-		err = c.count(b)
+		err = c.count(proto.Size(b))
 	}
 	return b, c.explain(fmt.Sprintf("getting bundle %q", name), err)
 }
@@ -65,26 +77,24 @@ func absent(err error) bool {
 		code == codes.Unknown && (strings.HasSuffix(err.Error(), " not found") || strings.Contains(err.Error(), "no entry found for "))
 }
 
-func drain[M proto.Message](c *client, receive func() (M, error), visit func(M) error) error {
+// drain receives each message into the same value, and then calls received.
+func drain(stream grpc.ClientStream, message any, received func() error) error {
 	for {
-		message, err := receive()
+		err := stream.RecvMsg(message)
 		if err == io.EOF { //nolint:errorlint // only a bare EOF says that the stream is complete
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if err := c.count(message); err != nil {
-			return err
-		}
-		if err := visit(message); err != nil {
+		if err := received(); err != nil {
 			return err
 		}
 	}
 }
 
-func (c *client) count(message proto.Message) error {
+func (c *client) count(messageBytes int) error {
 	const overhead = 128 // even an empty message takes memory
-	if c.received.Add(int64(proto.Size(message))+overhead) > c.limits.CatalogBytes {
+	if c.received.Add(int64(messageBytes)+overhead) > c.limits.CatalogBytes {
 		return source.TooLarge("total size", c.limits.CatalogBytes)
 	}
 	return nil

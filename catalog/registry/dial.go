@@ -19,9 +19,11 @@ import (
 )
 
 func dial(address string, limits catalog.Limits, overrides []grpc.DialOption) (*grpc.ClientConn, error) {
+	const window = 4 << 20 // the server need not pause while gRPC learns how much may be in flight
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDisableServiceConfig(), // it costs a DNS query, and no registry has one
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(2 * window),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(int(min(limits.ObjectBytes, math.MaxInt32)))),
 	}
 	through, err := proxyFor(address)

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -25,7 +26,13 @@ type loader struct {
 	fetchMetadata bool
 
 	listings   map[string]*listing // by package
-	incomplete []*api.Bundle       // those that wait for their metadata
+	incomplete []incompleteBundle
+}
+
+// incompleteBundle waits for its metadata.
+type incompleteBundle struct {
+	spec    catalog.BundleSpec
+	channel string
 }
 
 // listedPackage has no details if the server lists it, and then cannot find it.
@@ -53,10 +60,7 @@ func (l *loader) load(ctx context.Context) error {
 
 func (l *loader) listPackages(ctx context.Context) ([]*listedPackage, error) {
 	var names []string
-	err := l.client.listPackages(ctx, func(p *api.PackageName) error {
-		names = append(names, p.Name)
-		return nil
-	})
+	err := l.client.listPackages(ctx, func(name string) { names = append(names, name) })
 	slices.Sort(names)
 	var packages []*listedPackage
 	for _, name := range slices.Compact(names) {
@@ -79,13 +83,14 @@ func (l *loader) fetch(ctx context.Context, packages []*listedPackage) error {
 		})
 	})
 	l.listings = map[string]*listing{}
-	err := l.client.listBundles(listCtx, func(row *api.Bundle) error {
-		return turn.Do(listCtx, func() error { return l.addRow(row) })
+	err := l.client.listBundles(listCtx, func(r *row) error {
+		return turn.Do(listCtx, func() error { return l.addRow(r) })
 	})
 	return cmp.Or(details.Wait(), err)
 }
 
-func (l *loader) addRow(b *api.Bundle) error {
+func (l *loader) addRow(r *row) error {
+	b := &r.bundle
 	p := l.listings[b.PackageName]
 	if p == nil {
 		p = newListing()
@@ -96,26 +101,30 @@ func (l *loader) addRow(b *api.Bundle) error {
 		return nil
 	}
 	p.bundles[b.CsvName] = true
-	if err := checkDepth(b, l.builder.Limits); err != nil {
+	if err := checkDepth(r, l.builder.Limits); err != nil {
 		return err
 	}
 	if b.Deprecation != nil {
 		l.builder.AddDeprecation(catalog.Deprecation{Package: b.PackageName, Bundle: b.CsvName, Message: b.Deprecation.Message})
 	}
-	if l.fetchMetadata && b.BundlePath != "" {
-		l.incomplete = append(l.incomplete, b)
-	} else {
-		l.builder.AddBundle(bundleSpec(b))
+	spec := bundleSpec(r)
+	if !l.fetchMetadata || spec.Image == "" {
+		l.builder.AddBundle(spec)
+		return nil
 	}
+	for i, p := range spec.Properties {
+		spec.Properties[i].Value = bytes.Clone(p.Value) // the next row overwrites it
+	}
+	l.incomplete = append(l.incomplete, incompleteBundle{spec, b.ChannelName})
 	return nil
 }
 
-func (l *loader) completeBundle(ctx context.Context, listed *api.Bundle) error {
-	whole, err := l.client.getBundle(ctx, listed.PackageName, listed.ChannelName, listed.CsvName)
+func (l *loader) completeBundle(ctx context.Context, b incompleteBundle) error {
+	whole, err := l.client.getBundle(ctx, b.spec.Package, b.channel, b.spec.Name)
 	if err != nil && !absent(err) {
 		return err
 	}
-	l.builder.AddBundle(withMetadata(bundleSpec(listed), whole.GetCsvJson(), l.builder.Limits))
+	l.builder.AddBundle(withMetadata(b.spec, whole.GetCsvJson(), l.builder.Limits))
 	return nil
 }
 
