@@ -92,8 +92,9 @@ func (a olmAnswer) changed(request resolver.Request) (names []string) {
 	return names
 }
 
-// BenchmarkLoad times reading and validating a catalog's files.
+// BenchmarkLoad times reading and validating a catalog's files, and reading it from a server.
 func BenchmarkLoad(b *testing.B) {
+	b.Run("grpc", loadOverGRPC)
 	for _, c := range []struct {
 		format string
 		workload.Catalog
