@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/semaphore"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// CatalogOptions configure [Catalogs].
+type CatalogOptions struct {
+	// GlobalNamespaces are those whose catalogs all others see. If it is nil, they
+	// are olm and openshift-marketplace.
+	GlobalNamespaces []string
+	// Sources say how content is read. Their Reader defaults to the cluster's.
+	Sources Sources
+	// Cache sets timeouts, retries, stale content and logging.
+	Cache cache.Options
+}
+
+// Catalogs keeps a cache in step with a cluster's CatalogSources. Make one with
+// [NewCatalogs] or [AddCatalogs]. Its methods are safe for concurrent use.
+type Catalogs struct {
+	options CatalogOptions
+	cache   *cache.Cache
+	// reader may lag behind the API server, and live does not.
+	reader, live client.Reader
+	// declaring stops a caller that listed earlier from undoing what another
+	// declared later. No catalog is waited for under it.
+	declaring *semaphore.Weighted
+}
+
+// NewCatalogs returns Catalogs that watch nothing: they list a namespace's
+// CatalogSources whenever it is asked about. Call Close when done.
+func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
+	if options.GlobalNamespaces == nil {
+		options.GlobalNamespaces = []string{"olm", "openshift-marketplace"}
+	}
+	if options.Sources.Reader == nil {
+		options.Sources.Reader = reader
+	}
+	return &Catalogs{options: options, cache: cache.New(options.Cache), reader: reader, live: reader, declaring: semaphore.NewWeighted(1)}
+}
+
+// Cache gives the catalogs' content and health, and announces their changes.
+// Declare nothing to it.
+func (c *Catalogs) Cache() *cache.Cache { return c.cache }
+
+// Close stops all reading of catalogs.
+func (c *Catalogs) Close() { c.cache.Close() }
+
+// visibleFrom returns the namespaces whose catalogs one may see.
+func (c *Catalogs) visibleFrom(namespace string) []string {
+	return append([]string{namespace}, c.options.GlobalNamespaces...)
+}
+
+// sync adds the CatalogSources of the namespaces to objects, which has none yet, and
+// declares them and no others there. The views and health that it returns are of
+// exactly those, so a catalog that is new, or has been created again, is loading and
+// never absent or old.
+func (c *Catalogs) sync(ctx context.Context, objects *kube.Objects, namespaces ...string) ([]catalog.View, map[catalog.ID]cache.Health, error) {
+	if err := c.declaring.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
+	}
+	defer c.declaring.Release(1)
+	if err := addListed(ctx, c.reader, objects, catalogSourceKind, namespaces...); err != nil {
+		return nil, nil, err
+	}
+	health := map[catalog.ID]cache.Health{}
+	for _, spec := range objects.CatalogSpecs() {
+		c.cache.Set(c.options.Sources.Declaration(spec))
+		health[spec.ID], _ = c.cache.Health(spec.ID)
+	}
+	for _, view := range c.cache.Views(namespaces...) {
+		if _, declared := health[view.ID]; !declared {
+			c.cache.Remove(view.ID)
+		}
+	}
+	return c.cache.Views(namespaces...), health, nil
+}
+
+// current reports whether a namespace was read with the CatalogSources that the API server
+// has now. Watches lag independently, so a Subscription can be seen before an earlier CatalogSource.
+func (c *Catalogs) current(ctx context.Context, n *namespaceState) (bool, error) {
+	var live kube.Objects
+	err := addListed(ctx, c.live, &live, catalogSourceKind, c.visibleFrom(n.request.Namespace)...)
+	return maps.Equal(generations(n.objects), generations(&live)), err
+}
+
+func generations(objects *kube.Objects) map[types.UID]int64 {
+	byUID := map[types.UID]int64{}
+	for _, source := range objects.CatalogSources() {
+		byUID[source.UID] = source.Generation
+	}
+	return byUID
+}
+
+// follow calls notify, from another goroutine and until ctx ends, with each
+// namespace that may resolve differently because a catalog has changed. It misses
+// no change that is made after it returns.
+func (c *Catalogs) follow(ctx context.Context, notify func(namespace string)) {
+	changes := c.cache.Subscribe(ctx)
+	go func() {
+		for ids := range changes {
+			for _, namespace := range c.affectedBy(ctx, ids) {
+				notify(namespace)
+			}
+		}
+	}()
+}
+
+func (c *Catalogs) affectedBy(ctx context.Context, ids []catalog.ID) (namespaces []string) {
+	global := false
+	for _, id := range ids {
+		namespaces = append(namespaces, id.Namespace)
+		global = global || slices.Contains(c.options.GlobalNamespaces, id.Namespace)
+	}
+	if global {
+		subscriptions, err := list(ctx, c.reader, subscriptionKind, metav1.NamespaceAll)
+		c.logFailure(ctx, "cannot list subscriptions", err)
+		for _, s := range subscriptions {
+			namespaces = append(namespaces, s.GetNamespace())
+		}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
+// logFailure logs an error that there is no caller to return to.
+func (c *Catalogs) logFailure(ctx context.Context, message string, err error) {
+	if logger := c.options.Cache.Logger; logger != nil && err != nil && ctx.Err() == nil {
+		logger.ErrorContext(ctx, message, "error", err)
+	}
+}

@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// With their Go types, one object of these kinds that cannot be decoded fails a whole list, or panics.
+var (
+	catalogSourceKind     = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.CatalogSourceKind)
+	subscriptionKind      = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.SubscriptionKind)
+	csvKind               = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.ClusterServiceVersionKind)
+	installPlanKind       = v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.InstallPlanKind)
+	operatorGroupKind     = operatorsv1.GroupVersion.WithKind(operatorsv1.OperatorGroupKind)
+	operatorConditionKind = operatorsv2.GroupVersion.WithKind("OperatorCondition")
+)
+
+var (
+	configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+	secretKind    = corev1.SchemeGroupVersion.WithKind("Secret")
+)
+
+func objectOf(kind schema.GroupVersionKind) *unstructured.Unstructured {
+	object := new(unstructured.Unstructured)
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+// notCopied selects the CSVs that lack the label of a copy.
+func notCopied() labels.Selector {
+	selector, _ := labels.Parse("!" + v1alpha1.CopiedLabelKey) // the key is valid
+	return selector
+}
+
+// list returns the objects of a namespace, or of all if it is "". It does not ask for copied CSVs.
+func list(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace string) ([]unstructured.Unstructured, error) {
+	options := &client.ListOptions{Namespace: namespace}
+	if kind == csvKind {
+		options.LabelSelector = notCopied()
+	}
+	var objects unstructured.UnstructuredList
+	objects.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := reader.List(ctx, &objects, options)
+	return objects.Items, err
+}
+
+// addListed adds the objects of one kind. One that cannot be decoded is no error here.
+func addListed(ctx context.Context, reader client.Reader, objects *kube.Objects, kind schema.GroupVersionKind, namespaces ...string) error {
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
+		items, err := list(ctx, reader, kind, namespace)
+		if err != nil {
+			return err
+		}
+		for i := range items {
+			objects.Add(&items[i])
+		}
+	}
+	return nil
+}
+
+// get asks for an unstructured object, for which a manager's client starts no informer.
+func get[T any](ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace, name string) (typed T, err error) {
+	object := objectOf(kind)
+	if err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
+		return typed, err
+	}
+	err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed)
+	return typed, err
+}

@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// describeTimeout bounds the wait for a server that has hung since it was last read.
+const describeTimeout = 15 * time.Second
+
+// Resolve is [resolver.Resolve] for catalogs that list bundles without their
+// metadata, as gRPC servers do. It has the chosen bundles described, and resolves
+// again for as long as a rule then refuses one.
+//
+// If the request has rules, a catalog that cannot describe a chosen bundle has
+// failed, and is so in the request that comes back. The request is never modified.
+func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
+	request.Catalogs = slices.Clone(request.Catalogs)
+	refused := map[*catalog.Bundle]bool{}
+	for {
+		result, err := resolver.Resolve(ctx, request)
+		if err != nil {
+			return kube.Resolution{}, err
+		}
+		settled := true
+		for i, view := range request.Catalogs {
+			chosen := chosenFrom(result, view.ID)
+			err := describe(ctx, view, chosen)
+			if err != nil && len(request.Rules) > 0 {
+				request.Catalogs[i] = catalog.View{ID: view.ID, Priority: view.Priority, Err: err}
+				settled = false
+			}
+			for _, b := range chosen {
+				if !refused[b] && refuses(request.Rules, b) {
+					refused[b], settled = true, false
+				}
+			}
+		}
+		if ctx.Err() != nil {
+			return kube.Resolution{}, ctx.Err()
+		}
+		if settled {
+			return kube.Resolution{Request: request, Result: result}, nil
+		}
+		if undecided(result) {
+			// What is hard stays hard, so all the rounds together take at most twice the budget.
+			request.Budget = max(request.Budget/2, 1)
+		}
+	}
+}
+
+func chosenFrom(result *resolver.Result, id catalog.ID) (bundles []*catalog.Bundle) {
+	for _, change := range result.Changes {
+		if change.Catalog == id {
+			bundles = append(bundles, change.Bundle)
+		}
+	}
+	return bundles
+}
+
+// describe words its error without the cause, which may differ at each attempt and so would keep changing statuses.
+func describe(ctx context.Context, view catalog.View, bundles []*catalog.Bundle) error {
+	if len(bundles) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, describeTimeout)
+	defer cancel()
+	_, err := view.Snapshot.Describe(ctx, bundles...)
+	if err != nil {
+		return &catalog.Error{Reason: catalog.ReasonOf(err), Err: fmt.Errorf("its server did not give the metadata of %s", bundles[0].Name())}
+	}
+	return nil
+}
+
+func refuses(rules []resolver.Rule, b *catalog.Bundle) bool {
+	return slices.ContainsFunc(rules, func(rule resolver.Rule) bool { return rule != nil && rule(b) != nil })
+}
+
+// undecided reports whether the budget ran out for any part of the namespace.
+func undecided(result *resolver.Result) bool {
+	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
+		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
+}
