@@ -26,10 +26,10 @@ func (y *yamlReader) explain(err error, read []byte) error {
 	const nearby = 2048
 	recently := func(s string) bool { return bytes.Contains(read[max(0, len(read)-nearby):], []byte(s)) }
 	switch {
-	case recently("\n\t") || recently(" \t"):
-		cause += "; YAML is indented with spaces, not tabs"
 	case recently("{{") || recently("{%"):
 		return atLine(line, fmt.Errorf("invalid YAML: %s; %w", cause, ErrTemplate))
+	case recently("\n\t") || recently(" \t"):
+		cause += "; YAML is indented with spaces, not tabs"
 	case recently("\u00a0"):
 		cause += "; there are no-break spaces nearby, as if pasted from a web page"
 	case recently("```"):
