@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -18,54 +18,85 @@ import (
 
 // inputFlags say which files hold the cluster's objects.
 type inputFlags struct {
-	files []string
+	files   []string
+	exclude []string
 }
 
 func (f *inputFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.files, "filename", "f", nil, "read objects from `PATH`: a file, a folder of .yaml, .yml and .json files, or - (repeatable)")
+	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "skip the files and folders that match `GLOB`, as in a .gitignore (repeatable)")
 }
 
-// read adds the files' objects. It returns notes, each a sentence, on what it passed over.
+// read adds the files' objects. It returns a note for each --exclude that matched nothing.
 func (f *inputFlags) read(ctx context.Context, objects *kube.Objects, stdin io.Reader) (notes []string, err error) {
-	for _, path := range f.files {
-		var err error
-		switch info, statErr := os.Stat(path); {
-		case path == "-":
-			err = objects.Read(ctx, "standard input", stdin)
-		case strings.Contains(path, "://"):
-			err = errors.New("-f takes a file, a folder or -, not a URL")
-		case statErr == nil && info.IsDir():
-			err = readFolder(ctx, objects, path)
-		default:
-			err = readFile(ctx, objects, path)
-		}
-		if err != nil {
+	excluded, err := parseExclusions(f.exclude)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range f.files {
+		if err := readPath(ctx, objects, name, stdin, excluded); err != nil {
 			return nil, err
 		}
 	}
-	return nil, nil
-}
-
-func readFolder(ctx context.Context, objects *kube.Objects, folder string) error {
-	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", folder, err)
-		case entry.IsDir() && hidden:
-			return fs.SkipDir
-		case entry.IsDir() || hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			return nil
+	for _, e := range excluded {
+		if !e.used {
+			notes = append(notes, fmt.Sprintf("--exclude %q matches no file", e.glob))
 		}
-		return readFile(ctx, objects, filepath.Join(folder, name))
-	})
+	}
+	return notes, nil
 }
 
-func readFile(ctx context.Context, objects *kube.Objects, path string) error {
-	file, err := os.Open(path)
+func readPath(ctx context.Context, objects *kube.Objects, name string, stdin io.Reader, excluded exclusions) error {
+	if name == "-" {
+		return objects.Read(ctx, "standard input", stdin)
+	}
+	if strings.Contains(name, "://") {
+		return errors.New("-f takes a file, a folder or -, not a URL")
+	}
+	info, err := os.Stat(name)
+	if err == nil && info.IsDir() {
+		skip := func(inside string) bool { return excluded.match(inside, filepath.Join(name, inside)) }
+		return objects.ReadFolder(ctx, kube.Folder{FS: os.DirFS(name), Name: name, Skip: skip})
+	}
+	if excluded.match(name) {
+		return nil
+	}
+	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	return objects.Read(ctx, path, file)
+	return objects.Read(ctx, name, file)
+}
+
+type exclusions []*exclusion
+
+type exclusion struct {
+	glob    string
+	pattern gitignore.Pattern
+	used    bool
+}
+
+func parseExclusions(globs []string) (exclusions, error) {
+	var all exclusions
+	for _, glob := range globs {
+		if _, err := path.Match(glob, ""); err != nil || glob == "" {
+			return nil, usagef("--exclude %q is not a pattern such as 'charts/' or '*.tmpl.yaml'", glob)
+		}
+		all = append(all, &exclusion{glob: glob, pattern: gitignore.ParsePattern(strings.TrimPrefix(glob, "./"), nil)})
+	}
+	return all, nil
+}
+
+// match reports whether the last pattern to match any of a file's names excludes it.
+func (all exclusions) match(names ...string) (excluded bool) {
+	for _, e := range all {
+		for _, name := range names {
+			segments := strings.Split(strings.TrimPrefix(filepath.ToSlash(filepath.Clean(name)), "/"), "/")
+			if result := e.pattern.Match(segments, false); result != gitignore.NoMatch {
+				excluded, e.used = result == gitignore.Exclude, true
+			}
+		}
+	}
+	return excluded
 }

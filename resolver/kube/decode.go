@@ -13,26 +13,130 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
 // Read adds the objects of a JSON or YAML stream: single ones, Lists or typed
-// lists, as kubectl prints them or people write them. File names the stream in
+// lists, as kubectl prints them or people write them, and those inside
+// open-cluster-management policies and OpenShift Templates. File names the stream in
 // errors. Read fails only if the rest of the stream is lost, to bad syntax or a
 // limit; one bad object is listed by Errors and costs nothing else.
 func (o *Objects) Read(ctx context.Context, file string, r io.Reader) error {
-	l := o.Limits.WithDefaults()
-	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: cmp.Or(o.Limits.ObjectBytes, 256<<20), AliasBytes: l.AliasBytes, Depth: l.Depth}
-	err := document.Walk(ctx, r, document.NewBudget(limits), func(doc document.Document) error {
-		o.decode(doc, file, metav1.TypeMeta{})
-		return nil
-	})
-	if err != nil {
+	if err := o.read(ctx, r, origin{file: file}); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	return nil
+}
+
+func (o *Objects) read(ctx context.Context, r io.Reader, from origin) error {
+	offer := func(part document.Document) bool { return o.decodePart(part, from) }
+	return document.WalkLists(ctx, r, document.NewBudget(o.streamLimits()), offer, func(doc document.Document) error {
+		o.decode(doc, from)
+		return nil
+	})
+}
+
+func (o *Objects) streamLimits() document.Limits {
+	l := o.Limits.WithDefaults()
+	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: cmp.Or(o.Limits.ObjectBytes, 256<<20), AliasBytes: l.AliasBytes, Depth: l.Depth}
+}
+
+// decodeJSON adds an object that has no file.
+func (o *Objects) decodeJSON(encoded []byte) { o.decode(document.Of(encoded), origin{}) }
+
+// decodePart adds some items of a long list, unless that must wait for the list's
+// kind, which kubectl prints last.
+func (o *Objects) decodePart(part document.Document, from origin) (taken bool) {
+	d := newDecoder(part, from)
+	if d.header.Kind != "" {
+		return o.decodeItems(d, from)
+	}
+	for _, item := range d.members["items"].Children() {
+		if item.Child("kind").JSON == nil {
+			return false
+		}
+	}
+	o.decode(d.members["items"], from)
+	return true
+}
+
+// decodeItems adds the items, and reports whether the object is a list that has any.
+func (o *Objects) decodeItems(d *decoder, from origin) bool {
+	itemKind, isList := strings.CutSuffix(d.header.Kind, "List")
+	if !isList || d.members["items"].JSON.Kind() != '[' {
+		return false
+	}
+	from.implied = metav1.TypeMeta{APIVersion: d.header.APIVersion, Kind: itemKind}
+	o.decode(d.members["items"], from)
+	return true
+}
+
+// decode adds one object, or those in a list, policy or template.
+func (o *Objects) decode(doc document.Document, from origin) {
+	if doc.JSON.Kind() == '[' {
+		for _, item := range doc.Children() {
+			o.decode(item, from)
+		}
+		return
+	}
+	d := newDecoder(doc, from)
+	opened := o.decodeItems(d, from) || o.unwrap(d, from)
+	row := d.recognise(d.header)
+	if row != nil {
+		o.decodeKnown(d, row, from)
+		return
+	}
+	noted := !opened && o.noteUnknown(d, from)
+	if d.fault != nil && (!from.lenient() || d.isMeantForOLM() && (!noted || d.members["items"].JSON != nil)) {
+		o.reject(d, o.metadata(d, true, from), from)
+	}
+}
+
+func (o *Objects) decodeKnown(d *decoder, row *kindRow, from origin) {
+	o.input.met++
+	if from.wrapper != "" {
+		delete(d.members, "status") // at most a hope
+	}
+	metadata := o.metadata(d, row.Namespaced, from)
+	object := row.read(d, d.header, metadata)
+	if metadata.Name == "" {
+		d.fail("/metadata", errors.New("it has no metadata.name"))
+	}
+	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
+		o.add(csv, nil)
+		return
+	}
+	if o.passOver(d, object, metadata, from) {
+		return
+	}
+	var err error
+	if d.fault != nil {
+		err = d.fault.err
+	}
+	// Most ConfigMaps are about other things. One that holds a catalog will fail it with this error.
+	if err != nil && (d.header.Kind != configMapKind || !from.lenient()) {
+		o.reject(d, metadata, from)
+	}
+	if metadata.Name != "" {
+		o.define(Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name}, definition{d.place(from), object}, err)
+	}
+}
+
+func (o *Objects) metadata(d *decoder, namespaced bool, from origin) metav1.ObjectMeta {
+	var metadata metav1.ObjectMeta
+	decodeMember(d, "metadata", &metadata)
+	if namespaced {
+		metadata.Namespace = cmp.Or(metadata.Namespace, from.namespace, o.DefaultNamespace, metav1.NamespaceDefault)
+	}
+	return metadata
+}
+
+// reject lists the decoder's fault.
+func (o *Objects) reject(d *decoder, metadata metav1.ObjectMeta, from origin) {
+	o.errors = append(o.errors, &ObjectError{
+		Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name, File: from.file, Line: d.fault.line, Err: d.fault.err,
+	})
 }
 
 // fault is an error at a place in the object being decoded.
@@ -46,7 +150,27 @@ type fault struct {
 type decoder struct {
 	doc     document.Document
 	members map[string]document.Document
+	header  metav1.TypeMeta
 	fault   *fault
+}
+
+func newDecoder(doc document.Document, from origin) *decoder {
+	d := &decoder{doc: doc, members: maps.Collect(doc.Children()), header: from.implied}
+	decodeMember(d, "apiVersion", &d.header.APIVersion)
+	decodeMember(d, "kind", &d.header.Kind)
+	return d
+}
+
+func (d *decoder) place(from origin) place { return place{from.file, d.doc.Line("")} }
+
+func (d *decoder) group() string {
+	group, _, _ := strings.Cut(d.header.APIVersion, "/")
+	return group
+}
+
+// label names the object in a message.
+func (d *decoder) label() string {
+	return label(cmp.Or(d.header.Kind, "document with no kind"), string(d.members["metadata"].Child("name").Scalar()))
 }
 
 func (d *decoder) fail(at jsontext.Pointer, err error) {
@@ -70,55 +194,3 @@ func decodeMember[T any](d *decoder, name string, into *T) {
 		document.Salvage(member.JSON, into, asWritten)
 	}
 }
-
-// decode adds one object or list. The items of a typed list may leave their type implied.
-func (o *Objects) decode(doc document.Document, file string, implied metav1.TypeMeta) {
-	if doc.JSON.Kind() == '[' {
-		for _, item := range doc.Children() {
-			o.decode(item, file, implied)
-		}
-		return
-	}
-	d, header := &decoder{doc: doc, members: maps.Collect(doc.Children())}, implied
-	decodeMember(d, "apiVersion", &header.APIVersion)
-	decodeMember(d, "kind", &header.Kind)
-	if itemKind, ok := strings.CutSuffix(header.Kind, "List"); ok && d.members["items"].JSON.Kind() == '[' {
-		o.decode(d.members["items"], file, metav1.TypeMeta{APIVersion: header.APIVersion, Kind: itemKind})
-	}
-	row := d.recognise(header)
-	if row == nil && d.fault == nil {
-		return
-	}
-	var metadata metav1.ObjectMeta
-	decodeMember(d, "metadata", &metadata)
-	if row == nil || row.Namespaced {
-		metadata.Namespace = cmp.Or(metadata.Namespace, o.DefaultNamespace, metav1.NamespaceDefault)
-	}
-	var object runtime.Object
-	if row != nil {
-		object = row.read(d, header, metadata)
-	}
-	if metadata.Name == "" && row != nil {
-		d.fail("/metadata", errors.New("it has no metadata.name"))
-	}
-	if d.fault != nil && (header.Kind == crdKind || header.Kind == v1alpha1.InstallPlanKind) {
-		return
-	}
-	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
-		d.fault = nil
-	}
-	var err error
-	if d.fault != nil {
-		err = d.fault.err
-		o.errors = append(o.errors, &ObjectError{
-			Kind: header.Kind, Namespace: metadata.Namespace, Name: metadata.Name, File: file, Line: d.fault.line, Err: err,
-		})
-	}
-	if metadata.Name != "" {
-		o.add(object, err)
-	}
-}
-
-
-// decodeJSON adds an object that has no file.
-func (o *Objects) decodeJSON(encoded []byte) { o.decode(document.Of(encoded), "", metav1.TypeMeta{}) }

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -69,7 +68,7 @@ func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 		suspects["items"] = nil
 	}
 	d.checkFields(d.doc, "", suspects, nil)
-	if near := text.Near(header.Kind, kindNames()); near != nil && (group == wantGroup || group == "v1") {
+	if near := text.Near(header.Kind, append(kindNames(), "List")); near != nil && (group == wantGroup || group == "v1") {
 		d.fail("/kind", fmt.Errorf("unknown kind %q: did you mean %q?", header.Kind, near[0]))
 	} else if header.Kind == "" {
 		d.fail("", errors.New("it has no kind"))
@@ -78,7 +77,7 @@ func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 }
 
 func kindNames() []string {
-	names := []string{"List"}
+	var names []string
 	for _, row := range kindTable {
 		names = append(names, row.GroupVersionKind.Kind)
 	}
@@ -104,7 +103,7 @@ func (d *decoder) checkFields(object document.Document, at jsontext.Pointer, kno
 			err = errors.New(`appears twice: is a "---" missing between two objects?`)
 		case slices.Contains(seen, name):
 			err = errors.New("appears twice")
-		case member.JSON.Kind() == '"' && name != propertiesAnnotation && bytes.Contains(member.JSON, []byte("{{")):
+		case name != propertiesAnnotation && (member.JSON.Kind() == '"' || name == "targetNamespaces") && hasPlaceholder(member.JSON):
 			err = errors.New("holds a template placeholder: render the file first, as with helm template")
 		default:
 			if seen = append(seen, name); nested != nil {
