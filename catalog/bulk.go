@@ -46,9 +46,14 @@ func withoutBulk(spec BundleSpec, limits Limits) (_ BundleSpec, malformed error)
 		spec.Properties = slices.DeleteFunc(slices.Clone(spec.Properties), isBulk)
 	}
 	for _, manifest := range manifests {
-		if err := completeFrom(manifest, &spec, limits); err != nil && spec.Err == nil {
+		if !mayComplete(manifest, spec) {
+			continue
+		}
+		csv, err := readCSVSpec(manifest, limits)
+		if err != nil && spec.Err == nil {
 			spec.Err = fmt.Errorf("an inline manifest cannot be read: %w", err)
 		}
+		csv.complete(&spec)
 	}
 	if spec.Manifests = nil; spec.Image == "" {
 		spec.Manifests = manifests
@@ -101,24 +106,27 @@ type apiDescriptions struct {
 	Required []struct{} `json:"required"`
 }
 
-// completeFrom completes spec from a manifest, if that is a CSV.
-func completeFrom(manifest []byte, spec *BundleSpec, l Limits) error {
-	const kind = "ClusterServiceVersion"
+const csvKind = "ClusterServiceVersion"
+
+// mayComplete spares parsing the manifests that cannot say anything new.
+func mayComplete(manifest []byte, spec BundleSpec) bool {
 	mentions := func(word string) bool { return bytes.Contains(manifest, []byte(word)) }
-	helps := mentions(kind) && (spec.InstallModes == nil && mentions("installModes") || spec.MinKubeVersion == "" && mentions("minKubeVersion"))
-	if !helps {
-		return nil
-	}
+	return (spec.InstallModes == nil && mentions("installModes") || spec.MinKubeVersion == "" && mentions("minKubeVersion")) && mentions(csvKind)
+}
+
+// readCSVSpec returns the zero csvSpec for a manifest of another kind.
+func readCSVSpec(manifest []byte, l Limits) (spec csvSpec, err error) {
 	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
-	return document.Each(manifest, limits, func(doc document.Document) error {
+	err = document.Each(manifest, limits, func(doc document.Document) error {
 		var object struct {
 			Kind string  `json:"kind"`
 			Spec csvSpec `json:"spec"`
 		}
 		document.Salvage(doc.JSON, &object, document.Lenient) // other kinds may give these fields any shape
-		if object.Kind == kind {
-			object.Spec.complete(spec)
+		if object.Kind == csvKind {
+			spec = object.Spec
 		}
 		return nil
 	})
+	return spec, err
 }

@@ -9,12 +9,14 @@ import (
 // The most bytes that one item takes while a snapshot is built, beside its text.
 // Each counts the problems that it can give rise to.
 const (
-	packageFootprint = 2 << 10
-	itemFootprint    = 1 << 10 // a channel, entry, bundle, deprecation or distinct property
-	nameFootprint    = 256     // a problem, skip or related image
-	valueFootprint   = 128     // one value inside a property, once a requirement or a CEL rule has decoded it
-	ruleFootprint    = 16 << 10
-	termFootprint    = 256 // one byte of a constraint with CEL rules
+	packageFootprint   = 2 << 10
+	itemFootprint      = 1 << 10 // a channel, entry, bundle or deprecation
+	nameFootprint      = 256     // a problem or related image, or half of a distinct property
+	valueFootprint     = 128     // one value inside a property, once a requirement or a CEL rule has decoded it
+	referenceFootprint = 64      // a skip, or a use of a property
+	rangeFootprint     = 32      // one byte of a version range
+	ruleFootprint      = 16 << 10
+	termFootprint      = 256 // one byte of a constraint with CEL rules
 
 	// spareFootprint lets a catalog load under a CatalogBytes that its files only just meet.
 	spareFootprint = 64 << 20
@@ -34,31 +36,33 @@ func (b *Builder) Err() error {
 func (spec ChannelSpec) footprint() int {
 	size := itemFootprint
 	for _, e := range spec.Entries {
-		size += itemFootprint + len(e.Name) + len(e.Replaces) + len(e.SkipRange)*valueFootprint/4 + namesFootprint(e.Skips)
+		size += itemFootprint + len(e.Name) + len(e.Replaces) + len(e.SkipRange)*rangeFootprint + namesFootprint(e.Skips, referenceFootprint)
 	}
 	return size
 }
 
 func (spec BundleSpec) footprint() int {
-	const reference = 64 // to a shared property, with its API in a list
-	size := itemFootprint + len(spec.Name) + len(spec.Image) + len(spec.Properties)*reference
-	size += namesFootprint(spec.RelatedImages) + namesFootprint(spec.InstallModes) + len(spec.MinKubeVersion)
+	size := itemFootprint + len(spec.Name) + len(spec.Image) + len(spec.Properties)*referenceFootprint
+	size += namesFootprint(spec.RelatedImages, nameFootprint) + namesFootprint(spec.InstallModes, referenceFootprint) + len(spec.MinKubeVersion)
 	for _, manifest := range spec.Manifests {
-		size += reference + len(manifest)
+		size += referenceFootprint + len(manifest)
 	}
 	return size
 }
 
-func (m *meaning) footprint() int {
-	size := itemFootprint + len(m.propertyType) + 2*len(m.value) + valueFootprint*int(document.Count([]byte(m.value), ",[{. "))
+func (m *meaning) footprint(written []byte) int {
+	size := 2*nameFootprint + len(m.propertyType) + 3*len(written) + valueFootprint*int(document.Count(written, ",[{"))
+	if m.requirement != nil {
+		size += len(written)*rangeFootprint + len(m.requirement.rules)*ruleFootprint
+	}
 	if m.requirement != nil && len(m.requirement.rules) > 0 {
-		size += len(m.requirement.rules)*ruleFootprint + len(m.value)*termFootprint
+		size += len(written) * termFootprint
 	}
 	return size
 }
 
-func namesFootprint[S ~string](names []S) int {
-	size := len(names) * nameFootprint
+func namesFootprint[S ~string](names []S, each int) int {
+	size := len(names) * each
 	for _, name := range names {
 		size += len(name)
 	}

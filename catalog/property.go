@@ -132,7 +132,7 @@ func (t *propertyTable) lookup(p Property) *meaning {
 		}
 	}
 	t.meanings[written] = m
-	t.footprint += m.footprint() + len(written.value)
+	t.footprint += m.footprint(p.Value)
 	return m
 }
 

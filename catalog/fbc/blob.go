@@ -44,7 +44,7 @@ type blob struct {
 	Entries        []blobEntry     `json:"entries"`
 	Properties     []blobProperty  `json:"properties"`
 	RelatedImages  []blobImage     `json:"relatedImages"`
-	Icon           jsontext.Value  `json:"icon"`
+	Icon           document.Span   `json:"icon"`
 	Unknown        unknownFields   `json:",embed"`
 }
 
@@ -66,8 +66,8 @@ type blobImage struct {
 }
 
 type blobProperty struct {
-	Type  string         `json:"type"`
-	Value jsontext.Value `json:"value"`
+	Type  string        `json:"type"`
+	Value document.Span `json:"value"`
 }
 
 type unknownFields map[string]document.Skipped
@@ -100,7 +100,7 @@ type blobReader struct {
 }
 
 func (r *blobReader) add(doc document.Document) error {
-	r.blob = blob{Entries: r.blob.Entries[:0], Properties: r.blob.Properties[:0]}
+	r.blob = blob{Entries: r.blob.Entries[:0], Properties: r.blob.Properties[:0], RelatedImages: r.blob.RelatedImages[:0]}
 	b := &r.blob
 	if err := json.Unmarshal(doc.JSON, b, document.Caseless); err != nil {
 		other := schemaOf(doc)
@@ -123,7 +123,7 @@ func (r *blobReader) add(doc document.Document) error {
 		return noSchema(doc)
 	case schemaPackage:
 		b.Package = b.Name
-		r.addPackage(at)
+		r.addPackage(b.Icon.In(doc.JSON), at)
 	case schemaChannel:
 		r.addChannel(at)
 	case schemaBundle:
@@ -134,7 +134,9 @@ func (r *blobReader) add(doc document.Document) error {
 		r.reportMisspelling(doc, "/schema", "schema", string(b.Schema), schemas)
 		return r.builder.Err()
 	}
-	r.reportUnknown(doc, "", b.Unknown, blobFields)
+	if len(b.Unknown) > 0 {
+		r.reportUnknown(doc, "", b.Unknown, blobFields)
+	}
 	for i, e := range b.Entries {
 		if len(e.Unknown) > 0 {
 			r.reportUnknown(doc, jsontext.Pointer("/entries/"+strconv.Itoa(i)), e.Unknown, entryFields)
@@ -150,18 +152,18 @@ func noSchema(doc document.Document) error {
 	return doc.Errorf("", "%w", errNoSchema)
 }
 
-func (r *blobReader) addPackage(at catalog.Position) {
+func (r *blobReader) addPackage(written []byte, at catalog.Position) {
 	name := string(r.blob.Name)
 	r.tally.packages = append(r.tally.packages, name)
 	r.builder.AddPackage(catalog.PackageSpec{Name: name, DefaultChannel: string(r.blob.DefaultChannel), Position: at})
-	if r.blob.Icon == nil {
+	if len(written) == 0 {
 		return
 	}
 	var icon struct {
 		Data      []byte          `json:"base64data"`
 		MediaType document.Unread `json:"mediatype"`
 	}
-	if err := json.Unmarshal(r.blob.Icon, &icon, document.Caseless, jsonv1.ParseBytesWithLooseRFC4648(true)); err != nil {
+	if err := json.Unmarshal(written, &icon, document.Caseless, jsonv1.ParseBytesWithLooseRFC4648(true)); err != nil {
 		_, err = document.Describe(err)
 		r.builder.AddProblem(catalog.Problem{
 			Reason: catalog.ProblemInvalidMetadata, Package: name, Message: "its icon is malformed: " + err.Error(), Rejected: true, Harmless: true,
@@ -191,7 +193,7 @@ func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 		if !slices.Contains(propertyTypes, p.Type) {
 			r.reportMisspelling(doc, jsontext.Pointer("/properties/"+strconv.Itoa(i)), "property type", p.Type, propertyTypes)
 		}
-		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: []byte(p.Value)})
+		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: p.Value.In(doc.JSON)})
 	}
 	spec := catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties, Position: at}
 	spec.RelatedImages = make([]string, 0, len(b.RelatedImages))

@@ -58,6 +58,19 @@ type Skipped struct{}
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (*Skipped) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
 
+// Span is where a value lies in the JSON being decoded. Unlike a jsontext.Value, it copies nothing.
+type Span struct{ start, end int64 }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (s *Span) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	value, err := dec.ReadValue()
+	*s = Span{dec.InputOffset() - int64(len(value)), dec.InputOffset()}
+	return err
+}
+
+// In returns the value, which is empty if it was absent.
+func (s Span) In(decoded []byte) []byte { return decoded[s.start:s.end:s.end] }
+
 // Unread is a string that is checked for being one, and never kept.
 type Unread struct{}
 

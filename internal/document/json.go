@@ -18,7 +18,10 @@ type jsonReader struct {
 
 // walkJSON visits the JSON objects that are next, of which there is at least one.
 func (s *stream) walkJSON() error {
-	j := jsonReader{stream: s, dec: jsontext.NewDecoder(s.buffered, Lenient)}
+	decoders := &s.meter.budget.decoders
+	j := jsonReader{stream: s, dec: decoders.Get().(*jsontext.Decoder)}
+	defer decoders.Put(j.dec)
+	j.dec.Reset(s.buffered, Lenient)
 	read := j.readWhole
 	if s.offer != nil {
 		read = j.readByMember

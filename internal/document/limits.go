@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -70,14 +72,17 @@ func Count(data []byte, set string) int64 {
 
 // Budget tracks streams, possibly concurrent, against one set of Limits.
 type Budget struct {
-	limits  Limits
-	spent   atomic.Int64
-	parsing *semaphore.Weighted // values, so that all the streams together hold no more than one object may
+	limits   Limits
+	spent    atomic.Int64
+	parsing  *semaphore.Weighted // values, so that all the streams together hold no more than one object may
+	decoders sync.Pool           // so that a catalog of many files grows few buffers
 }
 
 // NewBudget returns a Budget with nothing spent.
 func NewBudget(limits Limits) *Budget {
-	return &Budget{limits: limits, parsing: semaphore.NewWeighted(limits.values())}
+	b := &Budget{limits: limits, parsing: semaphore.NewWeighted(limits.values())}
+	b.decoders.New = func() any { return new(jsontext.Decoder) }
+	return b
 }
 
 func (b *Budget) spend(size int) error {

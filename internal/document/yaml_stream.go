@@ -123,6 +123,9 @@ func (y *yamlReader) lineOf(parsed int) int {
 // parse visits what the text holds. The parser is a new one each time, because
 // it would keep every anchor and comment of a stream.
 func (y *yamlReader) parse(visit func(Document) error) error {
+	if len(bytes.TrimLeft(y.text, " \r\n")) == 0 {
+		return nil
+	}
 	budget := y.meter.budget
 	values := Count(y.text, "-?:,[{#") // one of these comes with every node or pair, and comment
 	if values > budget.limits.values() {

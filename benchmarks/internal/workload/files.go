@@ -67,12 +67,16 @@ func (c Catalog) Times(tb testing.TB, n int) Catalog {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	c.FS = asJSON.save(tb, c.ID.Name, repeated(config, n)).FS
+	return c
+}
+
+func repeated(config *declcfg.DeclarativeConfig, n int) []*operator {
 	operators := renamed(config, "")
 	for i := 1; i < n; i++ {
 		operators = append(operators, renamed(config, fmt.Sprintf("c%d-", i))...)
 	}
-	c.FS = asJSON.save(tb, c.ID.Name, operators).FS
-	return c
+	return operators
 }
 
 // renamed copies a catalog, with a prefix on each package, bundle and API group.
@@ -101,7 +105,7 @@ func renamed(config *declcfg.DeclarativeConfig, prefix string) (operators []*ope
 	values := strings.NewReplacer(`"packageName":"`, `"packageName":"`+prefix, `"group":"`, `"group":"`+prefix)
 	for _, b := range config.Bundles {
 		o := byName[b.Package]
-		bundle := declcfg.Bundle{Schema: b.Schema, Package: o.Name, Name: prefix + b.Name, Image: prefix + b.Image}
+		bundle := declcfg.Bundle{Schema: b.Schema, Package: o.Name, Name: prefix + b.Name, Image: prefix + b.Image, RelatedImages: b.RelatedImages}
 		for _, p := range b.Properties {
 			p.Value = []byte(values.Replace(string(p.Value)))
 			bundle.Properties = append(bundle.Properties, p)
