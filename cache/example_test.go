@@ -11,9 +11,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-func Example() {
-	ctx, source := context.Background(), serving("cart")
-
+func printHealth(ctx context.Context, source catalog.Source) error {
 	catalogs := cache.New(cache.Options{Timeout: time.Minute})
 	defer catalogs.Close()
 	catalogs.Set(cache.Declaration{
@@ -23,12 +21,19 @@ func Example() {
 		Source:       source,
 		PollInterval: 15 * time.Minute,
 	})
-	if err := catalogs.Wait(ctx); err != nil {
-		log.Panic(err)
+	if err := catalogs.WaitFor(ctx, "shop", "olm"); err != nil {
+		return err
 	}
 	for _, view := range catalogs.Views("shop", "olm") {
 		health, _ := catalogs.Health(view.ID)
 		fmt.Println(view.ID, health.State)
+	}
+	return nil
+}
+
+func Example() {
+	if err := printHealth(context.Background(), serving("cart")); err != nil {
+		log.Panic(err)
 	}
 	// Output: olm/community Ready
 }

@@ -10,20 +10,25 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
-func ExampleSource() {
-	address, stop := opmServe("testdata")
-	defer stop()
-
-	ctx := context.Background()
+func printNeeds(ctx context.Context, address string) error {
 	snapshot, err := registry.Source{Address: address}.Snapshot(ctx)
 	if err != nil {
-		log.Panic(err)
+		return err
 	}
 	head := snapshot.Package("cart").DefaultChannel().Head()
 	if _, err := snapshot.Describe(ctx, head); err != nil {
-		log.Panic(err)
+		return err
 	}
 	fmt.Println(head.Name(), "needs Kubernetes", head.MinKubeVersion())
+	return nil
+}
+
+func ExampleSource() {
+	address, stop := opmServe("testdata")
+	defer stop()
+	if err := printNeeds(context.Background(), address); err != nil {
+		log.Panic(err)
+	}
 	// Output: cart.v2.0.0 needs Kubernetes 1.30.0
 }
 
