@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -33,7 +34,7 @@ func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *ledger, b *
 		l.addAbout(b.Name(), Finding{
 			Code: CodeBlocksClusterUpgrade, Severity: resolver.SeverityWarning, Cause: in.csvReference(b.Name()),
 			Message: fmt.Sprintf("%s blocks the cluster's upgrade to OpenShift %s: its olm.maxOpenShiftVersion is %s",
-				b.Name(), in.nextRelease.version, strings.Trim(limit, `"`)),
+				text.Bundle(b), in.nextRelease.version, strings.Trim(limit, `"`)),
 			Next: cmp.Or(in.clearBlock(ctx, b), "wait for a version that supports "+in.nextRelease.version+", or uninstall it before upgrading the cluster"),
 		})
 	}
@@ -51,7 +52,7 @@ func (in *inspection) clearBlock(ctx context.Context, b *catalog.Bundle) string 
 	if moves(verdicts[i]) {
 		o := in.try(ctx, trial{request: in.stock.Request, subscription: s.Name})
 		if o.works && allows(o.final.Bundle) {
-			return "let it go on upgrading, to " + o.final.Bundle.Name()
+			return "let it go on upgrading, to " + text.Bundle(o.final.Bundle)
 		}
 	}
 	return in.findMove(ctx, s, "", allows)
@@ -74,7 +75,8 @@ func (in *inspection) adviseOnChannel(ctx context.Context, l *ledger, s resolver
 	}
 	l.add(s.Name, Finding{
 		Code: CodeNewerChannel, Severity: resolver.SeverityNote, Cause: in.subscriptionReference(s.Name),
-		Message: fmt.Sprintf("%s is the last in channel %s, but the default channel, %s, offers %s", v.Installed.Name(), s.Channel, channel.Name(), successors[0].Name()),
-		Next:    cmp.Or(next, "check what that channel would bring before moving to it"),
+		Message: fmt.Sprintf("%s is the last in channel %s, but the default channel, %s, offers %s",
+			text.Bundle(v.Installed), s.Channel, channel.Name(), text.Version(successors[0])),
+		Next: cmp.Or(next, "check what that channel would bring before moving to it"),
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -73,7 +74,7 @@ func (in *inspection) tryMove(ctx context.Context, edit resolver.Remedy, curing 
 	case o.final.Outcome != resolver.OutcomeUpToDate:
 		return "", o.final.Message
 	case o.final.Bundle.Name() == nameOf(now.Installed):
-		return edit.String() + ", to stay on " + now.Installed.Name(), ""
+		return edit.String() + ", to stay on " + text.Bundle(now.Installed), ""
 	}
 	edit.Bundle = o.final.Bundle
 	return edit.String(), ""
@@ -119,8 +120,15 @@ func (in *inspection) findPin(ctx context.Context, s resolver.Subscription, curi
 
 // findTargets looks for targets that suit every operator that the namespace has or will have.
 func (in *inspection) findTargets(ctx context.Context) string {
+	if in.retarget == nil {
+		in.retarget = new(in.tryTargets(ctx))
+	}
+	return *in.retarget
+}
+
+func (in *inspection) tryTargets(ctx context.Context) string {
 	before := in.baseline(ctx)
-	if before == nil || shipsWithGroup(in.site.namespace) {
+	if before == nil || in.site.group == "" || shipsWithGroup(in.site.namespace) {
 		return ""
 	}
 	var bundles []*catalog.Bundle
@@ -137,7 +145,9 @@ func (in *inspection) findTargets(ctx context.Context) string {
 	for _, s := range []site{own, all} {
 		unfit := func(b *catalog.Bundle) bool {
 			_, known := b.InstallModes()
-			return !known || len(in.foresight.judge(s, b).failures) > 0
+			return !known || slices.ContainsFunc(in.foresight.judge(s, b).failures, func(f failure) bool {
+				return f.code == CodeUnsupportedInstallMode || f.code == CodeAPIOwnedElsewhere
+			})
 		}
 		if !slices.ContainsFunc(bundles, unfit) {
 			return fmt.Sprintf("make OperatorGroup %q target %s, which every operator there supports", s.group, s.wordTargets())

@@ -64,10 +64,11 @@ func (o *Objects) foresight() *foresight {
 	return f
 }
 
-// outline returns a CSV as a bundle with only its APIs and install modes.
+// outline returns a CSV as a bundle with only what a judgement reads.
 func (o *Objects) outline(csv *v1alpha1.ClusterServiceVersion) *catalog.Bundle {
 	spec := bundleSpec(entry[v1alpha1.ClusterServiceVersion]{object: csv})
 	spec.Properties = slices.DeleteFunc(spec.Properties, func(p catalog.Property) bool { return p.Type != "olm.gvk" })
+	spec.MinKubeVersion = csv.Spec.MinKubeVersion
 	if len(csv.Spec.InstallModes) > 0 {
 		spec.InstallModes = []catalog.InstallMode{}
 	}
@@ -94,6 +95,9 @@ type failure struct {
 func (j *judgement) fail(code Code, why, next string) {
 	j.failures = append(j.failures, failure{code, why, next})
 }
+
+// wordFailure words the failure of a bundle that is yet to be installed.
+func wordFailure(b *catalog.Bundle, f failure) string { return text.Bundle(b) + " will fail: " + f.why }
 
 func (j *judgement) lack(what lack, subject string) { j.gaps = append(j.gaps, gap{what, subject}) }
 
@@ -128,8 +132,8 @@ func (j *judgement) checkModes(s site, b *catalog.Bundle) {
 
 func wordSuitableGroup(modes []catalog.InstallMode) string {
 	targets := map[catalog.InstallMode]string{
-		catalog.InstallModeAllNamespaces: "all namespaces", catalog.InstallModeMultiNamespace: "several others",
-		catalog.InstallModeOwnNamespace: "only that namespace", catalog.InstallModeSingleNamespace: "one other",
+		catalog.InstallModeAllNamespaces: "all namespaces", catalog.InstallModeMultiNamespace: "several other namespaces",
+		catalog.InstallModeOwnNamespace: "only its own namespace", catalog.InstallModeSingleNamespace: "one other namespace",
 	}
 	var suitable []string
 	for _, mode := range modes {
@@ -140,7 +144,7 @@ func wordSuitableGroup(modes []catalog.InstallMode) string {
 	if suitable == nil {
 		return "tell the operator's authors: no OperatorGroup suits it"
 	}
-	return "install it in a namespace whose OperatorGroup targets " + text.List(suitable, "or", len(suitable))
+	return "install it where the OperatorGroup targets " + text.List(suitable, "or", len(suitable))
 }
 
 func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {

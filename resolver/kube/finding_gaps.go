@@ -78,7 +78,7 @@ func (g gaps) add(found ...gap) {
 
 func (g gaps) notes() (notes []Finding) {
 	for _, what := range slices.Sorted(maps.Keys(g)) {
-		words, subjects := lackWords[what], text.List(slices.Sorted(maps.Keys(g[what])), "and", 2)
+		words, subjects := lackWords[what], text.List(slices.Sorted(maps.Keys(g[what])), "and", 3)
 		notes = append(notes, Finding{
 			Code: CodeNotChecked, Severity: resolver.SeverityNote, Unchecked: words.code, Cause: Reference{Kind: words.kind},
 			Message: statusText("not checked: " + words.question + " " + subjects + "; " + words.because), Next: words.next,

@@ -95,7 +95,7 @@ func (l *ledger) concerned(bundle string) []string {
 func (l *ledger) dependents(bundle string) (subscriptions []string) {
 	if l.requirers == nil {
 		l.requirers = map[string][]string{}
-		for _, d := range l.result.Dependencies() {
+		for _, d := range dependenciesOf(l.result) {
 			l.requirers[nameOf(d.Provider)] = append(l.requirers[nameOf(d.Provider)], d.Requirer.Name())
 		}
 	}
@@ -109,6 +109,14 @@ func (l *ledger) dependents(bundle string) (subscriptions []string) {
 		}
 	}
 	return subscriptions
+}
+
+// dependenciesOf gives none for an undecided namespace, whose requirements may be too costly to test.
+func dependenciesOf(result *resolver.Result) []resolver.Dependency {
+	if undecided(result) {
+		return nil
+	}
+	return result.Dependencies()
 }
 
 // firstError returns the subscription's first error that passes the test.

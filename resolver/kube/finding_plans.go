@@ -34,7 +34,8 @@ func (in *inspection) readPlans(l *ledger) {
 		if message, failed := planFailure(s, plan); failed {
 			l.addFor(v, Finding{
 				Code: CodePlanFailed, Severity: resolver.SeverityError, Cause: cause, Message: message, Consequence: unpackFailed,
-				Next: cmp.Or(in.diagnose(in.ns.csvs[s.Status.CurrentCSV].object, CodeStoredVersionDropped), "remove that cause") + "; then " + reinstall + " it again",
+				Next: cmp.Or(in.diagnose(in.ns.csvs[s.Status.CurrentCSV].object, CodeStoredVersionDropped).next, "remove that cause") +
+					"; OLM never retries a plan, so afterwards delete the Subscription and its CSVs, and subscribe again",
 			})
 		}
 		if awaitsApproval(s, plan) {

@@ -3,13 +3,11 @@ package kube
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -41,17 +39,10 @@ func (in *inspection) readCSVs(ctx context.Context, l *ledger) {
 		return
 	}
 	for _, csv := range byName(in.ns.csvs) {
-		f := Finding{Severity: resolver.SeverityError, Cause: in.csvReference(csv.Name)}
-		switch {
-		case csv.Status.Phase == v1alpha1.CSVPhaseFailed:
-			f.Code, f.Next = CodeCSVFailed, in.afterFailure(ctx, csv)
-			f.Message = quote("CSV "+csv.Name+" has failed", csv.Status.Reason, csv.Status.Message)
-		case lacksRequirements(csv):
-			f.Code, f.Next = CodeCSVPending, in.afterPending(csv)
-			f.Message = quote("CSV "+csv.Name+" is pending", csv.Status.Reason, csv.Status.Message) + wordUnmet(csv)
-		default:
+		if csv.Status.Phase != v1alpha1.CSVPhaseFailed && !lacksRequirements(csv) {
 			continue
 		}
+		f := in.stuckCSV(ctx, csv)
 		for _, subscription := range l.holders[csv.Name] {
 			if plan, failed := l.firstError(subscription, hasCode(CodePlanFailed)); failed && f.Code == CodeCSVPending {
 				f.Next, f.Consequence = plan.Next, true
@@ -64,6 +55,35 @@ func (in *inspection) readCSVs(ctx context.Context, l *ledger) {
 			l.addFor(v, in.missingCSV(l, s, v))
 		}
 	}
+}
+
+// stuckCSV quotes OLM on a CSV that has failed or is pending, and adds what the foreseen rules know of the cause.
+func (in *inspection) stuckCSV(ctx context.Context, csv *v1alpha1.ClusterServiceVersion) Finding {
+	f := Finding{Code: CodeCSVFailed, Severity: resolver.SeverityError, Cause: in.csvReference(csv.Name)}
+	subject := "CSV " + csv.Name
+	if csv.Spec.Replaces != csv.Name && in.ns.csvs[csv.Spec.Replaces].object != nil {
+		subject += ", the upgrade from " + csv.Spec.Replaces + ","
+	}
+	f.Message = quote(subject+" has failed", csv.Status.Reason, csv.Status.Message)
+	var cause failure
+	switch {
+	case lacksRequirements(csv):
+		f.Code, f.Message = CodeCSVPending, quote(subject+" is pending", csv.Status.Reason, csv.Status.Message)+wordUnmet(csv)
+		cause = in.diagnose(csv, CodeKubeVersion)
+		f.Next = cmp.Or(cause.next, "provide what is unmet; OLM then carries on")
+	case csv.Status.Reason == v1alpha1.CSVReasonUnsupportedOperatorGroup:
+		cause = in.diagnose(csv, CodeUnsupportedInstallMode)
+		f.Next = cmp.Or(in.findTargets(ctx), cause.next, "give the OperatorGroup targets that the CSV's installModes allow")
+	case csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict:
+		cause = in.diagnose(csv, CodeAPIOwnedElsewhere)
+		f.Next = cmp.Or(cause.next, "find the overlapping OperatorGroup whose olm.providedAPIs has its APIs, and keep only one of the two operators")
+	default:
+		f.Next = "remove that cause; the CSV's events and its operator's pods say more"
+	}
+	if cause.why != "" {
+		f.Message += "; " + cause.why
+	}
+	return f
 }
 
 func (in *inspection) missingCSV(l *ledger, s resolver.Subscription, v resolver.Verdict) Finding {
@@ -107,78 +127,15 @@ func wordUnmet(csv *v1alpha1.ClusterServiceVersion) string {
 	return "; unmet: " + text.List(words, "and", 5)
 }
 
-func (in *inspection) afterPending(csv *v1alpha1.ClusterServiceVersion) string {
-	if slices.ContainsFunc(unmet(csv), func(r v1alpha1.RequirementStatus) bool { return r.Kind == v1alpha1.ClusterServiceVersionKind }) {
-		return "upgrade the cluster if it is too old; otherwise " + reinstall + " a version whose minKubeVersion it meets"
-	}
-	return "create or repair what is unmet; OLM then carries on"
-}
-
-// reinstall is the way out of a failure that OLM never tries again.
-const reinstall = "delete the Subscription and its CSVs, and subscribe to"
-
-// afterFailure gives the next step for a failed CSV, from the foreseen rule that it breaks if there is one.
-func (in *inspection) afterFailure(ctx context.Context, csv *v1alpha1.ClusterServiceVersion) string {
-	var next string
-	switch csv.Status.Reason {
-	case v1alpha1.CSVReasonUnsupportedOperatorGroup:
-		next = cmp.Or(in.findTargets(ctx), in.diagnose(csv, CodeUnsupportedInstallMode), "give the OperatorGroup targets that its installModes allow")
-	case v1alpha1.CSVReasonInterOperatorGroupOwnerConflict:
-		next = cmp.Or(in.diagnose(csv, CodeAPIOwnedElsewhere), "find the overlapping OperatorGroup whose olm.providedAPIs has its APIs, and keep only one of the two")
-	}
-	return cmp.Or(next, "remove that cause; the CSV's events and its operator's pods say more")
-}
-
-// diagnose returns the next step for a CSV that breaks that foreseen rule, or else "".
-func (in *inspection) diagnose(csv *v1alpha1.ClusterServiceVersion, code Code) string {
+// diagnose returns how a CSV breaks a foreseen rule, or the zero failure.
+func (in *inspection) diagnose(csv *v1alpha1.ClusterServiceVersion, code Code) failure {
 	if csv == nil {
-		return ""
+		return failure{}
 	}
-	for _, failure := range in.foresight.judge(in.site, in.objects.outline(csv)).failures {
-		if failure.code == code {
-			return failure.next
+	for _, f := range in.foresight.judge(in.site, in.objects.outline(csv)).failures {
+		if f.code == code {
+			return f
 		}
 	}
-	return ""
-}
-
-// catalogFault is what a CatalogSource's status says is wrong.
-type catalogFault struct {
-	words   string // "" if nothing is
-	failing bool   // and not merely connecting
-}
-
-// catalogState also reports whether the status says anything at all.
-func (o *Objects) catalogState(id catalog.ID) (fault catalogFault, reported bool) {
-	source := o.in(id.Namespace).catalogSources[id.Name].object
-	if source == nil {
-		return catalogFault{}, false
-	}
-	status, state := source.Status, ""
-	if status.GRPCConnectionState != nil {
-		state = status.GRPCConnectionState.LastObservedState
-	}
-	reason := status.Reason
-	if reason == v1alpha1.CatalogSourceIntervalInvalidError {
-		reason, status.Message = "", "" // it serves all the same
-	}
-	serving := state == "READY" || state == "IDLE"
-	if reason == "" && (serving || state == "") {
-		return catalogFault{}, serving
-	}
-	return catalogFault{
-		words:   quote("CatalogSource "+id.String()+" is "+cmp.Or(state, "not connected"), reason, status.Message),
-		failing: !serving && (reason != "" || state != "CONNECTING"),
-	}, true
-}
-
-func (in *inspection) readCatalogHealth(l *ledger) {
-	for _, s := range in.stock.Request.Subscriptions {
-		if fault, _ := in.objects.catalogState(s.Catalog); fault.words != "" {
-			l.add(s.Name, Finding{
-				Code: CodeCatalogUnhealthy, Severity: resolver.SeverityWarning, Cause: catalogReference(s.Catalog),
-				Message: fault.words, Next: fmt.Sprintf("look at that catalog's pod in %s, or at the server that its spec.address names", s.Catalog.Namespace),
-			})
-		}
-	}
+	return failure{}
 }

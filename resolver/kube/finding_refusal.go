@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -140,12 +141,12 @@ func (in *inspection) subscriptionRefusals(r Resolution) (refusals []refusal) {
 	for _, s := range r.Request.Subscriptions {
 		v, _ := r.Result.Verdict(s.Name)
 		name := wordSubscription(s.Name)
-		culprit := reasonRows[v.Reason].culprit
+		culprit := strings.Replace(reasonRows[v.Reason].culprit, "CATALOG", s.Catalog.String(), 1)
 		switch {
 		case v.Adopted && in.clashesWithSuccessors(v.Installed):
 			refusals = append(refusals, refusal{
 				in.csvReference(v.Installed.Name()), name + " was created over CSV " + v.Installed.Name() + ", which OLM does not adopt",
-				"delete CSV " + v.Installed.Name() + ", whose CRDs and their objects stay; OLM then installs it afresh",
+				"delete CSV " + v.Installed.Name() + "; its CRDs and their objects stay, and OLM installs the operator afresh",
 			})
 		case in.inDoubt(s, v):
 		case v.Reason == resolver.ReasonInvalidSubscription && s.Package != "" || in.ns.subscriptions[s.Name].err != nil:

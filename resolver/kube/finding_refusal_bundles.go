@@ -64,7 +64,7 @@ func (in *inspection) changeRefusals(r Resolution) (refusals []refusal) {
 		if slices.Contains(change.Channel.Order(), change.Bundle) {
 			continue
 		}
-		dependencies := r.Result.Dependencies()
+		dependencies := dependenciesOf(r.Result)
 		if i := slices.IndexFunc(dependencies, func(d resolver.Dependency) bool { return d.Provider == change.Bundle }); i >= 0 {
 			refusals = append(refusals, refusal{
 				in.subscriptionReference(first),

@@ -42,8 +42,7 @@ type outcome struct {
 }
 
 func (in *inspection) try(ctx context.Context, t trial) outcome {
-	undecided := slices.ContainsFunc(in.stock.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided })
-	if undecided || in.trials.count == mostTrials {
+	if undecided(in.stock.Result) || in.trials.count == mostTrials {
 		return outcome{}
 	}
 	in.trials.count++
@@ -51,6 +50,10 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	request, _ := asStock(t.request)
 	first, err := resolver.Resolve(ctx, request)
 	if before == nil || err != nil {
+		return outcome{}
+	}
+	if undecided(first) {
+		in.trials.count = mostTrials // each of the others could cost a whole budget too
 		return outcome{}
 	}
 	for _, r := range in.refusals(Resolution{Request: request, Result: first}) {
@@ -81,6 +84,12 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	return o
 }
 
+// undecided reports whether a budget ran out. Any further work on that namespace could be as costly.
+func undecided(result *resolver.Result) bool {
+	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
+		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
+}
+
 // judgeTrial fails a trial for any change that the edit brings about or the subscription needs.
 func (in *inspection) judgeTrial(ctx context.Context, t trial, changes []resolver.Change, before *baseline) outcome {
 	needed := neededBy(t.subscription, changes)
@@ -91,7 +100,7 @@ func (in *inspection) judgeTrial(ctx context.Context, t trial, changes []resolve
 		}
 		j := in.judgeChange(ctx, change)
 		if len(j.failures) > 0 {
-			return outcome{obstacle: change.Bundle.Name() + " will fail: " + j.failures[0].why}
+			return outcome{obstacle: wordFailure(change.Bundle, j.failures[0])}
 		}
 		if slices.ContainsFunc(j.gaps, func(g gap) bool { return lackWords[g.lack].code == t.curing }) {
 			return outcome{}
@@ -120,9 +129,9 @@ func neededBy(subscription string, changes []resolver.Change) map[*catalog.Bundl
 	return needed
 }
 
-// baseline returns nil only if ctx ends.
+// baseline returns nil if the namespace is undecided, or ctx ends.
 func (in *inspection) baseline(ctx context.Context) *baseline {
-	if in.trials.baseline != nil {
+	if in.trials.baseline != nil || undecided(in.stock.Result) {
 		return in.trials.baseline
 	}
 	path, err := resolver.UpgradePath(ctx, in.stock.Request)

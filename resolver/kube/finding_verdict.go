@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -20,13 +21,13 @@ type reasonRow struct {
 var reasonRows = map[resolver.Reason]reasonRow{
 	resolver.ReasonInvalidSubscription: {resolver.SeverityError, "correct the subscription", "names no package"},
 	resolver.ReasonCatalogNotFound: {resolver.SeverityError,
-		"supply that catalog, or correct spec.source and spec.sourceNamespace", "names a catalog that it cannot see"},
+		"supply that catalog, or correct spec.source and spec.sourceNamespace", "names catalog CATALOG, which OLM cannot find"},
 	resolver.ReasonCatalogUnavailable: {resolver.SeverityError, "restore that catalog; the subscription needs no change", ""},
-	resolver.ReasonPackageNotFound:    {resolver.SeverityError, "correct spec.name, or name a catalog that has the package", "names a package that its catalog lacks"},
-	resolver.ReasonChannelNotFound:    {resolver.SeverityError, "correct spec.channel", "names a channel that its package lacks"},
+	resolver.ReasonPackageNotFound:    {resolver.SeverityError, "correct spec.name, or name a catalog that has the package", "names a package that CATALOG lacks"},
+	resolver.ReasonChannelNotFound:    {resolver.SeverityError, "correct spec.channel", "names a channel that its package lacks in CATALOG"},
 	resolver.ReasonUnownedInstall:     {next: "delete the CSV that has no subscription; its CRDs and their objects stay"},
 	resolver.ReasonBundleNotFound:     {next: "correct or remove spec.startingCSV"},
-	resolver.ReasonChannelInvalid:     {next: "tell the catalog's maintainers", culprit: "follows an invalid channel"},
+	resolver.ReasonChannelInvalid:     {next: "tell the catalog's maintainers", culprit: "follows a channel that is invalid in CATALOG"},
 	resolver.ReasonUpgradeInProgress:  {held: resolver.SeverityNote, next: "wait until the new CSV succeeds"},
 	resolver.ReasonNoUpgradePath:      {next: "ask the catalog's maintainers for a way to upgrade from it"},
 	resolver.ReasonNotUpgradeable: {held: resolver.SeverityNote,
@@ -60,7 +61,7 @@ func (in *inspection) readVerdicts(ctx context.Context, l *ledger) {
 		}
 		// OLM heeds an OperatorCondition too, though only after creating the new CSV.
 		if moves(stock) && v.Reason != resolver.ReasonNotUpgradeable {
-			f.Message += "; stock OLM will take " + stock.Bundle.Name() + " regardless"
+			f.Message += "; stock OLM will take " + text.Bundle(stock.Bundle) + " regardless"
 		}
 		l.add(s.Name, f)
 	}

@@ -40,11 +40,11 @@ func (j *judgement) checkKubeVersion(rules kubeRules, b *catalog.Bundle) {
 	switch {
 	case rules.wellFormed == nil || b.MinKubeVersion() == "":
 	case rules.wellFormed(b) != nil:
-		j.fail(CodeKubeVersion, rules.wellFormed(b).Error(), "tell the operator's authors: OLM cannot read that on any cluster")
+		j.fail(CodeKubeVersion, rules.wellFormed(b).Error(), "tell the operator's authors: OLM needs a minKubeVersion such as 1.30.0")
 	case rules.lastPatch == nil:
 		j.lack(lackKubeVersion, b.Name())
 	case rules.lastPatch(b) != nil:
-		j.fail(CodeKubeVersion, rules.lastPatch(b).Error(), "upgrade the cluster first")
+		j.fail(CodeKubeVersion, rules.lastPatch(b).Error(), "upgrade the cluster, or use an older version of the operator")
 	case rules.firstPatch(b) != nil:
 		j.lack(lackKubePatch, b.Name())
 	}

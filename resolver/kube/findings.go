@@ -84,6 +84,8 @@ type inspection struct {
 	// stock is the request as OLM sees it, and what OLM would do if it did not refuse.
 	stock  Resolution
 	trials trials
+	// retarget is the edit to the OperatorGroup that suits every operator; nil until sought.
+	retarget *string
 }
 
 func (s *survey) begin(ctx context.Context, ours Resolution) (in *inspection, err error) {
@@ -130,12 +132,13 @@ func asStock(request resolver.Request) (resolver.Request, bool) {
 func (in *inspection) findings(ctx context.Context) []Finding {
 	l := newLedger(in.stock)
 	groups, faulty := in.objects.groupFinding(in.site.namespace)
-	if faulty && (groups.Code != CodeNoOperatorGroup || in.listed(operatorsv1.OperatorGroupKind)) {
+	faulty = faulty && (groups.Code != CodeNoOperatorGroup || in.listed(operatorsv1.OperatorGroupKind))
+	if faulty {
 		for _, s := range in.stock.Request.Subscriptions {
 			l.add(s.Name, groups)
 		}
 	}
-	in.foresee(ctx, l)
+	in.foresee(ctx, l, faulty && groups.Severity == resolver.SeverityError)
 	in.readPlans(l)
 	in.readCSVs(ctx, l)
 	in.readCatalogHealth(l)
@@ -146,19 +149,19 @@ func (in *inspection) findings(ctx context.Context) []Finding {
 }
 
 // foresee judges the bundles that OLM would install.
-func (in *inspection) foresee(ctx context.Context, l *ledger) {
+func (in *inspection) foresee(ctx context.Context, l *ledger, groupless bool) {
 	for _, change := range in.stock.Result.Changes {
 		j := in.judgeChange(ctx, change)
 		for _, g := range j.gaps {
-			// Too many groups is a finding already, and no further input would help.
-			if g != (gap{lackTargets, in.site.namespace}) || len(in.ns.groups) < 2 {
+			// If the namespace is known to have no one group, no further input would help.
+			if g != (gap{lackTargets, in.site.namespace}) || !groupless {
 				in.gaps.add(g)
 			}
 		}
 		for _, failure := range j.failures {
 			l.addAbout(change.Bundle.Name(), Finding{
 				Code: failure.code, Severity: resolver.SeverityError, Cause: in.csvReference(change.Bundle.Name()),
-				Message: change.Bundle.Name() + " will fail: " + failure.why,
+				Message: wordFailure(change.Bundle, failure),
 				Next:    cmp.Or(in.cure(ctx, l.concerned(change.Bundle.Name()), failure.code), failure.next),
 			})
 		}

@@ -47,11 +47,11 @@ func TestFindingsOfInstallModes(t *testing.T) {
 	checkFindings(t, map[string]findingCase{
 		"another channel suits": {
 			objects: []string{ownGroup, following("narrowing", "stable", "")},
-			want:    []string{"narrowing error UnsupportedInstallMode: narrowing.v2 will fail...=> move subscription \"narrowing\" to channel v1, to get narrowing 1.0.0"},
+			want:    []string{"narrowing error UnsupportedInstallMode: narrowing 2.0.0 will fail...=> move subscription \"narrowing\" to channel v1, to get narrowing 1.0.0"},
 		},
 		"no channel whose way passes through a failure": {
 			objects: []string{ownGroup, following("bumpy", "v2", "installedCSV: bumpy.v1"), csvOf("bumpy.v1", "")},
-			want:    []string{"bumpy error UnsupportedInstallMode...to channel v1, to stay on bumpy.v1"},
+			want:    []string{"bumpy error UnsupportedInstallMode...to channel v1, to stay on bumpy 1.0.0"},
 		},
 		"other targets suit": {
 			objects: []string{ownGroup, following("global", "stable", "")},
@@ -59,20 +59,20 @@ func TestFindingsOfInstallModes(t *testing.T) {
 		},
 		"other targets would clash": {
 			objects: []string{ownGroup, following("global", "stable", ""), following("ledger", "v1", ""), groupIn("lab", "lab"), csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))},
-			want:    []string{"global error UnsupportedInstallMode...=> install it in a namespace whose"},
+			want:    []string{"global error UnsupportedInstallMode...=> install it where the OperatorGroup targets all"},
 		},
 		"a dependency's failure reaches all that need it": {
 			objects: []string{ownGroup, following("suite", "stable", ""), following("plain", "stable", "")},
-			want:    []string{"suite error UnsupportedInstallMode: in a dependency, global.v1 will fail"},
+			want:    []string{"suite error UnsupportedInstallMode: in a dependency, global 1.0.0 will fail"},
 		},
 		"a subscribed dependency is the root": {
 			objects: []string{ownGroup, following("app", "stable", ""), following("global", "stable", "")},
-			want:    []string{"app error UnsupportedInstallMode (follows)", "global error UnsupportedInstallMode: global.v1"},
+			want:    []string{"app error UnsupportedInstallMode (follows)", "global error UnsupportedInstallMode: global 1.0.0"},
 		},
 		"what is installed is not foreseen": {objects: []string{ownGroup, following("global", "stable", "installedCSV: global.v1"), csvOf("global.v1", "")}},
 		"a remedy that leads into a failure is withheld": {
 			objects: []string{ownGroup, following("global", "stabel", "")},
-			want:    []string{"global error ChannelNotFound...=> correct spec.channel; it is not enough to...global.v1 will fail"},
+			want:    []string{"global error ChannelNotFound...=> correct spec.channel; it is not enough to...global 1.0.0 will fail"},
 		},
 		"a remedy that holds is offered": {
 			objects: []string{ownGroup, following("plain", "stabel", "")},
@@ -116,7 +116,7 @@ func TestFindingsOfVersions(t *testing.T) {
 	checkFindings(t, map[string]findingCase{
 		"OLM takes the bundle that our rule passes over": {
 			objects: []string{ownGroup, following("modern", "stable", "")}, options: kube134, edit: withRule,
-			want: []string{"modern error KubeVersion: modern.v2 will fail...1.40.0...to channel v1"},
+			want: []string{"modern error KubeVersion: modern 2.0.0 will fail...1.40.0...to channel v1"},
 		},
 		"the verdict follows from that": {
 			objects: []string{ownGroup, following("future", "stable", "")}, options: kube134, edit: withRule,
@@ -125,7 +125,15 @@ func TestFindingsOfVersions(t *testing.T) {
 		"OLM ignores a version range": {
 			objects: []string{ownGroup, csvOf("modern.v1", ""), strings.Replace(following("modern", "stable", "installedCSV: modern.v1"), "uid: u", "annotations: {bulkhead/version-range: 1.x}", 1)},
 			options: kube134,
-			want:    []string{"modern error KubeVersion", "modern note OutOfRange...stock OLM will take modern.v2 regardless"},
+			want:    []string{"modern error KubeVersion", "modern note OutOfRange...stock OLM will take modern 2.0.0 regardless"},
+		},
+		"only an older bundle runs here": {
+			objects: []string{ownGroup, following("aging", "stable", "")}, options: kube134,
+			want: []string{`aging error KubeVersion...=> give subscription "aging" the startingCSV aging.v1 and Manual approval`},
+		},
+		"a startingCSV is the cause": {
+			objects: []string{ownGroup, following("bumpy", "stable, startingCSV: bumpy.v2", "")},
+			want:    []string{"bumpy error UnsupportedInstallMode...=> remove the startingCSV...bumpy 3.0.0"},
 		},
 		"two numbers fail on any cluster": {objects: []string{ownGroup, following("sloppy", "stable", "")}, want: []string{"sloppy error KubeVersion...not three numbers"}},
 		"OpenShift implies Kubernetes": {
@@ -134,16 +142,16 @@ func TestFindingsOfVersions(t *testing.T) {
 		},
 		"a block that only a later channel clears": {
 			objects: []string{ownGroup, following("capped", "v1", "installedCSV: capped.v1"), capped}, options: kube.FindingOptions{OpenShiftVersion: "4.18.3"},
-			want: []string{"capped warning BlocksClusterUpgrade...4.19...to channel stable, to get capped 3.0.0", "capped note NewerChannel...offers capped.v2"},
+			want: []string{"capped warning BlocksClusterUpgrade...4.19...to channel stable, to get capped 3.0.0", "capped note NewerChannel...offers 2.0.0"},
 		},
 		"a block that upgrades clear": {
 			objects: []string{ownGroup, following("capped", "stable", "installedCSV: capped.v1"), capped}, options: kube.FindingOptions{OpenShiftVersion: "4.18"},
-			want: []string{"capped warning BlocksClusterUpgrade: capped.v2...=> let it go on upgrading, to capped.v3"},
+			want: []string{"capped warning BlocksClusterUpgrade: capped 2.0.0...=> let it go on upgrading, to capped 3.0.0"},
 		},
 		"no block yet": {objects: []string{ownGroup, following("capped", "v1", "")}, options: kube.FindingOptions{OpenShiftVersion: "4.17"}},
 		"a newer channel that would fail": {
 			objects: []string{ownGroup, following("narrowing", "v1", "installedCSV: narrowing.v1"), csvOf("narrowing.v1", "")},
-			want:    []string{"narrowing note NewerChannel...=> stay on this channel...narrowing.v2 will fail"},
+			want:    []string{"narrowing note NewerChannel...=> stay on this channel...narrowing 2.0.0 will fail"},
 		},
 	}, checked)
 }

@@ -25,7 +25,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 				csvOf("plain.v1", "phase: Replacing"), csvOf("plain.v2", `phase: Failed, reason: InstallCheckFailed, message: "it\ncrashed\e[2J"`),
 			},
 			want: []string{
-				`plain error CSVFailed: CSV plain.v2 has failed (InstallCheckFailed): it crashed\x1b[2J`,
+				`plain error CSVFailed: CSV plain.v2, the upgrade from plain.v1, has failed (InstallCheckFailed): it crashed\x1b[2J`,
 				"plain error ResolutionFailed (follows)", "plain note UpgradeInProgress (follows)",
 			},
 		},

@@ -46,7 +46,7 @@ func TestNothingPassesForWantOfData(t *testing.T) {
 	note := func(parts string) []string { return []string{"/ note NotChecked..." + parts} }
 	checkFindings(t, map[string]findingCase{
 		"nothing is lacking":    {objects: with(ledger, modern), options: kube.FindingOptions{KubeVersion: "1.31.2"}},
-		"the group":             {objects: without(0, ledger), want: note("in shop...OperatorGroup")},
+		"the group":             {objects: without(0, proposed(ledger)), want: note("in shop...OperatorGroup")},
 		"a rival's group":       {objects: with(ledger, csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))), want: note("in lab...OperatorGroup")},
 		"a templated target":    {objects: without(0, ledger, groupIn("shop", "'{{ .Values.target }}'")), want: note("in shop")},
 		"catalog status":        {objects: without(1, ledger), want: note("reach olm/main")},

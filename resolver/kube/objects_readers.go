@@ -87,6 +87,7 @@ func readCSV(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) run
 		Version      *string                `json:"version"`
 		Replaces     string                 `json:"replaces"`
 		InstallModes []v1alpha1.InstallMode `json:"installModes"`
+		MinKube      string                 `json:"minKubeVersion"`
 		CRDs         describedAPIs          `json:"customresourcedefinitions"`
 		APIServices  describedAPIs          `json:"apiservicedefinitions"`
 	}
@@ -99,7 +100,7 @@ func readCSV(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) run
 	decodeMember(d, "spec", &spec)
 	decodeMember(d, "status", &status)
 	csv := &v1alpha1.ClusterServiceVersion{TypeMeta: header, ObjectMeta: metadata}
-	csv.Spec.Replaces, csv.Spec.InstallModes = spec.Replaces, spec.InstallModes
+	csv.Spec.Replaces, csv.Spec.InstallModes, csv.Spec.MinKubeVersion = spec.Replaces, spec.InstallModes, spec.MinKube
 	csv.Status = v1alpha1.ClusterServiceVersionStatus{Phase: status.Phase, Reason: status.Reason, Message: status.Message, RequirementStatus: status.Requirements}
 	if spec.Version != nil {
 		var err error

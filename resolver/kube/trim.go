@@ -20,7 +20,10 @@ func TrimCSV(csv *unstructured.Unstructured) {
 	api := leaves("name", "group", "version", "kind")
 	apis := fields{"owned": api, "required": api}
 	metadata["annotations"] = leaves(propertiesAnnotation)
-	keep["spec"] = fields{"version": nil, "replaces": nil, "installModes": nil, "customresourcedefinitions": apis, "apiservicedefinitions": apis}
+	keep["spec"] = fields{
+		"version": nil, "replaces": nil, "installModes": nil, "minKubeVersion": nil,
+		"customresourcedefinitions": apis, "apiservicedefinitions": apis,
+	}
 	keep["status"] = leaves("phase", "reason", "message", "requirementStatus")
 	keep.prune(csv.Object)
 }

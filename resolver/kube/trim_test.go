@@ -30,6 +30,7 @@ spec:
     owned: [{name: carts.example.com, version: v1, kind: Cart, description: bulk}]
   apiservicedefinitions:
     required: [{group: example.com, version: v1, kind: Store, description: bulk}]
+  minKubeVersion: "1.20"
   installModes: [{type: OwnNamespace, supported: true}]
 status: {phase: Failed, message: broken, conditions: [{message: bulk}], %s}
 `
@@ -74,8 +75,9 @@ func TestTrimCSV(t *testing.T) {
 
 func TestTrimCSVKeepsWhatFindingsRead(t *testing.T) {
 	for status, want := range map[string]string{
-		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `cannot watch that => make OperatorGroup "g" target only its own namespace`,
+		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `supports only OwnNamespace => make OperatorGroup "g" target only its own namespace`,
 		"phase: Pending, requirementStatus: [{kind: ServiceAccount, name: runner, status: NotPresent}]": "unmet: ServiceAccount runner (NotPresent)",
+		"phase: Pending, reason: RequirementsNotMet, message: too bad":                                  `too bad; its minKubeVersion "1.20" is not three numbers`,
 	} {
 		csv := new(unstructured.Unstructured)
 		if err := yaml.Unmarshal(fmt.Appendf(nil, bulkyCSV, "", "", status), csv); err != nil {

@@ -1,0 +1,52 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// catalogFault is what a CatalogSource's status says is wrong.
+type catalogFault struct {
+	words   string // "" if nothing is
+	failing bool   // and not merely connecting
+}
+
+// catalogState also reports whether the status says anything at all.
+func (o *Objects) catalogState(id catalog.ID) (fault catalogFault, reported bool) {
+	source := o.in(id.Namespace).catalogSources[id.Name].object
+	if source == nil {
+		return catalogFault{}, false
+	}
+	status, state := source.Status, ""
+	if status.GRPCConnectionState != nil {
+		state = status.GRPCConnectionState.LastObservedState
+	}
+	reason := status.Reason
+	if reason == v1alpha1.CatalogSourceIntervalInvalidError {
+		reason, status.Message = "", "" // it serves all the same
+	}
+	serving := state == "READY" || state == "IDLE"
+	if reason == "" && (serving || state == "") {
+		return catalogFault{}, serving
+	}
+	return catalogFault{
+		words:   quote("CatalogSource "+id.String()+" is "+cmp.Or(state, "not connected"), reason, status.Message),
+		failing: !serving && (reason != "" || state != "CONNECTING"),
+	}, true
+}
+
+func (in *inspection) readCatalogHealth(l *ledger) {
+	for _, s := range in.stock.Request.Subscriptions {
+		if fault, _ := in.objects.catalogState(s.Catalog); fault.words != "" {
+			l.add(s.Name, Finding{
+				Code: CodeCatalogUnhealthy, Severity: resolver.SeverityWarning, Cause: catalogReference(s.Catalog),
+				Message: fault.words, Next: fmt.Sprintf("look at that catalog's pod in %s, or at the server that its spec.address names", s.Catalog.Namespace),
+			})
+		}
+	}
+}
