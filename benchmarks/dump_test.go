@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"runtime/metrics"
 	"strings"
 	"testing"
 
@@ -29,46 +29,30 @@ func BenchmarkDump(b *testing.B) {
 		b.Run(format.name, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "dump")
 			format.write(b, path)
-			var peak uint64
 			for b.Loop() {
-				peak = max(peak, readDump(b, path))
+				readDump(b, path)
 			}
+			peak := peakHeap(func() { readDump(b, path) })
 			b.ReportMetric(float64(peak), "peak-B")
 		})
 	}
 }
 
-func readDump(b *testing.B, path string) (peak uint64) {
+func readDump(b *testing.B, path string) {
 	file, err := os.Open(path)
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer func() { _ = file.Close() }()
 	var objects kube.Objects
-	watched := &heapWatcher{file: file}
-	if err := objects.Read(b.Context(), path, bufio.NewReaderSize(watched, 1<<20)); err != nil || len(objects.Errors()) > 0 {
+	if err := objects.Read(b.Context(), path, file); err != nil || len(objects.Errors()) > 0 {
 		b.Fatal(err, objects.Errors())
 	}
 	if got := len(objects.Namespaces()); got != dumpNamespaces {
 		b.Fatalf("read %d namespaces", got)
 	}
-	b.SetBytes(watched.size)
-	return watched.peak
-}
-
-// heapWatcher samples the live heap at each read.
-type heapWatcher struct {
-	file *os.File
-	size int64
-	peak uint64
-}
-
-func (w *heapWatcher) Read(p []byte) (int, error) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	n, err := w.file.Read(p)
-	w.size, w.peak = w.size+int64(n), max(w.peak, live[0].Value.Uint64())
-	return n, err
+	size, _ := file.Seek(0, io.SeekCurrent) // only the throughput depends on it
+	b.SetBytes(size)
 }
 
 type dumpFormat struct {

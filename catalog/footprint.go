@@ -11,10 +11,10 @@ import (
 const (
 	packageFootprint   = 2 << 10
 	itemFootprint      = 1 << 10 // a channel, entry, bundle or deprecation
-	nameFootprint      = 256     // a problem or related image, or half of a distinct property
+	nameFootprint      = 384     // a problem or related image, or half of a distinct property
 	valueFootprint     = 128     // one value inside a property, once a requirement or a CEL rule has decoded it
 	referenceFootprint = 64      // a skip, or a use of a property
-	rangeFootprint     = 32      // one byte of a version range
+	rangeFootprint     = 96      // one byte of a version range
 	ruleFootprint      = 16 << 10
 	termFootprint      = 256 // one byte of a constraint with CEL rules
 

@@ -16,12 +16,16 @@ func Image(tb testing.TB) Catalog {
 		tb.Fatal(err)
 	}
 	rendered := format{"catalog.json", declcfg.WriteJSON}
-	copies := 1 + leastBytes/rendered.save(tb, "once", renamed(config, "")).Size(tb)
-	return rendered.save(tb, "image", repeated(config, int(copies)))
+	copies := 1 + leastBytes/rendered.save(tb, "once", renamed(config, "")).size(tb)
+	image := rendered.save(tb, "image", repeated(config, int(copies)))
+	if size := image.size(tb); size < leastBytes {
+		tb.Fatalf("the catalog has only %d bytes", size)
+	}
+	return image
 }
 
-// Size returns the total size of the catalog's files.
-func (c Catalog) Size(tb testing.TB) (total int64) {
+// size returns the total size of the catalog's files.
+func (c Catalog) size(tb testing.TB) (total int64) {
 	err := fs.WalkDir(c.FS, ".", func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
