@@ -75,7 +75,9 @@ func hasVersion(b *catalog.Bundle) bool {
 
 // sameProperties disregards their order, which differs between sources.
 func sameProperties(a, b *catalog.Bundle) bool {
-	compare := func(p, q catalog.Property) int { return cmp.Or(cmp.Compare(p.Type, q.Type), bytes.Compare(p.Value, q.Value)) }
+	compare := func(p, q catalog.Property) int {
+		return cmp.Or(cmp.Compare(p.Type, q.Type), bytes.Compare(p.Value, q.Value))
+	}
 	first, second := a.Properties(), b.Properties()
 	slices.SortFunc(first, compare)
 	slices.SortFunc(second, compare)

@@ -23,7 +23,6 @@ type way struct {
 type refusal struct {
 	request resolver.Request
 	verdict resolver.Verdict
-	gist    string // of the verdict's message
 }
 
 // state is a namespace that some user reaches. Equal namespaces have one state,
@@ -45,6 +44,7 @@ type follower struct {
 	pkg       string
 	allowance *allowance
 	states    map[stateKey]*state
+	installs  map[user]move
 }
 
 func (f *follower) stateOf(request resolver.Request) (s *state) {
@@ -70,30 +70,58 @@ func (f *follower) subscribe(channel string) resolver.Request {
 	return request
 }
 
-// alone returns the namespace that has just that bundle.
-func (f *follower) alone(channel string, b *catalog.Bundle) resolver.Request {
-	request := f.subscribe(channel)
-	request.Subscriptions[0].CurrentCSV, request.Installed = b.Name(), []resolver.Installed{{Bundle: b}}
-	return request
+// move is what one resolution does to a namespace.
+type move struct {
+	refusal *refusal          // nil unless the user is Held or Blocked
+	bundle  *catalog.Bundle   // the one that the user ends with
+	after   *resolver.Request // nil if nothing changes
 }
 
-// install returns why a new subscription cannot start at the user's bundle, or nil.
-func (f *follower) install(ctx context.Context, u user) (*refusal, error) {
-	request := f.subscribe(u.channel)
-	request.Subscriptions[0].StartingCSV = u.bundle.Name()
+func (f *follower) resolve(ctx context.Context, request resolver.Request) (move, error) {
 	result, err := f.allowance.resolve(ctx, request)
 	if err != nil {
-		return nil, err
+		return move{}, err
 	}
-	return refusalIn(request, result), nil
+	verdict, _ := result.Verdict(userSubscription)
+	m := move{bundle: verdict.Bundle}
+	if verdict.Reason != "" {
+		m.refusal = &refusal{request, verdict}
+	}
+	if len(result.Changes) > 0 {
+		m.after = new(request.After(result))
+	}
+	return m, nil
 }
 
-func refusalIn(request resolver.Request, result *resolver.Result) *refusal {
-	verdict, _ := result.Verdict(userSubscription)
-	if verdict.Reason == "" {
-		return nil
+// install resolves a new subscription that starts at an entry of the audited catalog.
+func (f *follower) install(ctx context.Context, u user) (move, error) {
+	m, known := f.installs[u]
+	if known {
+		return m, nil
 	}
-	return &refusal{request, verdict, gist(verdict.Message)}
+	request := f.subscribe(u.channel)
+	request.Subscriptions[0].StartingCSV = u.bundle.Name()
+	m, err := f.resolve(ctx, request)
+	f.installs[u] = m
+	return m, err
+}
+
+// upgrade is resolve, with a short cut. A lone bundle takes its best successor if
+// that can be installed, and then leaves the namespace as that install would. To
+// resolve it would list every other successor too: where skipRanges are wide, that
+// costs the square of the channel's length in all.
+func (f *follower) upgrade(ctx context.Context, request resolver.Request) (move, error) {
+	c := channelIn(f.audited, f.pkg, request.Subscriptions[0].Channel)
+	if c == nil || len(request.Installed) > 1 {
+		return f.resolve(ctx, request)
+	}
+	if best := c.BestSuccessor(request.Installed[0].Bundle); best != nil {
+		m, err := f.install(ctx, user{channel: c.Name(), bundle: best, listed: true})
+		if err != nil || m.refusal == nil {
+			return m, err
+		}
+	}
+	return f.resolve(ctx, request)
 }
 
 // follow resolves until nothing changes, or the namespace is one seen before.
@@ -104,26 +132,20 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 		from, to *catalog.Bundle // the same if only dependencies change
 	}
 	var steps []step
-	request := f.alone(u.channel, u.bundle)
-	at := f.stateOf(request)
+	request := f.subscribe(u.channel)
+	request.Subscriptions[0].CurrentCSV, request.Installed = u.bundle.Name(), []resolver.Installed{{Bundle: u.bundle}}
+	at, installed := f.stateOf(request), u.bundle
 	for at.ahead == nil {
-		if to := f.plainUpgrade(request); to != nil {
-			steps = append(steps, step{at, request.Installed[0].Bundle, to})
-			request = f.alone(u.channel, to)
-			at = f.stateOf(request)
-			continue
-		}
-		result, err := f.allowance.resolve(ctx, request)
+		m, err := f.upgrade(ctx, request)
 		if err != nil {
 			return way{}, err
 		}
-		if len(result.Changes) == 0 {
-			at.ahead = &way{stranded: refusalIn(request, result)}
+		if m.after == nil {
+			at.ahead = &way{stranded: m.refusal}
 			break
 		}
-		verdict, _ := result.Verdict(userSubscription)
-		steps = append(steps, step{at, verdict.Installed, verdict.Bundle})
-		request = request.After(result)
+		steps = append(steps, step{at, installed, m.bundle})
+		request, installed = *m.after, m.bundle
 		at = f.stateOf(request)
 	}
 	for _, s := range slices.Backward(steps) {
@@ -131,21 +153,6 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 		at = s.state
 	}
 	return *at.ahead, nil
-}
-
-// plainUpgrade returns the best successor of a lone bundle, if nothing can stand in
-// its way. The resolver would choose it too, but only after listing all the others:
-// where skipRanges are wide, that costs the square of the channel's length in all.
-func (f *follower) plainUpgrade(request resolver.Request) *catalog.Bundle {
-	c := channelIn(f.audited, f.pkg, request.Subscriptions[0].Channel)
-	if c == nil || len(request.Installed) > 1 || request.SATOnly {
-		return nil
-	}
-	best := c.BestSuccessor(request.Installed[0].Bundle)
-	if best == nil || len(best.Requirements()) > 0 || best.Err() != nil || best.Withdrawn() {
-		return nil
-	}
-	return best
 }
 
 // through returns the way that begins with an upgrade, and goes on as w.

@@ -71,7 +71,7 @@ type likeness struct {
 func (h harm) likeness() likeness {
 	l := likeness{code: h.code, channel: h.channel, atHead: h.atHead}
 	if h.refusal != nil {
-		l.reason, l.gist = h.refusal.verdict.Reason, h.refusal.gist
+		l.reason, l.gist = h.refusal.verdict.Reason, gist(h.refusal.verdict.Message)
 	} else {
 		l.lostTo = h.loss.to
 	}

@@ -66,7 +66,7 @@ func (s *survey) add(h harm) {
 
 func (w world) survey(ctx context.Context, pkg string, allowance *allowance) (*survey, error) {
 	s := &survey{suffered: map[victim]bool{}}
-	f := follower{audited: w.audited, empty: w.emptyNamespace(), pkg: pkg, allowance: allowance, states: map[stateKey]*state{}}
+	f := follower{audited: w.audited, empty: w.emptyNamespace(), pkg: pkg, allowance: allowance, states: map[stateKey]*state{}, installs: map[user]move{}}
 	for _, u := range w.users(pkg) {
 		way, err := f.follow(ctx, u)
 		if err != nil {
@@ -83,11 +83,11 @@ func (w world) survey(ctx context.Context, pkg string, allowance *allowance) (*s
 		if !u.listed {
 			continue
 		}
-		blocked, err := f.install(ctx, u)
+		fresh, err := f.install(ctx, u)
 		if err != nil {
 			return nil, err
 		}
-		s.add(harm{victim: as(CodeUninstallable), refusal: blocked, atHead: w.channel(pkg, u.channel).Head() == u.bundle})
+		s.add(harm{victim: as(CodeUninstallable), refusal: fresh.refusal, atHead: w.channel(pkg, u.channel).Head() == u.bundle})
 	}
 	slices.SortStableFunc(s.harms, func(a, b harm) int { return slices.Index(harmCodes, a.code) - slices.Index(harmCodes, b.code) })
 	return s, nil

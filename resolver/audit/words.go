@@ -75,10 +75,12 @@ func (r *reporter) why(ctx context.Context, h harm) (string, error) {
 			clauses = append(clauses, clause)
 		}
 	}
-	if len(clauses) == 0 {
-		return h.refusal.verdict.Message, nil
-	}
-	if len(clauses) > mostClauses {
+	switch verdict := h.refusal.verdict; {
+	case len(clauses) == 0 && verdict.Reason == resolver.ReasonNoUpgradePath:
+		return "no entry's replaces, skips or skipRange covers " + versions.Label(verdict.Installed), nil
+	case len(clauses) == 0:
+		return string(verdict.Reason) + ", which there was no budget left to explain", nil
+	case len(clauses) > mostClauses:
 		clauses = append(clauses[:mostClauses-1], "...", clauses[len(clauses)-1])
 	}
 	return strings.Join(clauses, "; "), nil

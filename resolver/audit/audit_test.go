@@ -1,0 +1,216 @@
+package audit_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/audit"
+)
+
+func app() content { return content{}.chain("app", "stable", 1, 5) }
+
+func TestSoundCatalogHasNoFindings(t *testing.T) {
+	report := run(t, audit.Request{Catalog: app().chain("app", "fast", 4, 6).build(), Since: app().build()})
+	if want := (&audit.Report{Packages: 1, Users: 8, UnknownModes: 6}); !cmp.Equal(want, report) {
+		t.Errorf("got %+v, want %+v", report, want)
+	}
+}
+
+func TestSmallestEdit(t *testing.T) {
+	for name, c := range map[string]struct {
+		mistake     func(content)
+		users, next string
+	}{
+		"the oldest is pruned with its link": {
+			func(c content) { c.remove("app", 1).entry("app", "stable", 2).Replaces = "" },
+			"1", "add app.v1 to the skips of app.v2; only its authors know whether that upgrade is safe",
+		},
+		"several are pruned": {
+			func(c content) { c.remove("app", 1).remove("app", 2).remove("app", 3) },
+			"1 2", `give app.v4 the skipRange ">=1.0.0 <4.0.0";`,
+		},
+		"a skip cuts the chain, and another would only move the cut": {
+			func(c content) { c.entry("app", "stable", 5).Skips = []string{"app.v4"} },
+			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0";`,
+		},
+		"the entry has a skipRange already": {
+			func(c content) {
+				*c.entry("app", "stable", 5) = catalog.EntrySpec{Name: "app.v5", Replaces: "app.v4", Skips: []string{"app.v4"}, SkipRange: "4.0.1"}
+			},
+			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0 || 4.0.1";`,
+		},
+		"a version on the way is withdrawn": {
+			func(c content) { c.change("app", 3, 3, having(withdrawn())) },
+			"1 2", `give app.v4 the skipRange ">=2.0.0 <4.0.0";`,
+		},
+		"the head is removed, and no edge may lead down": {func(c content) { c.remove("app", 5) }, "5", "keep 5.0.0 in the channel"},
+		"a middle version is removed":                    {func(c content) { c.remove("app", 3) }, "1 2 3 4 5", "keep 3.0.0 in the channel"},
+		"a new version replaces nothing": {
+			func(c content) { c.chain("app", "stable", 6, 6).entry("app", "stable", 6).Replaces = "" },
+			"1 2 3 4 5", "have app.v6 replace app.v5;",
+		},
+		"an edge is lost": {
+			func(c content) { c.entry("app", "stable", 3).Replaces = "" },
+			"1 2 3 4 5", "keep the channel as it was for 3.0.0",
+		},
+		"the channel is renamed": {
+			func(c content) { delete(c, "app"); c.chain("app", "lts", 1, 5) },
+			"1 2 3 4 5", "keep the channel",
+		},
+		"the package is removed": {func(c content) { delete(c, "app") }, "1 2 3 4 5", "keep the package"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			now := app()
+			c.mistake(now)
+			findings := stranded(run(t, audit.Request{Catalog: now.build(), Since: app().build()}))
+			if len(findings) != 1 {
+				t.Fatalf("got %+v, want one finding", findings)
+			}
+			f := findings[0]
+			if users := strings.ReplaceAll(strings.Join(f.Bundles, " "), "app.v", ""); users != c.users || !strings.HasPrefix(f.Next, c.next) || f.Edit == nil {
+				t.Errorf("got %q for %s, want %q for %s", f.Next, users, c.next, c.users)
+			}
+		})
+	}
+}
+
+func stranded(report *audit.Report) []audit.Finding {
+	return slices.DeleteFunc(report.Findings, func(f audit.Finding) bool { return f.Code != audit.CodeStranded })
+}
+
+func TestEditMustSpareDependents(t *testing.T) {
+	c := content{}.chain("lib", "stable", 1, 3)
+	c.entry("lib", "stable", 3).Skips = []string{"lib.v2"}
+	if next := stranded(run(t, audit.Request{Catalog: c.build()}))[0].Next; !strings.HasPrefix(next, "add lib.v1 to the skips") {
+		t.Errorf("with no dependent, got %q", next)
+	}
+	// A skipped bundle is no longer offered as a dependency.
+	c.chain("app", "stable", 1, 1).change("app", 1, 1, having(catalog.RequiresPackage("lib", "1.0.0")))
+	if next := stranded(run(t, audit.Request{Catalog: c.build(), Packages: []string{"lib"}}))[0].Next; !strings.HasPrefix(next, "give lib.v3 the skipRange") {
+		t.Errorf("with a dependent, got %q", next)
+	}
+}
+
+func TestNoEditWhereNoneWorks(t *testing.T) {
+	redeclared := app().remove("app", 3).builder()
+	redeclared.AddChannel(catalog.ChannelSpec{Package: "app", Name: "stable", Entries: []catalog.EntrySpec{{Name: "app.v1"}}})
+	for name, snapshot := range map[string]*catalog.Snapshot{
+		"the head cannot be installed":  app().change("app", 5, 5, having(requires("Missing", "v1"))).build(),
+		"the channel is declared twice": redeclared.Build(),
+	} {
+		findings := stranded(run(t, audit.Request{Catalog: snapshot, Since: app().build()}))
+		if len(findings) != 1 || findings[0].Edit != nil {
+			t.Errorf("%s: got %+v, want one finding with no edit", name, findings)
+		}
+	}
+}
+
+func TestBackgroundSuppliesDependenciesAndIsNotAudited(t *testing.T) {
+	audited := app().change("app", 4, 5, having(catalog.RequiresPackage("lib", ">=1.0.0"))).build()
+	expect(t, run(t, audit.Request{Catalog: audited}),
+		"error Stranded app/stable 1,2,3,4", "error Uninstallable app/stable 5", "warning Uninstallable app/stable 4")
+	background := content{}.chain("lib", "stable", 1, 2).change("lib", 2, 2, having(withdrawn())).build()
+	expect(t, run(t, audit.Request{Catalog: audited, Background: []*catalog.Snapshot{background}}))
+}
+
+func TestLossesCountOnlyOnTheWayTaken(t *testing.T) {
+	modes := func(modes ...catalog.InstallMode) func(*catalog.BundleSpec) {
+		return func(spec *catalog.BundleSpec) { spec.InstallModes = modes }
+	}
+	c := app().change("app", 1, 5, modes(catalog.InstallModeOwnNamespace)).change("app", 3, 3, modes(catalog.InstallModeAllNamespaces))
+	c.change("app", 1, 2, having(provides("Gone", "v1"), provides("Kept", "v1beta1"))).change("app", 2, 5, having(provides("Kept", "v1")))
+	expect(t, run(t, audit.Request{Catalog: c.build()}),
+		"warning DropsInstallMode app/stable 3", "warning DropsInstallMode app/stable 1,2", "warning DropsAPIVersion app/stable 1,2")
+	c.entry("app", "stable", 4).SkipRange = "<4.0.0"
+	expect(t, run(t, audit.Request{Catalog: c.build()}), "warning DropsInstallMode app/stable 3", "warning DropsAPIVersion app/stable 1,2")
+}
+
+func TestSinceReportsOnlyWhatIsNew(t *testing.T) {
+	older := app().chain("app", "fast", 4, 5).change("app", 4, 4, having(provides("A", "v1"), provides("B", "v1")))
+	older.entry("app", "stable", 3).Skips = []string{"app.v2"}
+	expect(t, run(t, audit.Request{Catalog: older.build()}), "error Invalid app/stable 1", "error Stranded app/stable 1")
+	expect(t, run(t, audit.Request{Catalog: older.build(), Since: older.build()}))
+
+	now := older.clone().change("app", 2, 3, func(spec *catalog.BundleSpec) { spec.Image += "-rebuilt" })
+	now.change("app", 4, 4, func(spec *catalog.BundleSpec) {
+		spec.Properties = []catalog.Property{provides("B", "v1"), provides("A", "v1")}
+	})
+	now.change("app", 5, 5, having(provides("C", "v1")))
+	now["app"].DefaultChannel = "fast"
+	expect(t, run(t, audit.Request{Catalog: now.build(), Since: older.build()}),
+		"warning Rewritten app/ 2,3", "warning Rewritten app/ 5", "note DefaultChannelChanged app/")
+}
+
+func TestRewrittenBundleIsFollowedInItsOldFormToo(t *testing.T) {
+	older := content{}.chain("app", "stable", 1, 2)
+	now := older.clone().change("app", 1, 1, func(spec *catalog.BundleSpec) { spec.Version = "1.5.0" })
+	*now.entry("app", "stable", 2) = catalog.EntrySpec{Name: "app.v2", Replaces: "app.v0", SkipRange: ">=1.5.0 <2.0.0"}
+	now.chain("app", "stable", 0, 0).entry("app", "stable", 0).Skips = []string{"app.v1"}
+	now.entry("app", "stable", 2).Skips = []string{"app.v0"}
+	expect(t, run(t, audit.Request{Catalog: now.build()}))
+	expect(t, run(t, audit.Request{Catalog: now.build(), Since: older.build()}), "error Stranded app/stable 1", "warning Rewritten app/ 1")
+}
+
+func TestProblemsHaveOpmsSeverity(t *testing.T) {
+	c := app()
+	c.entry("app", "stable", 2).SkipRange, c.entry("app", "stable", 3).SkipRange = "<v2.0.0", "<v3.0.0"
+	builder := c.builder()
+	builder.AddProblem(catalog.Problem{Reason: catalog.ProblemMisspeltField, Package: "app", Channel: "stable", Message: "skipsRange is ignored"})
+	builder.AddChannel(catalog.ChannelSpec{Package: "ghost", Name: "stable"})
+	expect(t, run(t, audit.Request{Catalog: builder.Build()}), "error Invalid app/stable 2,3", "error Invalid ghost/", "warning Invalid app/stable")
+}
+
+// Each version of "hard" needs more packages than there are APIs for them to provide.
+func TestHardPackageIsAFinding(t *testing.T) {
+	const pigeons, versions = 16, 40
+	c := app().chain("hard", "stable", 1, versions)
+	for pigeon := range pigeons {
+		name := fmt.Sprint("pigeon", pigeon)
+		c.chain(name, "stable", 1, pigeons-1).change("hard", 1, versions, having(catalog.RequiresPackage(name, ">=1.0.0")))
+		for hole := 1; hole < pigeons; hole++ {
+			c.change(name, hole, hole, having(provides(fmt.Sprint("Hole", hole), "v1")))
+		}
+	}
+	c.change("app", 5, 5, having(withdrawn()))
+	report := run(t, audit.Request{Catalog: c.build(), Budget: 50 * time.Millisecond})
+	undecided := 0
+	for _, f := range report.Findings {
+		want := map[string]resolver.Reason{"hard": resolver.ReasonUndecided, "app": resolver.ReasonIneligible}[f.Package]
+		if f.Reason != want {
+			t.Errorf("%s: got reason %s, want %q: %s", f.Package, f.Reason, want, f.Message)
+		}
+		if f.Package == "hard" && f.Code == audit.CodeUninstallable {
+			undecided += len(f.Bundles)
+		}
+	}
+	if undecided != versions || len(stranded(report)) != 2 {
+		t.Errorf("%d of %d versions are undecided", undecided, versions)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	snapshot := app().build()
+	for name, request := range map[string]audit.Request{
+		"no catalog":      {},
+		"nil background":  {Catalog: snapshot, Background: []*catalog.Snapshot{nil}},
+		"unknown package": {Catalog: snapshot, Packages: []string{"other"}},
+	} {
+		if _, err := audit.Run(t.Context(), request); !errors.Is(err, resolver.ErrInvalidRequest) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := audit.Run(ctx, audit.Request{Catalog: snapshot}); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled: got %v", err)
+	}
+}
