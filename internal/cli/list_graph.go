@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
@@ -92,9 +93,9 @@ func (r graphRun) last() *graphStop { return r[len(r)-1] }
 
 func (r graphRun) span() string {
 	if len(r) == 1 {
-		return versions.Label(r[0].bundle)
+		return text.Version(r[0].bundle)
 	}
-	return versions.Label(r[0].bundle) + " to " + versions.Label(r.last().bundle)
+	return text.Version(r[0].bundle) + " to " + text.Version(r.last().bundle)
 }
 
 // size words how many are folded, and how.
@@ -115,11 +116,11 @@ func (r graphRun) upgrade() string {
 	case edge.to == nil:
 		return ""
 	case edge.closed:
-		return from + " -> " + versions.Label(edge.to.bundle) + ", not on offer"
+		return from + " -> " + text.Version(edge.to.bundle) + ", not on offer"
 	case edge.field != "replaces":
-		return from + " -> " + versions.Label(edge.to.bundle) + ", by " + edge.field
+		return from + " -> " + text.Version(edge.to.bundle) + ", by " + edge.field
 	}
-	return from + " -> " + versions.Label(edge.to.bundle)
+	return from + " -> " + text.Version(edge.to.bundle)
 }
 
 func (r graphRun) box() box {

@@ -32,7 +32,7 @@ func (l listing) writePackages(p printer) {
 			name += " (deprecated)"
 		}
 		if c := pkg.DefaultChannel(); c != nil && c.Head() != nil {
-			channel, head = c.Name(), versions.Label(c.Head())
+			channel, head = c.Name(), text.Version(c.Head())
 		} else if c != nil {
 			channel = c.Name() + " (invalid)"
 		}

@@ -11,14 +11,6 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
-// Label is a bundle's version or, if it has none, its name.
-func Label(b *catalog.Bundle) string {
-	if version, known := b.Version(); known {
-		return version.String()
-	}
-	return b.Name()
-}
-
 // Compare orders bundles by version, and then by name.
 func Compare(a, b *catalog.Bundle) int {
 	return cmp.Or(precedence(a, b), cmp.Compare(a.Name(), b.Name()))
@@ -49,7 +41,7 @@ func NewScale(bundles []*catalog.Bundle) Scale {
 	}
 	s := make(Scale, len(byName))
 	for i, b := range slices.SortedFunc(maps.Values(byName), Compare) {
-		s[b.Name()] = mark{i + 1, Label(b)}
+		s[b.Name()] = mark{i + 1, text.Version(b)}
 	}
 	return s
 }

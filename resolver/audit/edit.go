@@ -79,14 +79,14 @@ func (r *reporter) leaps(s stranding, c *catalog.Channel) (proposals []edit) {
 		}
 	}
 	// A dependency that came on the way may be what holds users back, so they may have to leap from the start.
-	starts := slices.Compact([]string{versions.Label(s.ends[0]), r.scale(s.channel).Label(s.users[0])})
+	starts := slices.Compact([]string{text.Version(s.ends[0]), r.scale(s.channel).Label(s.users[0])})
 	for _, i := range targets {
 		skips := skipping(entries[i], s.ends)
 		if len(s.ends) == 1 {
 			proposals = append(proposals, skips)
 		}
 		for _, start := range starts {
-			proposals = append(proposals, ranging(entries[i], ">="+start+" <"+versions.Label(c.Order()[i])))
+			proposals = append(proposals, ranging(entries[i], ">="+start+" <"+text.Version(c.Order()[i])))
 		}
 		if len(s.ends) > 1 {
 			proposals = append(proposals, skips)

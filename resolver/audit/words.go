@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/versions"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
 func wordLoss(alike []harm, span string) (message, next string) {
 	h := alike[0]
-	message = "users of " + span + " lose " + wordLosses(alike) + " in the upgrade to " + versions.Label(h.loss.to)
+	message = "users of " + span + " lose " + wordLosses(alike) + " in the upgrade to " + text.Version(h.loss.to)
 	if h.code == CodeDropsInstallMode {
 		return message, "warn users: the upgrade fails where the OperatorGroup needs a lost mode"
 	}
@@ -77,7 +77,7 @@ func (r *reporter) why(ctx context.Context, h harm) (string, error) {
 	}
 	switch verdict := h.refusal.verdict; {
 	case len(clauses) == 0 && verdict.Reason == resolver.ReasonNoUpgradePath:
-		return "no entry's replaces, skips or skipRange covers " + versions.Label(verdict.Installed), nil
+		return "no entry's replaces, skips or skipRange covers " + text.Version(verdict.Installed), nil
 	case len(clauses) == 0:
 		return string(verdict.Reason) + ", which there was no budget left to explain", nil
 	case len(clauses) > mostClauses:
@@ -97,7 +97,7 @@ func wordFact(fact resolver.Fact) string {
 		clause := "a namespace can hold only one " + fact.Package
 		for _, span := range fact.Bundles {
 			if span.Catalog == (catalog.ID{}) {
-				clause += ", and by then they have " + versions.Label(span.Bundles[0])
+				clause += ", and by then they have " + text.Version(span.Bundles[0])
 			}
 		}
 		return clause
