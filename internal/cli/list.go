@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
 
@@ -58,7 +59,7 @@ func newListCommand(c Console) *cobra.Command {
 			return output.write(c, listing{snapshot: request.Catalog, kind: *kind})
 		}
 		flags.describe(cmd.Context(), c, request.Catalog)
-		l, err := listPackage(cmd.Context(), request, *channels)
+		l, err := listPackage(cmd.Context(), c, request, *channels)
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func newListCommand(c Console) *cobra.Command {
 }
 
 // listPackage lists the one package of an audit, with all its channels if none is wanted.
-func listPackage(ctx context.Context, request audit.Request, wanted []string) (listing, error) {
+func listPackage(ctx context.Context, c Console, request audit.Request, wanted []string) (listing, error) {
 	l := listing{snapshot: request.Catalog, pkg: request.Catalog.Package(request.Packages[0]), stranded: map[string][]string{}}
 	for _, name := range wanted {
 		if l.pkg.Channel(name) == nil {
@@ -76,15 +77,17 @@ func listPackage(ctx context.Context, request audit.Request, wanted []string) (l
 			return listing{}, fmt.Errorf("package %s has no channel %s%s", l.pkg.Name(), quoteUnlessSecret(name), near)
 		}
 	}
-	l.channels = slices.DeleteFunc(slices.Clone(l.pkg.Channels()), func(c *catalog.Channel) bool {
-		return len(wanted) > 0 && !slices.Contains(wanted, c.Name())
+	l.channels = slices.DeleteFunc(slices.Clone(l.pkg.Channels()), func(channel *catalog.Channel) bool {
+		return len(wanted) > 0 && !slices.Contains(wanted, channel.Name())
 	})
 	found, err := audit.Run(ctx, request)
 	if err != nil {
 		return listing{}, err
 	}
 	for _, f := range found.Findings {
-		if f.Code == audit.CodeStranded {
+		if f.Code == audit.CodeStranded && f.Reason == resolver.ReasonUndecided {
+			c.warn("channel " + f.Channel + ": " + f.Message + "; raise --budget")
+		} else if f.Code == audit.CodeStranded {
 			l.stranded[f.Channel] = append(l.stranded[f.Channel], f.Bundles...)
 		}
 	}
