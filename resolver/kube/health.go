@@ -3,6 +3,7 @@ package kube
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -45,8 +46,27 @@ func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec CatalogSpec,
 	return status
 }
 
-// setCatalogHealth reads the request's views, so that it agrees with the verdict.
-func (r *report) setCatalogHealth(s *v1alpha1.Subscription, v resolver.Verdict) {
+// assessedCatalog is a request's view of a catalog, so that statuses agree with verdicts.
+type assessedCatalog struct {
+	id       catalog.ID
+	snapshot *catalog.Snapshot
+	fault    catalog.Reason // empty if it is healthy
+}
+
+// assessCatalogs returns them by ID.
+func assessCatalogs(views []catalog.View) (assessed []assessedCatalog) {
+	for _, view := range views {
+		c := assessedCatalog{id: view.ID, snapshot: view.Snapshot, fault: catalog.ReasonOf(view.Err)}
+		if c.fault == "" && barren(view.Snapshot) {
+			c.fault = catalog.ReasonInvalidContent
+		}
+		assessed = append(assessed, c)
+	}
+	slices.SortFunc(assessed, func(a, b assessedCatalog) int { return a.id.Compare(b.id) })
+	return assessed
+}
+
+func (r *report) setCatalogHealth(s *v1alpha1.Subscription, v resolver.Verdict, catalogs []assessedCatalog) {
 	var own catalog.ID
 	if s.Spec != nil {
 		own = catalog.ID{Namespace: s.Spec.CatalogSourceNamespace, Name: s.Spec.CatalogSource}
@@ -56,16 +76,22 @@ func (r *report) setCatalogHealth(s *v1alpha1.Subscription, v resolver.Verdict) 
 		faults = append(faults, fmt.Sprintf("%s (%s)", own, v.Reason))
 	}
 	var entries []v1alpha1.SubscriptionCatalogHealth
-	for _, view := range slices.SortedFunc(slices.Values(r.request.Catalogs), func(a, b catalog.View) int { return a.ID.Compare(b.ID) }) {
-		fault := catalog.ReasonOf(view.Err)
-		if fault == "" && (barren(view.Snapshot) || view.ID == own && s.Spec != nil && spoils(view.Snapshot, s.Spec.Package)) {
-			fault = catalog.ReasonInvalidContent
+	allHealthy := true
+	for _, c := range catalogs {
+		if c.fault == "" && c.id == own && s.Spec != nil && spoils(c.snapshot, s.Spec.Package) {
+			c.fault = catalog.ReasonInvalidContent
 		}
-		entry := r.healthEntry(s.Status.CatalogHealth, view.ID, fault)
-		relevant := view.ID == own || view.ID == v.Awaiting || slices.Contains(v.Provisional, view.ID)
-		if entries = append(entries, entry); !entry.Healthy && (relevant || !r.options.RelevantCatalogsOnly) {
-			faults = append(faults, fmt.Sprintf("%s (%s)", view.ID, fault))
+		entry := r.healthEntry(s.Status.CatalogHealth, c.id, c.fault)
+		entries, allHealthy = append(entries, entry), allHealthy && entry.Healthy
+		relevant := c.id == own || c.id == v.Awaiting || slices.Contains(v.Provisional, c.id)
+		if !entry.Healthy && (relevant || !r.options.RelevantCatalogsOnly) {
+			faults = append(faults, fmt.Sprintf("%s (%s)", c.id, c.fault))
 		}
+	}
+	// What OLM wrote in another order, or in other words, is left if it says the same.
+	recorded := s.Status.CatalogHealth
+	if len(entries) != len(recorded) || slices.ContainsFunc(entries, func(e v1alpha1.SubscriptionCatalogHealth) bool { return !slices.Contains(recorded, e) }) {
+		s.Status.CatalogHealth = entries
 	}
 	value, reason, message := corev1.ConditionFalse, v1alpha1.AllCatalogSourcesHealthy, "every visible catalog is healthy"
 	switch {
@@ -73,10 +99,11 @@ func (r *report) setCatalogHealth(s *v1alpha1.Subscription, v resolver.Verdict) 
 		value, reason, message = corev1.ConditionTrue, v1alpha1.NoCatalogSourcesFound, "no catalog is visible from this namespace"
 	case faults != nil:
 		value, reason, message = corev1.ConditionTrue, v1alpha1.UnhealthyCatalogSourceFound, "unhealthy: "+strings.Join(faults, ", ")
+	case allHealthy && s.Status.GetCondition(v1alpha1.SubscriptionCatalogSourcesUnhealthy).Status == corev1.ConditionFalse:
+		return
 	case r.options.RelevantCatalogsOnly:
 		message = "every catalog that matters to this subscription is healthy"
 	}
-	s.Status.CatalogHealth = entries
 	r.setCondition(&s.Status, v1alpha1.SubscriptionCatalogSourcesUnhealthy, value, reason, message)
 }
 
@@ -99,7 +126,7 @@ func (r *report) healthEntry(earlier []v1alpha1.SubscriptionCatalogHealth, id ca
 
 // barren reports whether a catalog's problems leave it with no usable channel.
 func barren(s *catalog.Snapshot) bool {
-	return len(s.Problems()) > 0 && !slices.ContainsFunc(s.Packages(), func(p *catalog.Package) bool {
+	return slices.ContainsFunc(s.Problems(), harmful) && !slices.ContainsFunc(s.Packages(), func(p *catalog.Package) bool {
 		return slices.ContainsFunc(p.Channels(), func(c *catalog.Channel) bool {
 			return slices.ContainsFunc(c.Order(), func(b *catalog.Bundle) bool { return b.Err() == nil })
 		})
@@ -107,5 +134,10 @@ func barren(s *catalog.Snapshot) bool {
 }
 
 func spoils(s *catalog.Snapshot, pkg string) bool {
-	return slices.ContainsFunc(s.Problems(), func(p catalog.Problem) bool { return p.Package == pkg })
+	problems := s.Problems()
+	first := sort.Search(len(problems), func(i int) bool { return problems[i].Package >= pkg })
+	end := sort.Search(len(problems), func(i int) bool { return problems[i].Package > pkg })
+	return slices.ContainsFunc(problems[first:end], harmful)
 }
+
+func harmful(p catalog.Problem) bool { return !p.Harmless }

@@ -16,8 +16,13 @@ import (
 // serve for that, since whoever applies the plan rewrites it.
 const changesAnnotation = "bulkhead/changes"
 
-// installPlan returns the plan that stands for a group, existing or new.
-func (r *report) installPlan(group []resolver.Change) *v1alpha1.InstallPlan {
+// longestSeries is how many plans are made for the same changes. Without a bound, an
+// applier that marks plans Complete and installs nothing would be given them for ever.
+const longestSeries = 5
+
+// installPlan returns the plan that stands for a group, existing or new. It is
+// complete only if it ends a series that has reached its bound.
+func (p *planner) installPlan(group []resolver.Change, moving []string) *v1alpha1.InstallPlan {
 	var digests []string
 	for _, change := range group {
 		b := change.Bundle
@@ -27,22 +32,23 @@ func (r *report) installPlan(group []resolver.Change) *v1alpha1.InstallPlan {
 	slices.Sort(digests)
 
 	// As a plan is applied its group shrinks, and what is left needs no new approval.
-	for _, plan := range r.managedPlans() {
-		listed := strings.Split(plan.Annotations[changesAnnotation], ",")
-		covers := !slices.ContainsFunc(digests, func(d string) bool { return !slices.Contains(listed, d) })
-		if covers && r.committed(plan) && plan.Status.Phase != v1alpha1.InstallPlanPhaseNone && plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete {
+	for _, plan := range p.underWay[digests[0]] {
+		if !slices.ContainsFunc(digests, func(d string) bool { return !slices.Contains(p.underWay[d], plan) }) {
 			return plan.DeepCopy()
 		}
 	}
 
-	plan := r.newPlan(group, strings.Join(digests, ","))
-	name, existing := plan.Name, r.managedPlan(plan.Name)
+	plan := p.newPlan(group, strings.Join(digests, ","))
 	// A complete plan is never applied again, so a reinstall needs another.
-	for n := 2; existing != nil && existing.Status.Phase == v1alpha1.InstallPlanPhaseComplete; n++ {
-		plan.Name = fmt.Sprintf("%s-%d", name, n)
-		existing = r.managedPlan(plan.Name)
+	for first, n := plan.Name, 2; complete(p.named[plan.Name]); n++ {
+		next := fmt.Sprintf("%s-%d", first, n)
+		if n > longestSeries && p.named[next] == nil {
+			break
+		}
+		plan.Name = next
 	}
-	if existing != nil {
+	plan.Spec.Generation = p.generation(plan.Name, moving)
+	if existing := p.named[plan.Name]; existing != nil {
 		plan = existing.DeepCopy()
 	}
 	if plan.Status.Phase == v1alpha1.InstallPlanPhaseNone {
@@ -51,19 +57,35 @@ func (r *report) installPlan(group []resolver.Change) *v1alpha1.InstallPlan {
 	return plan
 }
 
+// generation is above that of each subscription's previous plan, and stays the same once they refer to this one.
+func (p *planner) generation(plan string, moving []string) int {
+	generation := 1
+	for _, name := range moving {
+		s := p.ns.subscriptions[name].object
+		switch {
+		case s == nil:
+		case s.Status.InstallPlanRef != nil && s.Status.InstallPlanRef.Name == plan:
+			generation = max(generation, s.Status.InstallPlanGeneration)
+		default:
+			generation = max(generation, s.Status.InstallPlanGeneration+1)
+		}
+	}
+	return generation
+}
+
 // newPlan leaves subscriptions out of the name, so that it stays the same when a generated one appears.
-func (r *report) newPlan(group []resolver.Change, changes string) *v1alpha1.InstallPlan {
-	plan := &v1alpha1.InstallPlan{TypeMeta: typeOf(v1alpha1.InstallPlanKind), ObjectMeta: r.managed("")}
+func (p *planner) newPlan(group []resolver.Change, changes string) *v1alpha1.InstallPlan {
+	plan := &v1alpha1.InstallPlan{TypeMeta: typeOf(v1alpha1.InstallPlanKind), ObjectMeta: p.managed("")}
 	plan.Annotations = map[string]string{changesAnnotation: changes}
 	plan.Spec.Approval, plan.Spec.Approved = v1alpha1.ApprovalAutomatic, true
+	var owners []*v1alpha1.Subscription
 	for _, change := range group {
 		plan.Spec.ClusterServiceVersionNames = append(plan.Spec.ClusterServiceVersionNames, statusText(change.Bundle.Name()))
-	}
-	for _, s := range byName(r.ns.subscriptions) {
 		// A blocked subscription, too, has a say when its package comes as a dependency.
-		if s.Spec == nil || !slices.ContainsFunc(group, func(c resolver.Change) bool { return c.Bundle.Package() == s.Spec.Package }) {
-			continue
-		}
+		owners = append(owners, p.subscribers[change.Bundle.Package()]...)
+	}
+	slices.SortFunc(owners, func(a, b *v1alpha1.Subscription) int { return strings.Compare(a.Name, b.Name) })
+	for _, s := range owners {
 		addOwner(plan, v1alpha1.SubscriptionKind, s)
 		if s.GetInstallPlanApproval() == v1alpha1.ApprovalManual {
 			plan.Spec.Approval, plan.Spec.Approved = v1alpha1.ApprovalManual, false
@@ -71,6 +93,10 @@ func (r *report) newPlan(group []resolver.Change, changes string) *v1alpha1.Inst
 	}
 	plan.Name = "install-" + digest(changes, string(plan.Spec.Approval))
 	return plan
+}
+
+func listedChanges(plan *v1alpha1.InstallPlan) []string {
+	return strings.Split(plan.Annotations[changesAnnotation], ",")
 }
 
 // digest hashes parts so that none can run into the next.
@@ -83,49 +109,15 @@ func digest[T string | []byte](parts ...T) string {
 	return hex.EncodeToString(h.Sum(nil)[:size])
 }
 
-// managedPlans returns the existing plans that were made here, by name.
-func (r *report) managedPlans() []*v1alpha1.InstallPlan {
-	plans := slices.DeleteFunc(slices.Clone(r.options.InstallPlans), func(p *v1alpha1.InstallPlan) bool { return p.Labels[ManagedLabel] != "true" })
-	slices.SortFunc(plans, func(a, b *v1alpha1.InstallPlan) int { return strings.Compare(a.Name, b.Name) })
-	return plans
+func complete(plan *v1alpha1.InstallPlan) bool {
+	return plan != nil && plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete
 }
 
-func (r *report) managedPlan(name string) *v1alpha1.InstallPlan {
-	return planNamed(r.managedPlans(), name)
-}
-
-func planNamed(plans []*v1alpha1.InstallPlan, name string) *v1alpha1.InstallPlan {
-	if i := slices.IndexFunc(plans, func(p *v1alpha1.InstallPlan) bool { return p.Name == name }); i >= 0 {
-		return plans[i]
-	}
-	return nil
+func ended(plan *v1alpha1.InstallPlan) bool {
+	return complete(plan) || plan.Status.Phase == v1alpha1.InstallPlanPhaseFailed
 }
 
 // committed reports whether a user has approved the plan, or it has begun to be applied.
 func (r *report) committed(plan *v1alpha1.InstallPlan) bool {
 	return plan.Spec.Approved && (plan.Spec.Approval == v1alpha1.ApprovalManual || slices.ContainsFunc(plan.Spec.ClusterServiceVersionNames, r.hasCSV))
-}
-
-func (r *report) withdrawn(wanted []*v1alpha1.InstallPlan) (plans []*v1alpha1.InstallPlan) {
-	// An outage or a restart is no evidence against a plan.
-	awaited := map[string]bool{}
-	for _, s := range byName(r.ns.subscriptions) {
-		if verdict, _ := r.result.Verdict(s.Name); waits(verdict) && s.Status.InstallPlanRef != nil {
-			awaited[s.Status.InstallPlanRef.Name] = true
-		}
-	}
-	for _, plan := range r.managedPlans() {
-		ended := plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete || plan.Status.Phase == v1alpha1.InstallPlanPhaseFailed
-		if planNamed(wanted, plan.Name) == nil && !awaited[plan.Name] && !ended && !r.committed(plan) {
-			plans = append(plans, plan.DeepCopy())
-		}
-	}
-	return plans
-}
-
-// abandoned reports whether s was generated for a plan that will never be applied.
-// Left in place, its startingCSV would pin a bundle that nothing asks for.
-func (r *report) abandoned(s *v1alpha1.Subscription, withdrawn []*v1alpha1.InstallPlan) bool {
-	plan := s.Annotations[generatedByAnnotation]
-	return s.Labels[ManagedLabel] == "true" && s.Status.InstalledCSV == "" && (r.managedPlan(plan) == nil || planNamed(withdrawn, plan) != nil)
 }

@@ -32,7 +32,8 @@ type Output struct {
 	// with the status that it should have.
 	Subscriptions []*v1alpha1.Subscription
 	// InstallPlans has one plan for each of [resolver.Result.Groups]. One that
-	// exists is as it was given, but gains its status if it has no phase.
+	// exists is as it was given, but gains its status if it has no phase. A group
+	// has none if it would displace a plan only because the budget ran out.
 	InstallPlans []*v1alpha1.InstallPlan
 	// Withdrawn are existing plans to delete. They are no longer wanted, no user
 	// has approved them, and they have neither begun nor ended.
@@ -55,32 +56,38 @@ type Output struct {
 func (o *Objects) Output(request resolver.Request, result *resolver.Result, options OutputOptions) *Output {
 	r := &report{objects: o, ns: o.in(request.Namespace), request: request, result: result, options: options, now: timestamp(options.Now)}
 	var out Output
-	planOf := map[string]*v1alpha1.InstallPlan{}
+	subscriptions := byName(r.ns.subscriptions)
+	plans := r.newPlanner(subscriptions)
 	for _, group := range result.Groups() {
-		plan := r.installPlan(group)
+		plan := plans.assign(group)
+		if plan == nil {
+			continue
+		}
 		out.InstallPlans = append(out.InstallPlans, plan)
 		for _, change := range group {
-			for _, name := range change.Subscriptions {
-				planOf[name] = plan
-			}
 			switch {
 			case change.NewSubscription == "":
-			case plan.Spec.Approved && plan.Status.Phase != v1alpha1.InstallPlanPhaseFailed:
+			case plan.Spec.Approved && !ended(plan):
 				out.Generated = append(out.Generated, generatedSubscription(plan, change))
 			default:
 				out.Deferred = append(out.Deferred, generatedSubscription(plan, change))
 			}
 		}
 	}
-	out.Withdrawn = r.withdrawn(out.InstallPlans)
-	for _, s := range byName(r.ns.subscriptions) {
+	for _, plan := range plans.existing {
+		if plans.withdraws(plan) {
+			out.Withdrawn = append(out.Withdrawn, plan.DeepCopy())
+		}
+	}
+	catalogs := assessCatalogs(request.Catalogs)
+	for _, s := range subscriptions {
 		s = s.DeepCopy()
 		s.TypeMeta = typeOf(v1alpha1.SubscriptionKind)
 		if verdict, ok := result.Verdict(s.Name); ok {
-			if verdict.Installed == nil && r.abandoned(s, out.Withdrawn) {
+			if verdict.Installed == nil && plans.abandoned(s) {
 				out.Abandoned = append(out.Abandoned, s.DeepCopy())
 			}
-			r.updateStatus(s, verdict, planOf[s.Name], out.Withdrawn)
+			r.updateStatus(s, verdict, plans, catalogs)
 		}
 		out.Subscriptions = append(out.Subscriptions, s)
 	}

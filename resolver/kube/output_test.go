@@ -29,6 +29,8 @@ type site struct {
 	views         []catalog.View
 	policy        resolver.OutagePolicy
 	options       kube.OutputOptions
+	// undecided names a subscription, with nothing installed, for which the budget is to run out.
+	undecided string
 }
 
 var (
@@ -105,9 +107,15 @@ func (s *site) output() *kube.Output {
 	}
 	request := objects.Request("shop", s.views, "olm")
 	request.OnOutage = s.policy
-	result, err := resolver.Resolve(s.Context(), request)
+	decided := request
+	decided.Subscriptions = slices.DeleteFunc(slices.Clone(request.Subscriptions), func(sub resolver.Subscription) bool { return sub.Name == s.undecided })
+	result, err := resolver.Resolve(s.Context(), decided)
 	if err != nil {
 		s.Fatal(err)
+	}
+	if s.undecided != "" {
+		result.Subscriptions = append(result.Subscriptions, resolver.Verdict{Subscription: s.undecided, Outcome: resolver.OutcomeBlocked, Reason: resolver.ReasonUndecided})
+		slices.SortFunc(result.Subscriptions, func(a, b resolver.Verdict) int { return strings.Compare(a.Subscription, b.Subscription) })
 	}
 	s.options.Now = s.options.Now.Add(time.Hour)
 	inputs := []any{s.subscriptions, s.csvs, s.options.InstallPlans}
@@ -147,15 +155,21 @@ func (s *site) reconcile() *kube.Output {
 	return out
 }
 
-// expect reconciles, and compares a subscription's state, current and installed CSVs, and true conditions.
+// expect reconciles, and compares a subscription's state, current and installed CSVs, and true
+// conditions. Of these, InstallPlanPending must be true just while a plan has yet to create its CSV.
 func (s *site) expect(subscription *v1alpha1.Subscription, want string) *kube.Output {
 	s.Helper()
 	out, status := s.reconcile(), &subscription.Status
 	var conditions []string
 	for _, c := range status.Conditions {
-		if c.Status == "True" {
+		if c.Status == "True" && c.Type != v1alpha1.SubscriptionInstallPlanPending {
 			conditions = append(conditions, fmt.Sprint(c.Type, ":", c.Reason))
 		}
+	}
+	arrived := slices.ContainsFunc(s.csvs, func(csv *v1alpha1.ClusterServiceVersion) bool { return csv.Name == status.CurrentCSV })
+	pending := status.GetCondition(v1alpha1.SubscriptionInstallPlanPending).Status == "True"
+	if pending != (status.State == v1alpha1.SubscriptionStateUpgradePending && !arrived) {
+		s.Errorf("%s: InstallPlanPending is %v in %s", subscription.Name, pending, s.encode(status))
 	}
 	slices.Sort(conditions)
 	if got := fmt.Sprintf("%s %s/%s %v", status.State, status.CurrentCSV, status.InstalledCSV, conditions); got != want {

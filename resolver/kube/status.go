@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,17 +22,21 @@ const (
 	ConditionProvisional v1alpha1.SubscriptionConditionType = "ResolutionProvisional"
 )
 
-// updateStatus leaves alone the fields and conditions that it does not know. Plan is nil if s does not move.
-func (r *report) updateStatus(s *v1alpha1.Subscription, v resolver.Verdict, plan *v1alpha1.InstallPlan, withdrawn []*v1alpha1.InstallPlan) {
+// updateStatus leaves alone the fields and conditions that it does not know.
+func (r *report) updateStatus(s *v1alpha1.Subscription, v resolver.Verdict, plans *planner, catalogs []assessedCatalog) {
 	status, before := &s.Status, s.Status.DeepCopy()
-	r.setProgress(status, v)
-	r.setPlan(status, plan, withdrawn)
-	r.setCatalogHealth(s, v)
+	if !plans.untouched(s.Name) {
+		awaited := r.awaitsPlan(status)
+		r.setProgress(status, v)
+		plans.setPlan(status, plans.planOf[s.Name], awaited)
+	}
+	r.setCatalogHealth(s, v, catalogs)
+	status.RemoveConditions(ConditionBlocked)
 	// What a catalog has yet to say changes nothing, so that a restart raises no alarm.
 	if !r.loading(v.Awaiting) {
 		r.setVerdict(status, v)
 	}
-	if v.Reason != resolver.ReasonCatalogUnavailable {
+	if v.Reason != resolver.ReasonCatalogUnavailable && v.Reason != resolver.ReasonUndecided {
 		r.setDeprecations(status, v.Deprecations)
 	}
 	if status.LastUpdated.IsZero() || !equality.Semantic.DeepEqual(status, before) {
@@ -50,6 +53,12 @@ func (r *report) loading(id catalog.ID) bool {
 	})
 }
 
+// awaitsPlan reports whether a status says that a plan has yet to create its CSV.
+func (r *report) awaitsPlan(status *v1alpha1.SubscriptionStatus) bool {
+	planned := status.State == v1alpha1.SubscriptionStateUpgradePending || status.State == v1alpha1.SubscriptionStateFailed
+	return planned && !r.hasCSV(status.CurrentCSV)
+}
+
 // setProgress sets the state and the two names, by which the next resolution finds the subscription's CSV.
 func (r *report) setProgress(status *v1alpha1.SubscriptionStatus, v resolver.Verdict) {
 	if v.Installed != nil {
@@ -57,11 +66,10 @@ func (r *report) setProgress(status *v1alpha1.SubscriptionStatus, v resolver.Ver
 	} else if v.Outcome == resolver.OutcomeInstall || !r.hasCSV(status.InstalledCSV) {
 		status.InstalledCSV = ""
 	}
-	planned := status.State == v1alpha1.SubscriptionStateUpgradePending || status.State == v1alpha1.SubscriptionStateFailed
 	switch {
 	case v.Outcome == resolver.OutcomeInstall || v.Outcome == resolver.OutcomeUpgrade:
 		status.State, status.CurrentCSV = v1alpha1.SubscriptionStateUpgradePending, statusText(v.Bundle.Name())
-	case waits(v) && planned && !r.hasCSV(status.CurrentCSV):
+	case waits(v) && r.awaitsPlan(status):
 		// Its plan stands, and may yet be applied.
 	case v.Outcome == resolver.OutcomeBlocked:
 		if status.State = v1alpha1.SubscriptionStateNone; !r.hasCSV(status.CurrentCSV) {
@@ -80,27 +88,12 @@ func restingState(reason resolver.Reason, before v1alpha1.SubscriptionState) v1a
 	switch reason {
 	case resolver.ReasonNotUpgradeable, resolver.ReasonIneligible, resolver.ReasonAwaitingCatalog, resolver.ReasonMissingDependency, resolver.ReasonConflict:
 		return v1alpha1.SubscriptionStateUpgradeAvailable
-	case resolver.ReasonCatalogUnavailable:
+	case resolver.ReasonCatalogUnavailable, resolver.ReasonUndecided:
 		if before == v1alpha1.SubscriptionStateUpgradeAvailable {
 			return before
 		}
 	}
 	return v1alpha1.SubscriptionStateAtLatest
-}
-
-func (r *report) setPlan(status *v1alpha1.SubscriptionStatus, plan *v1alpha1.InstallPlan, withdrawn []*v1alpha1.InstallPlan) {
-	if plan != nil {
-		status.InstallPlanRef = reference(v1alpha1.InstallPlanKind, plan.Namespace, plan.Name)
-	} else if status.InstallPlanRef != nil && planNamed(withdrawn, status.InstallPlanRef.Name) != nil {
-		status.InstallPlanRef = nil
-	}
-	if plan != nil && plan.Status.Phase == v1alpha1.InstallPlanPhaseFailed {
-		status.State = v1alpha1.SubscriptionStateFailed
-		r.setCondition(status, v1alpha1.SubscriptionInstallPlanFailed, corev1.ConditionTrue, v1alpha1.InstallPlanFailed,
-			cmp.Or(plan.Status.Message, "InstallPlan "+plan.Name+" has failed; delete it to try again"))
-	} else if status.State != v1alpha1.SubscriptionStateFailed {
-		status.RemoveConditions(v1alpha1.SubscriptionInstallPlanFailed)
-	}
 }
 
 func reference(kind, namespace, name string) *corev1.ObjectReference {
@@ -113,7 +106,7 @@ func (r *report) setVerdict(status *v1alpha1.SubscriptionStatus, v resolver.Verd
 	case v.Reason == "":
 	case v.Outcome == resolver.OutcomeHeld && (v.Reason == resolver.ReasonUpgradeInProgress || v.Reason == resolver.ReasonOutOfRange || v.Reason == resolver.ReasonNotUpgradeable):
 		held = string(v.Reason)
-	case waits(v):
+	case waits(v) || v.Reason == resolver.ReasonUndecided:
 		failed = "ErrorPreventedResolution"
 	default:
 		failed = "ConstraintsNotSatisfiable"
@@ -147,9 +140,13 @@ func (r *report) setDeprecations(status *v1alpha1.SubscriptionStatus, notices []
 	for _, kind := range []v1alpha1.SubscriptionConditionType{
 		v1alpha1.SubscriptionDeprecated, v1alpha1.SubscriptionPackageDeprecated, v1alpha1.SubscriptionChannelDeprecated, v1alpha1.SubscriptionBundleDeprecated,
 	} {
-		if messages[kind] == "" {
+		recorded := status.GetCondition(kind)
+		switch {
+		case messages[kind] == "":
 			status.RemoveConditions(kind)
-		} else {
+		case recorded.Status == corev1.ConditionTrue && text.Fold(recorded.Message) == messages[kind]:
+			// OLM may have written it, with no reason.
+		default:
 			r.setCondition(status, kind, corev1.ConditionTrue, "Deprecated", messages[kind])
 		}
 	}

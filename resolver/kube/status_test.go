@@ -74,8 +74,8 @@ func TestStatusFailsOnlyForThoseAffected(t *testing.T) {
 	s := newSite(t, releases("cart", 1))
 	cart, typo, lost, empty := s.subscribe("cart"), s.subscribe("carr"), s.subscribe("lost"), s.subscribe("empty")
 	lost.Spec.CatalogSource, empty.Spec = "nowhere", nil
-	cart.Status.SetCondition(v1alpha1.SubscriptionCondition{Type: "BundleUnpacking", Status: "True", Reason: "NotOurs"})
-	s.expect(cart, "UpgradePending cart.v1/ [BundleUnpacking:NotOurs]")
+	cart.Status.SetCondition(v1alpha1.SubscriptionCondition{Type: "Audited", Status: "True", Reason: "NotOurs"})
+	s.expect(cart, "UpgradePending cart.v1/ [Audited:NotOurs]")
 	s.expect(typo, " / ["+alertUnsolved+"]")
 	s.expect(empty, " / ["+alertUnsolved+"]")
 	s.expect(lost, " / ["+alertUnhealthy+" "+alertUnsolved+"]")
