@@ -3,9 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/cluster"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // answer is all that the formats of check and resolve draw on.
@@ -13,6 +17,11 @@ type answer struct {
 	*state
 	resolved []resolved
 	now      time.Time
+
+	// The rest is only in an answer of check.
+	allFindings []kube.Finding
+	findings    map[subject][]kube.Finding
+	effect      *effect // under --install
 }
 
 // resolved is the answer for one namespace.
@@ -35,11 +44,49 @@ func (s *state) answer(ctx context.Context, now time.Time, withPath bool) (*answ
 	return a, nil
 }
 
-func resolveNamespace(ctx context.Context, request resolver.Request, withPath bool) (ns resolved, err error) {
+// resolveNamespace answers again while it learns more of the bundles that remedies and later steps name.
+func resolveNamespace(ctx context.Context, request resolver.Request, withPath bool) (resolved, error) {
+	if len(request.Rules) == 0 { // only rules read what a server leaves out of its list
+		return explain(ctx, request, withPath)
+	}
+	for {
+		described, err := cluster.Resolve(ctx, request)
+		if err != nil {
+			return resolved{}, err
+		}
+		ns, err := explain(ctx, described.Request, withPath)
+		if err != nil || !ns.describeProspects(ctx) {
+			return ns, err
+		}
+	}
+}
+
+func explain(ctx context.Context, request resolver.Request, withPath bool) (ns resolved, err error) {
 	ns.request = request
 	ns.Result, ns.explanations, err = resolver.ExplainAll(ctx, request)
 	if err == nil && withPath {
 		ns.path, err = resolver.UpgradePath(ctx, request)
 	}
 	return ns, err
+}
+
+// describeProspects reports whether it learned anything.
+func (ns resolved) describeProspects(ctx context.Context) (learned bool) {
+	var prospects []*catalog.Bundle
+	for _, e := range ns.explanations {
+		prospects = append(prospects, each(e.Remedies, func(r resolver.Remedy) *catalog.Bundle { return r.Bundle })...)
+	}
+	if ns.path != nil {
+		prospects = append(prospects, each(slices.Concat(ns.path.Steps...), func(c resolver.Change) *catalog.Bundle { return c.Bundle })...)
+	}
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, view := range ns.request.Catalogs {
+		if view.Usable() {
+			more, _ := view.Snapshot.Describe(ctx, prospects...) // the verdicts stand without it
+			learned = learned || more
+		}
+	}
+	return learned
 }

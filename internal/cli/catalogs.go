@@ -7,7 +7,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/configmap"
+	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -16,6 +16,8 @@ type declared struct {
 	spec kube.CatalogSpec
 	// location is from --catalog, and overrides the spec's.
 	location string
+	// pull says that it is not to be read from a live cluster's pod.
+	pull bool
 }
 
 // loaded is a catalog after its one attempt to load.
@@ -40,7 +42,7 @@ func (s *state) declare(given locations) ([]declared, error) {
 	}
 	specs = slices.DeleteFunc(specs, func(spec kube.CatalogSpec) bool { return given[spec.ID] == "" && !s.inScope(spec.ID) })
 	slices.SortFunc(specs, func(a, b kube.CatalogSpec) int { return a.ID.Compare(b.ID) })
-	return each(specs, func(spec kube.CatalogSpec) declared { return declared{spec, given[spec.ID]} }), nil
+	return each(specs, func(spec kube.CatalogSpec) declared { return declared{spec: spec, location: given[spec.ID]} }), nil
 }
 
 func (s *state) inScope(id catalog.ID) bool {
@@ -71,37 +73,58 @@ func (s *state) defaultCatalog() catalog.ID {
 	return catalog.ID{Namespace: s.flags.globalNamespaces[0], Name: "catalog"}
 }
 
-// load reads catalogs side by side. One that fails says so in its view.
+// load reads catalogs side by side, from a live cluster's pods where it can. One that fails says so in its view.
 func (s *state) load(ctx context.Context, c Console, catalogs []declared) ([]loaded, error) {
 	attempts, err := s.flags.sources.attempt(ctx, c, each(catalogs, func(d declared) cache.Declaration {
-		return cache.Declaration{ID: d.spec.ID, UID: d.spec.UID, Priority: d.spec.Priority, Source: s.source(d)}
+		declaration := s.declaration(d)
+		declaration.PollInterval = 0
+		if s.live != nil && d.location == "" && !d.pull && !s.holdsConfigMap(d.spec) {
+			declaration.Source, declaration.Shared = s.live.Forward(d.spec, s.flags.sources.limits, declaration.Source), false
+		}
+		return declaration
 	}))
 	result := make([]loaded, len(attempts))
 	for i, a := range attempts {
 		result[i] = loaded{catalogs[i], a}
 	}
+	if s.live != nil {
+		s.note(c, s.live.Notes())
+	}
 	return result, err
 }
 
-func (s *state) source(d declared) catalog.Source {
-	spec, sources := d.spec, &s.flags.sources
+// source reads a catalog from where it is kept, and never from a pod that serves it.
+func (s *state) source(d declared) catalog.Source { return s.declaration(d).Source }
+
+func (s *state) declaration(d declared) cache.Declaration {
+	spec, flags, sources := d.spec, &s.flags.sources, s.sources
+	if s.holdsConfigMap(spec) {
+		sources = &cluster.Sources{Objects: s.objects, Limits: flags.limits}
+	}
+	declaration := sources.Declaration(spec)
 	switch {
 	case spec.Err != nil:
-		return failing(spec.Err)
 	case d.location != "":
-		return sources.sourceAt(d.location)
-	case spec.ConfigMap != "":
-		return configmap.Source{Limits: sources.limits, Get: func(context.Context) (map[string]string, error) {
-			return s.objects.ConfigMapData(spec.ID.Namespace, spec.ConfigMap)
-		}}
-	case !s.flags.connect:
+		declaration.Source, declaration.Location, declaration.Shared = flags.sourceAt(d.location), "--catalog "+d.location, true
+	case spec.ConfigMap == "" && s.live == nil && !s.flags.connect:
 		cause := errors.New("its content was not fetched: give --catalog " + spec.ID.String() + "=LOCATION, or --connect")
-		return failing(&catalog.Error{Reason: catalog.ReasonNoLocation, Err: cause})
-	case spec.Address != "":
-		return sources.sourceAt("grpc://" + spec.Address)
-	default:
-		return sources.sourceAt("docker://" + spec.Image)
+		declaration.Source, declaration.Shared = failing(&catalog.Error{Reason: catalog.ReasonNoLocation, Err: cause}), false
 	}
+	return declaration
+}
+
+// holdsConfigMap reports whether a catalog's content is among the objects, from -f.
+func (s *state) holdsConfigMap(spec kube.CatalogSpec) bool {
+	_, err := s.objects.ConfigMapData(spec.ID.Namespace, spec.ConfigMap)
+	return err == nil
+}
+
+func (s *state) catalog(id catalog.ID) (loaded, bool) {
+	i := slices.IndexFunc(s.catalogs, func(c loaded) bool { return c.spec.ID == id })
+	if i < 0 {
+		return loaded{}, false
+	}
+	return s.catalogs[i], true
 }
 
 func viewsOf(catalogs []loaded) []catalog.View {

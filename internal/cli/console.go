@@ -33,5 +33,5 @@ func Terminal() Console {
 }
 
 func (c Console) warn(message string) {
-	_, _ = fmt.Fprintln(c.Stderr, c.program+":", text.Plain(message))
+	_, _ = fmt.Fprintln(c.Stderr, c.program+":", text.Plain(scrub(message)))
 }

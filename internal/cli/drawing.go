@@ -8,6 +8,8 @@ type drawing struct {
 	frames []frame
 	arrows []arrow
 	boxes  int
+	// downward lays it out from top to bottom, and not from left to right.
+	downward bool
 }
 
 type frame struct {
@@ -40,7 +42,8 @@ var (
 	lookProvisional = look{"provisional", "#fff3bf", "#e67700", true}
 	lookHeld        = look{"held", "#ffe8cc", "#d9480f", false}
 	lookFailed      = look{"failed", "#ffe3e3", "#c92a2a", false}
-	looks           = []look{lookKept, lookChange, lookProvisional, lookHeld, lookFailed}
+	lookOffered     = look{"offered", "#ffffff", "#868e96", false}
+	looks           = []look{lookKept, lookOffered, lookChange, lookProvisional, lookHeld, lookFailed}
 )
 
 // add appends a box to d.loose or a frame's boxes, and returns its ID for arrows.
@@ -49,4 +52,11 @@ func (d *drawing) add(boxes *[]box, b box) string {
 	b.id = "n" + strconv.Itoa(d.boxes)
 	*boxes = append(*boxes, b)
 	return b.id
+}
+
+func (d *drawing) direction() string {
+	if d.downward {
+		return "TB"
+	}
+	return "LR"
 }

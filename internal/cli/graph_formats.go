@@ -18,7 +18,7 @@ func dotLabel(lines ...string) string {
 func (d *drawing) writeDOT(p printer) error {
 	lines := []string{
 		"digraph resolution {",
-		`  graph [rankdir=LR, fontname="Helvetica"];`,
+		`  graph [rankdir=` + d.direction() + `, fontname="Helvetica"];`,
 		`  node [shape=box, fontname="Helvetica", fontsize=11];`,
 		`  edge [fontname="Helvetica", fontsize=9];`,
 	}
@@ -67,7 +67,7 @@ func mermaidLabel(lines ...string) string {
 }
 
 func (d *drawing) writeMermaid(p printer) error {
-	lines := []string{"flowchart LR"}
+	lines := []string{"flowchart " + d.direction()}
 	addBoxes := func(indent string, boxes []box) {
 		for _, b := range boxes {
 			shape := "[" + mermaidLabel(b.lines...) + "]"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,6 +49,20 @@ func (s *state) propose() (*proposal, error) {
 		p.subscriptions = append(p.subscriptions, subscription.Name)
 	}
 	return p, nil
+}
+
+// queueLast dates the subscriptions that were written by hand, so that the proposed
+// ones are newer than even those. A nil proposal does nothing.
+func (p *proposal) queueLast(request *resolver.Request) {
+	if p == nil || request.Namespace != p.before.Namespace {
+		return
+	}
+	afterAnyRealOne := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	for i, s := range request.Subscriptions {
+		if s.Created.IsZero() && slices.ContainsFunc(p.before.Subscriptions, func(old resolver.Subscription) bool { return old.Name == s.Name }) {
+			request.Subscriptions[i].Created = afterAnyRealOne
+		}
+	}
 }
 
 // subscriptionTo returns a new subscription or, since a namespace can follow a

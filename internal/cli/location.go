@@ -30,11 +30,23 @@ registry server, an http(s):// base URL of catalogd, or docker://IMAGE.`
 type sourceFlags struct {
 	timeout time.Duration
 	limits  catalog.Limits
-
-	fetchMinKubeVersion bool
+	// cacheDir is "" for no disk cache.
+	cacheDir string
 }
 
 func (f *sourceFlags) addTo(cmd *cobra.Command) {
+	f.addReadingFlags(cmd)
+	f.addCacheFlag(cmd)
+}
+
+func (f *sourceFlags) addCacheFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.cacheDir, "cache-dir", "", `keep pulled catalogs in `+"`FOLDER`"+`; "" for none (default: bulkhead, in the user's cache folder)`)
+	if folder, err := os.UserCacheDir(); err == nil {
+		f.cacheDir = filepath.Join(folder, "bulkhead")
+	}
+}
+
+func (f *sourceFlags) addReadingFlags(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.timeout, "catalog-timeout", 2*time.Minute, "time allowed for each catalog")
 	addLimitFlags(cmd, &f.limits)
 }
@@ -82,6 +94,11 @@ func (f *sourceFlags) attempt(ctx context.Context, c Console, declarations []cac
 	catalogs := cache.New(cache.Options{Timeout: f.timeout, MinBackoff: never, MaxBackoff: never})
 	defer catalogs.Close()
 	for _, declaration := range declarations {
+		source := declaration.Source
+		declaration.Source = catalog.SourceFunc(func(ctx context.Context) (*catalog.Snapshot, error) {
+			snapshot, err := source.Snapshot(ctx)
+			return snapshot, withLimitHint(err)
+		})
 		catalogs.Set(declaration)
 	}
 	if err := wait(ctx, catalogs, c); err != nil {
@@ -112,9 +129,9 @@ func validateLocation(location string) error {
 func (f *sourceFlags) sourceAt(location string) catalog.Source {
 	switch scheme, rest, isURL := strings.Cut(location, "://"); {
 	case isURL && scheme == "grpc":
-		return registry.Source{Address: strings.TrimSuffix(rest, "/"), FetchMinKubeVersion: f.fetchMinKubeVersion, Limits: f.limits}
+		return registry.Source{Address: strings.TrimSuffix(rest, "/"), Limits: f.limits}
 	case isURL && scheme == "docker":
-		return &image.Source{Reference: rest, Limits: f.limits}
+		return &image.Source{Reference: rest, Limits: f.limits, CacheDir: f.cacheDir}
 	case isURL:
 		return &catalogd.Source{URL: location, Limits: f.limits}
 	}

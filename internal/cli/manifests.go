@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -14,21 +17,22 @@ import (
 func writeManifests(p printer, a *answer) error {
 	var objects []runtime.Object
 	for _, source := range a.objects.CatalogSources() {
-		for _, c := range a.catalogs {
-			if c.spec.ID.Namespace != source.Namespace || c.spec.ID.Name != source.Name {
-				continue
-			}
+		if c, ok := a.catalog(catalog.ID{Namespace: source.Namespace, Name: source.Name}); ok {
 			written := source.DeepCopy()
 			written.ObjectMeta = metav1.ObjectMeta{Name: source.Name, Namespace: source.Namespace, UID: source.UID}
 			written.Spec.Address = withoutCredentials(source.Spec.Address)
 			written.Spec.Image = withoutCredentials(source.Spec.Image)
 			written.Status = kube.CatalogSourceStatus(source.Status, c.spec, c.health, a.now)
+			written.Status.Message = scrub(written.Status.Message)
+			if connection := written.Status.GRPCConnectionState; connection != nil {
+				connection.Address = withoutCredentials(connection.Address)
+			}
 			objects = append(objects, written)
 		}
 	}
 	for _, ns := range a.resolved {
 		output := a.objects.Output(ns.request, ns.Result, kube.OutputOptions{Now: a.now})
-		objects = appendObjects(objects, output.Subscriptions)
+		objects = appendObjects(objects, each(output.Subscriptions, withoutSecrets))
 		objects = appendObjects(objects, output.InstallPlans)
 		objects = appendObjects(objects, slices.Concat(output.Generated, output.Deferred))
 		objects = appendObjects(objects, output.OperatorConditions)
@@ -40,6 +44,20 @@ func writeManifests(p printer, a *answer) error {
 		}
 	}
 	return nil
+}
+
+// withoutSecrets drops a subscription's spec.config, which may hold passwords, and the
+// annotations in which tools such as kubectl keep a copy of it. A controller writes neither.
+func withoutSecrets(s *v1alpha1.Subscription) *v1alpha1.Subscription {
+	if s.Spec != nil {
+		s.Spec.Config = nil
+	}
+	s.ManagedFields = nil
+	maps.DeleteFunc(s.Annotations, func(name, _ string) bool { return name != kube.VersionRangeAnnotation })
+	for i := range s.Status.Conditions {
+		s.Status.Conditions[i].Message = scrub(s.Status.Conditions[i].Message)
+	}
+	return s
 }
 
 func appendObjects[T runtime.Object](objects []runtime.Object, more []T) []runtime.Object {

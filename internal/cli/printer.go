@@ -93,8 +93,14 @@ type cell struct {
 }
 
 // paragraph prints the labels, which carry their own padding, and then the words,
-// wrapped under their own start. A word too long for a line stays whole, so that it can be copied.
-func (p printer) paragraph(words string, labels ...cell) {
+// wrapped under their own start. A long word moves left and stays whole, so that it can be copied.
+func (p printer) paragraph(words string, labels ...cell) { p.wrap(words, "", labels) }
+
+// command is paragraph for a shell command, which can still be pasted when it is wrapped.
+func (p printer) command(words string, labels ...cell) { p.wrap(words, ` \`, labels) }
+
+func (p printer) wrap(words, continuation string, labels []cell) {
+	room := pageWidth - len(continuation)
 	indent := 0
 	for _, label := range labels {
 		p.print(label.style, label.words)
@@ -103,10 +109,10 @@ func (p printer) paragraph(words string, labels ...cell) {
 	column := indent
 	for i, word := range strings.FieldsFunc(text.Clip(words, 4*longestText), func(r rune) bool { return r == ' ' }) {
 		switch {
-		case i == 0:
-		case column+1+width(word) > pageWidth:
-			_, _ = p.out.WriteString("\n" + strings.Repeat(" ", indent))
-			column = indent
+		case i == 0 && (column == 0 || column+width(word) <= room):
+		case column+1+width(word) > room:
+			column = max(min(indent, room-width(word)), 0)
+			_, _ = p.out.WriteString(continuation + "\n" + strings.Repeat(" ", column))
 		default:
 			p.print(plain, " ")
 			column++

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -15,6 +16,15 @@ type report struct {
 	Catalogs   []catalogReport   `json:"catalogs"`
 	Namespaces []namespaceReport `json:"namespaces"`
 	Errors     []errorReport     `json:"errors,omitempty"`
+	Findings   []findingReport   `json:"findings,omitempty"`
+	Install    *effectReport     `json:"install,omitempty"`
+}
+
+type findingReport struct {
+	Code     string `json:"code"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Next     string `json:"next,omitempty"`
 }
 
 type catalogReport struct {
@@ -41,20 +51,22 @@ type namespaceReport struct {
 	Steps         [][]changeReport     `json:"steps,omitzero"`
 	Images        []string             `json:"images,omitempty"`
 	Loops         bool                 `json:"loops,omitempty"`
+	Findings      []findingReport      `json:"findings,omitempty"`
 }
 
 type subscriptionReport struct {
-	Name         string   `json:"name"`
-	Outcome      string   `json:"outcome"`
-	Installed    string   `json:"installed,omitempty"`
-	Bundle       string   `json:"bundle,omitempty"`
-	Reason       string   `json:"reason,omitempty"`
-	Message      string   `json:"message"`
-	Explanation  string   `json:"explanation,omitempty"`
-	Remedies     []string `json:"remedies,omitempty"`
-	Adopted      bool     `json:"adopted,omitempty"`
-	Provisional  []string `json:"provisional,omitempty"`
-	Deprecations []string `json:"deprecations,omitempty"`
+	Name         string          `json:"name"`
+	Outcome      string          `json:"outcome"`
+	Installed    string          `json:"installed,omitempty"`
+	Bundle       string          `json:"bundle,omitempty"`
+	Reason       string          `json:"reason,omitempty"`
+	Message      string          `json:"message"`
+	Explanation  string          `json:"explanation,omitempty"`
+	Remedies     []string        `json:"remedies,omitempty"`
+	Adopted      bool            `json:"adopted,omitempty"`
+	Provisional  []string        `json:"provisional,omitempty"`
+	Deprecations []string        `json:"deprecations,omitempty"`
+	Findings     []findingReport `json:"findings,omitempty"`
 }
 
 type changeReport struct {
@@ -82,9 +94,11 @@ type errorReport struct {
 func (a *answer) report() report {
 	return report{
 		Catalogs:   each(a.catalogs, loaded.report),
-		Namespaces: each(a.resolved, resolved.report),
+		Namespaces: each(a.resolved, a.reportNamespace),
+		Findings:   a.reportFindings(subject{}),
+		Install:    a.effect.report(),
 		Errors: each(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
-			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, e.Err.Error()}
+			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, scrub(withLimitHint(e.Err).Error())}
 		}),
 	}
 }
@@ -92,24 +106,45 @@ func (a *answer) report() report {
 func (c loaded) report() catalogReport {
 	status := kube.CatalogSourceStatus(v1alpha1.CatalogSourceStatus{}, c.spec, c.health, time.Time{})
 	r := catalogReport{
-		Catalog: c.spec.ID.String(), State: string(c.health.State), Reason: string(status.Reason), Message: status.Message, Priority: c.spec.Priority,
+		Catalog: c.spec.ID.String(), State: string(c.health.State), Reason: string(status.Reason), Message: scrub(status.Message), Priority: c.spec.Priority,
 	}
 	if c.view.Usable() {
 		r.Packages = len(c.view.Snapshot.Packages())
-		r.Problems = each(c.view.Snapshot.Problems(), func(p catalog.Problem) problemReport { return problemReport{string(p.Reason), p.String()} })
+		for _, p := range c.view.Snapshot.Problems() {
+			hint := problemHint(c.view.Snapshot, p)
+			r.Problems = append(r.Problems, problemReport{string(p.Reason), p.String() + hint})
+			if !strings.Contains(r.Message, hint) {
+				r.Message += hint
+			}
+		}
 	}
 	return r
 }
 
-func (ns resolved) report() namespaceReport {
+func (a *answer) reportFindings(s subject) []findingReport {
+	return each(a.findings[s], func(f kube.Finding) findingReport {
+		return findingReport{string(f.Code), string(f.Severity), f.Message, f.Next}
+	})
+}
+
+func reportProblem(p resolver.Problem) problemReport {
+	return problemReport{string(p.Reason), wordProblem(p)}
+}
+
+func (a *answer) reportNamespace(ns resolved) namespaceReport {
 	r := namespaceReport{
-		Namespace:     ns.request.Namespace,
-		Subscriptions: each(ns.explanations, ns.reportVerdict),
-		Changes:       reportChanges(ns.Changes),
+		Namespace: ns.request.Namespace,
+		Subscriptions: each(ns.explanations, func(e *resolver.Explanation) subscriptionReport {
+			r := reportExplained(e)
+			r.Findings = a.reportFindings(subject{ns.request.Namespace, r.Name})
+			return r
+		}),
+		Changes: reportChanges(ns.Changes),
 		Groups: each(ns.Groups(), func(group []resolver.Change) []string {
 			return each(group, func(c resolver.Change) string { return c.Bundle.Name() })
 		}),
-		Problems: each(ns.Problems, func(p resolver.Problem) problemReport { return problemReport{string(p.Reason), p.Message} }),
+		Problems: each(ns.Problems, reportProblem),
+		Findings: a.reportFindings(subject{namespace: ns.request.Namespace}),
 	}
 	if ns.path != nil {
 		r.Steps, r.Images, r.Loops = each(ns.path.Steps, reportChanges), ns.path.Images, ns.path.Loops
@@ -117,15 +152,19 @@ func (ns resolved) report() namespaceReport {
 	return r
 }
 
-func (ns resolved) reportVerdict(e *resolver.Explanation) subscriptionReport {
-	v := e.Verdict
-	r := subscriptionReport{
+func reportVerdict(v resolver.Verdict) subscriptionReport {
+	return subscriptionReport{
 		Name: v.Subscription, Outcome: string(v.Outcome), Installed: nameOf(v.Installed), Bundle: nameOf(v.Bundle),
 		Reason: string(v.Reason), Message: v.Message, Adopted: v.Adopted,
 		Provisional: each(v.Provisional, catalog.ID.String), Deprecations: each(v.Deprecations, catalog.Deprecation.String),
 	}
+}
+
+func reportExplained(e *resolver.Explanation) subscriptionReport {
+	v, r := e.Verdict, reportVerdict(e.Verdict)
+	r.Message += verdictHint(e)
 	if v.Reason != "" || v.PassedOver != nil || v.Provisional != nil {
-		r.Explanation, r.Remedies = e.String(), each(e.Remedies, resolver.Remedy.String)
+		r.Explanation, r.Remedies = e.String()+verdictHint(e), each(e.Remedies, resolver.Remedy.String)
 	}
 	return r
 }

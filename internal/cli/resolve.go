@@ -28,8 +28,8 @@ const pathHelp = `follow upgrades until nothing changes, and list the bundles' o
 var resolveFormats = withData((*answer).report, formats[*answer]{
 	"table":     writeWide,
 	"manifests": writeManifests,
-	"dot":       func(p printer, a *answer) error { return draw(a).writeDOT(p) },
-	"mermaid":   func(p printer, a *answer) error { return draw(a).writeMermaid(p) },
+	"dot":       writeDOT,
+	"mermaid":   writeMermaid,
 })
 
 // Resolve runs the resolve program, and returns its exit status. It is check

@@ -3,9 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,10 +12,6 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-containerregistry/pkg/crane"
-	ociregistry "github.com/google/go-containerregistry/pkg/registry"
-	ociv1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
@@ -79,7 +72,8 @@ func TestEverydayFiles(t *testing.T) {
 		}
 	}
 	piped := runWith(t, Console{Stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "resolve", "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
-	for name, got := range map[string]outcome{"stdin": piped, "folder": sampleAnswer(t, filepath.Dir(sampleCluster), sampleCatalog)} {
+	folder := filepath.Dir(tempFile(t, string(must(os.ReadFile(sampleCluster)))))
+	for name, got := range map[string]outcome{"stdin": piped, "folder": sampleAnswer(t, folder, sampleCatalog)} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -98,13 +92,7 @@ func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
 	grpc := registrytest.Serve(t, fstest.MapFS{"catalog.yaml": {Data: content}})
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) }))
 	defer web.Close()
-	images := httptest.NewServer(ociregistry.New(ociregistry.Logger(log.New(io.Discard, "", 0))))
-	defer images.Close()
-	reference := images.Listener.Addr().String() + "/catalog:latest"
-	labels := map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"}
-	if err := crane.Push(must(mutate.Config(must(crane.Image(map[string][]byte{"configs/c.yaml": content})), ociv1.Config{Labels: labels})), reference); err != nil {
-		t.Fatal(err)
-	}
+	reference, _ := pushCatalog(t, content)
 	want := sampleAnswer(t, sampleCluster, sampleCatalog)
 	for _, location := range []string{"grpc://" + grpc.Address, web.URL + "/catalogs/main", "docker://" + reference} {
 		if diff := cmp.Diff(want, sampleAnswer(t, sampleCluster, location)); diff != "" {
@@ -143,22 +131,6 @@ func TestForeignTextStaysText(t *testing.T) {
 		got := sampleAnswer(t, sampleCluster, catalog, "-o", format, "--path").Stdout
 		if !strings.Contains(got, want) || strings.Contains(got, "\x1b") || strings.Contains(got, "\nFORGED") {
 			t.Errorf("%s: want %s in:\n%s", format, want, got)
-		}
-	}
-}
-
-func TestCredentialsAreNeverPrinted(t *testing.T) {
-	refusing := httptest.NewServer(http.NotFoundHandler())
-	defer refusing.Close()
-	at := "admin:hunter2@" + refusing.Listener.Addr().String()
-	cluster := tempFile(t, fmt.Sprintf("apiVersion: operators.coreos.com/v1alpha1\nkind: CatalogSource\nmetadata: {name: c}\nspec: {sourceType: grpc, address: '%s', image: '%[1]s/c:1'}", at))
-	for _, args := range [][]string{
-		{"--catalog", "a/b=http://" + at + "/c?token=hunter2"}, {"--catalog", "a/b=grpc://" + at}, {"--catalog", "a/b=docker://" + at + "/c"},
-		{"--catalog", "a/b=ftp://" + at}, {"--catalog", "a/b=" + at}, {"--catalog", "http://" + at}, {"-f", cluster, "http://" + at},
-		{"-f", cluster, "--connect", "-o", "manifests"}, {"-f", "http://" + at},
-	} {
-		if got := runResolve(t, args...); strings.Contains(got.Stdout+got.Stderr, "hunter2") || got.Stdout+got.Stderr == "" {
-			t.Errorf("%q printed:\n%s%s", args, got.Stdout, got.Stderr)
 		}
 	}
 }

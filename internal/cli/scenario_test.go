@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	for name, value := range isolated.Environment(home) {
 		_ = os.Setenv(name, value)
 	}
-	for _, all := range []formats[*answer]{resolveFormats} {
+	for _, all := range []formats[*answer]{resolveFormats, checkFormats} {
 		for name, write := range all {
 			all[name] = func(p printer, a *answer) error {
 				for _, ns := range a.resolved {

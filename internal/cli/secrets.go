@@ -14,6 +14,19 @@ func quoteUnlessSecret(argument string) string {
 	return strconv.Quote(argument)
 }
 
+// userInfo matches what precedes a host in some text, or else the name before an image's digest.
+var userInfo = regexp.MustCompile(`(://|^|[\s"'(=])[^\s"'/@]*:[^\s"'/@]*@(sha\d+:)?`)
+
+// scrub removes "user:password@" from the locations in a message that others wrote.
+func scrub(message string) string {
+	return userInfo.ReplaceAllStringFunc(message, func(match string) string {
+		if !strings.HasSuffix(match, "@") {
+			return match
+		}
+		return userInfo.ReplaceAllString(match, "$1")
+	})
+}
+
 // imageDigest is the one use of "@" in a location that is no credential.
 var imageDigest = regexp.MustCompile(`@sha\d+:[0-9a-f]{32,}$`)
 

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -17,11 +14,13 @@ type state struct {
 	flags   *stateFlags
 	policy  resolver.Request
 	objects *kube.Objects
-	// notes say what was passed over in reading.
-	notes []string
+	live    *cluster.Live // nil if no cluster was read
+	// remarks say what could not be read, or was passed over.
+	remarks []kube.Finding
 	// kubeVersion and openShiftVersion are those given or learned, or "".
 	kubeVersion, openShiftVersion string
 
+	sources  *cluster.Sources
 	declared []declared
 	catalogs []loaded  // once use has set them
 	proposal *proposal // likewise, under --install
@@ -42,10 +41,7 @@ func (f *stateFlags) read(ctx context.Context, c Console) (*state, error) {
 
 // open reads the objects and declares the catalogs, for the caller to load and use.
 func (f *stateFlags) open(ctx context.Context, c Console) (*state, error) {
-	if len(f.input.files) == 0 && len(f.catalogs) == 0 {
-		return nil, usagef("nothing to read: give -f or --catalog")
-	}
-	policy, err := f.policy()
+	policy, err := f.policy(f.kubeVersion, f.openShiftVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -53,55 +49,28 @@ func (f *stateFlags) open(ctx context.Context, c Console) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.sources.fetchMinKubeVersion = f.kubeVersion != ""
 	s := &state{
 		flags: f, policy: policy, kubeVersion: f.kubeVersion, openShiftVersion: f.openShiftVersion,
 		objects: &kube.Objects{DefaultNamespace: f.namespace, Limits: f.sources.limits},
 	}
-	if s.notes, err = f.input.read(ctx, s.objects, c.Stdin); err != nil {
+	s.sources = &cluster.Sources{Objects: s.objects, Limits: f.sources.limits, CacheDir: f.sources.cacheDir}
+	switch nothingGiven := len(f.input.files) == 0 && len(f.catalogs) == 0; {
+	case f.live != nil && (nothingGiven || f.live.context != "" || f.live.kubeconfig != ""):
+		err = s.readCluster(ctx)
+	case nothingGiven:
+		err = usagef("nothing to read: give -f or --catalog")
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := s.warn(c); err != nil {
+	if err := s.readFiles(ctx, c); err != nil {
+		return nil, err
+	}
+	if err := s.checkSubscriptions(c); err != nil {
 		return nil, err
 	}
 	s.declared, err = s.declare(given)
 	return s, err
-}
-
-// warn prints what could not be read. Catalogs alone can be checked, but files
-// that hold nothing of use are an error.
-func (s *state) warn(c Console) error {
-	for _, unreadable := range s.objects.Errors() {
-		c.warn(unreadable.Error())
-	}
-	for _, note := range s.notes {
-		c.warn(note)
-	}
-	missing := s.noSubscriptions()
-	switch {
-	case missing == nil:
-	case len(s.flags.input.files) > 0 && len(s.objects.CatalogSources()) == 0 && len(s.objects.Errors()) == 0:
-		return missing
-	default:
-		c.warn(missing.Error())
-	}
-	return nil
-}
-
-// noSubscriptions says so if there is nothing to resolve.
-func (s *state) noSubscriptions() error {
-	f := s.flags
-	namespaces, files := s.objects.Namespaces(), text.List(f.input.files, "or", 3)
-	switch {
-	case len(f.installs) > 0:
-	case files == "":
-		return errors.New("no subscriptions were given with -f, so only catalogs are checked")
-	case len(namespaces) == 0:
-		return fmt.Errorf("no subscriptions in %s: want objects of kind Subscription and apiVersion operators.coreos.com/v1alpha1", files)
-	case f.namespace != "" && !slices.Contains(namespaces, f.namespace):
-		return fmt.Errorf("no subscriptions in namespace %q of %s; there are some in %s", f.namespace, files, text.List(namespaces, "and", 5))
-	}
-	return nil
 }
 
 // use makes these the cluster's present catalogs, in which --install finds its packages.
@@ -126,5 +95,6 @@ func (s *state) request(namespace string, catalogs []catalog.View) resolver.Requ
 	request := s.objects.Request(namespace, catalogs, s.flags.globalNamespaces...)
 	request.OnOutage, request.Rules, request.ProvidedAPIs = s.policy.OnOutage, s.policy.Rules, s.policy.ProvidedAPIs
 	request.NoAdoption, request.Budget, request.SATOnly = s.policy.NoAdoption, s.policy.Budget, s.policy.SATOnly
+	s.proposal.queueLast(&request)
 	return request
 }

@@ -15,6 +15,10 @@ type stateFlags struct {
 	input   inputFlags
 	sources sourceFlags
 	effort  effortFlags
+	live    *liveFlags // nil in a program that never reads a cluster
+
+	// reportsRemarks says that the output will tell what could not be read, so that standard error need not.
+	reportsRemarks bool
 
 	catalogs         []string // as typed
 	connect          bool
@@ -32,7 +36,10 @@ type stateFlags struct {
 // addTo adds the flags that the commands of bulkhead share.
 func (f *stateFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.installs, "install", nil, "propose a subscription to `PACKAGE[/CHANNEL]` (repeatable)")
+	f.live = new(liveFlags)
+	f.live.addTo(cmd)
 	f.addResolveFlags(cmd)
+	f.sources.addCacheFlag(cmd)
 }
 
 // addResolveFlags adds those of them that resolve has too.
@@ -50,11 +57,11 @@ func (f *stateFlags) addResolveFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.providedAPIs, "provided-api", nil, "an API that no operator need provide, as `GROUP/VERSION/KIND` (repeatable)")
 	flags.BoolVar(&f.noAdoption, "no-adoption", false, "do not let a subscription take over a CSV that was left behind")
 	f.effort.addTo(cmd, "namespace")
-	f.sources.addTo(cmd)
+	f.sources.addReadingFlags(cmd)
 }
 
 // policy returns the fields of a request that are the same in every namespace.
-func (f *stateFlags) policy() (resolver.Request, error) {
+func (f *stateFlags) policy(kubeVersion, openShiftVersion string) (resolver.Request, error) {
 	policy := resolver.Request{OnOutage: f.onOutage, NoAdoption: f.noAdoption, Budget: f.effort.budget, SATOnly: f.effort.satOnly}
 	for _, api := range f.providedAPIs {
 		parts := strings.Split(api, "/")
@@ -67,8 +74,8 @@ func (f *stateFlags) policy() (resolver.Request, error) {
 		flag, value string
 		newRule     func(string) (resolver.Rule, error)
 	}{
-		{"--kube-version", f.kubeVersion, resolver.MinKubeVersion},
-		{"--openshift-version", f.openShiftVersion, resolver.MaxOpenShiftVersion},
+		{"--kube-version", kubeVersion, resolver.MinKubeVersion},
+		{"--openshift-version", openShiftVersion, resolver.MaxOpenShiftVersion},
 	} {
 		if version.value == "" {
 			continue

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// writeBrief is the report of check: what is wrong, what will change, what is worth knowing, and a summary.
+func writeBrief(p printer, a *answer) error {
+	entries := slices.Concat(a.withDetails(a.findingEntries()), a.changeEntries(), a.remarkEntries())
+	slices.SortStableFunc(entries, entry.compare)
+	p.entries(entries)
+	separate := len(entries) > 0
+	section := func(heading string) {
+		if separate {
+			p.line(plain, "")
+		}
+		if separate = true; heading != "" {
+			p.line(bold, heading)
+		}
+	}
+	for _, ns := range a.resolved {
+		if ns.path != nil && len(ns.path.Steps) > 0 {
+			section("path of " + ns.request.Namespace)
+			p.steps(ns.path)
+		}
+	}
+	if slices.ContainsFunc(a.resolved, func(ns resolved) bool { return ns.path != nil && len(ns.path.Images) > 0 }) {
+		p.line(faint, `for the images that a mirror needs on the way, run "bulkhead mirror"`)
+	}
+	if a.effect != nil {
+		section("--install in namespace " + a.effect.namespace)
+		p.effect(a)
+	}
+	section("")
+	p.paragraph(a.summary())
+	return nil
+}
+
+func (p printer) entries(entries []entry) {
+	const widestTitle, gap, labelWidth, mostNamed = 30, 2, 9, 6
+	column := 0
+	for _, e := range entries {
+		if w := width(e.heading()); w <= widestTitle {
+			column = max(column, w+gap)
+		}
+	}
+	for _, e := range entries {
+		heading, message := e.heading(), e.message
+		if width(heading) > widestTitle {
+			p.line(bold, heading)
+			heading = ""
+		}
+		if e.code != "" {
+			message += " [" + string(e.code) + "]"
+		}
+		p.paragraph(message, cell{bold, pad(heading, column)}, cell{stateStyles[e.label], pad(e.label, labelWidth)})
+		detail := func(label string) cell { return cell{faint, pad("", column) + pad(label, labelWidth)} }
+		// A catalog that was merely not given has no next step apart, and is not worth a list.
+		if len(e.subjects) > 1 && e.title == "" || len(e.subjects) > 0 && e.title != "" && e.next != "" {
+			p.paragraph(text.List(each(e.subjects, subject.String), "and", mostNamed), detail("affects:"))
+		}
+		if e.upgrade != "" {
+			p.paragraph(e.upgrade, detail("upgrade:"))
+		}
+		if e.consequences != nil {
+			p.paragraph(strings.Join(e.consequences, ", "), detail("hence:"))
+		}
+		if strings.HasPrefix(e.next, "kubectl ") {
+			p.command(e.next, detail("next:"))
+		} else if e.next != "" {
+			p.paragraph(e.next, detail("next:"))
+		}
+	}
+}
+
+func (e entry) heading() string {
+	switch {
+	case e.title != "":
+		return e.title
+	case len(e.subjects) == 0:
+		return "input"
+	case len(e.subjects) == 1:
+		return e.subjects[0].String()
+	case !slices.ContainsFunc(e.subjects, func(s subject) bool { return s.namespace != e.namespace() }):
+		return e.namespace()
+	case e.subjects[0].subscription == "":
+		return count(len(e.subjects), "namespace")
+	}
+	return count(len(e.subjects), "subscription")
+}
+
+func (p printer) steps(path *resolver.Path) {
+	for i, step := range path.Steps {
+		p.paragraph(strings.Join(each(step, wordChange), ", "), cell{faint, fmt.Sprintf("  step %d: ", i+1)})
+	}
+	if path.Loops {
+		p.line(red, "  the last step returns to an earlier state, so upgrades never end")
+	}
+}

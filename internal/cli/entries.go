@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// subject is a subscription, a namespace or, if it is zero, the run.
+type subject struct{ namespace, subscription string }
+
+func subjectOf(f kube.Finding) subject { return subject{f.Namespace, f.Subscription} }
+
+func (s subject) String() string {
+	if s.subscription == "" {
+		return s.namespace
+	}
+	return s.namespace + "/" + s.subscription
+}
+
+// entry is one thing that the report says, once for all whom it concerns.
+type entry struct {
+	subjects []subject
+	// title, if set, stands in for the subjects.
+	title   string
+	label   string // a severity, or a kind of change
+	message string
+	code    kube.Code
+	// upgrade is the one that it stops.
+	upgrade string
+	// consequences are the codes of the findings that follow from it, and have no entry.
+	consequences []string
+	next         string
+	// secondary says that it follows from the fault of another subscription.
+	secondary bool
+}
+
+// compare puts the gravest first, and then each namespace's causes before their consequences.
+func (e entry) compare(other entry) int {
+	order := []string{"error", "warning", "upgrade", "install", "note"}
+	byLabel := cmp.Compare(slices.Index(order, e.label), slices.Index(order, other.label))
+	switch first := cmp.Or(byLabel, cmp.Compare(e.namespace(), other.namespace())); {
+	case first != 0 || e.secondary == other.secondary:
+		return first
+	case e.secondary:
+		return 1
+	}
+	return -1
+}
+
+// namespace is "" for an entry about a catalog or the run.
+func (e entry) namespace() string {
+	if e.title != "" || len(e.subjects) == 0 {
+		return ""
+	}
+	return e.subjects[0].namespace
+}
+
+// foldAlike merges the entries that differ only in their subjects.
+func foldAlike(entries []entry) (folded []entry) {
+	first := map[[2]string]int{}
+	for _, e := range entries {
+		key := [2]string{e.label, e.message}
+		if i, ok := first[key]; ok {
+			folded[i].subjects = append(folded[i].subjects, e.subjects...)
+			continue
+		}
+		first[key] = len(folded)
+		folded = append(folded, e)
+	}
+	return folded
+}
