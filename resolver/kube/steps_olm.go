@@ -1,7 +1,9 @@
 package kube
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -114,9 +116,26 @@ func (r *report) setBlocked(status *v1alpha1.SubscriptionStatus, v resolver.Verd
 	switch {
 	case manifestsErr != nil:
 		reason, message = reasonInvalidManifests, manifestsErr.Error()
+	case v.Reason == resolver.ReasonCatalogUnavailable:
+		reason, message = string(v.Reason), r.outageMessage(v, status.GetCondition(ConditionBlocked).Message)
 	case status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue:
 		reason, message = string(v.Reason), v.Message
 	}
 	status.RemoveConditions(v1alpha1.SubscriptionResolutionFailed)
 	r.setAlert(status, ConditionBlocked, reason, message)
+}
+
+// outageMessage keeps the earlier message while the same catalog fails in the same way.
+// A broken connection is worded anew at each retry, and each status delays a plan.
+func (r *report) outageMessage(v resolver.Verdict, earlier string) string {
+	var failure string
+	for _, e := range r.result.CatalogErrors {
+		if e.Catalog == v.Awaiting {
+			failure = fmt.Sprintf(" (%s: %s)", e.Catalog, e.Reason)
+		}
+	}
+	if failure != "" && strings.HasSuffix(earlier, failure) {
+		return earlier
+	}
+	return v.Message + failure
 }

@@ -2,6 +2,7 @@ package kube_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -164,6 +165,10 @@ func TestStepsWaitOutAnOutage(t *testing.T) {
 	s.setView("main", catalog.View{Err: errStillLoading})
 	s.expectRounds()
 	s.setView("main", catalog.View{Err: errRefused})
+	s.expectRounds("cart=/ ResolutionBlocked:CatalogUnavailable")
+	s.setView("main", catalog.View{Err: errors.New("broken pipe")})
+	s.expectRounds()
+	s.setView("main", catalog.View{Err: &catalog.Error{Reason: catalog.ReasonTooLarge}})
 	s.expectRounds("cart=/ ResolutionBlocked:CatalogUnavailable")
 	s.offer("main", releases("cart", 1))
 	s.expectRounds("cart=/", "unpack cart.v1, cart=cart.v1/")

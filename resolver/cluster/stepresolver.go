@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/client-go/rest"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// stepTimeout frees one of OLM's two workers from an API server that does not answer.
+const stepTimeout = time.Minute
+
+// StepOptions configure a [StepResolver].
+type StepOptions struct {
+	// Policy is given each request, which has [resolver.OutageHold] and a budget of two seconds.
+	Policy Policy
+	// PollInterval is as in [Sources].
+	PollInterval time.Duration
+	// Cache sets timeouts, retries, stale content and logging.
+	Cache cache.Options
+}
+
+// StepResolver satisfies the interface of that name in OLM's catalog operator.
+// It writes nothing to the cluster, and is safe for concurrent use.
+type StepResolver struct {
+	ctx      context.Context // OLM's interface passes none
+	catalogs *Catalogs
+	policy   Policy
+}
+
+// NewStepResolver returns a resolver that works until ctx ends. GlobalNamespace is
+// the one whose catalogs all others see. It calls requeue, from other goroutines, with
+// each namespace that may now resolve differently; requeue must not block.
+func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace string, requeue func(namespace string), options StepOptions) (*StepResolver, error) {
+	catalogs, err := watchBesideOLM(ctx, config, requeue, CatalogOptions{
+		GlobalNamespaces: []string{globalNamespace},
+		Sources:          Sources{OLMPods: true, PollInterval: options.PollInterval},
+		Cache:            options.Cache,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// An informer that had yet to see OLM's last write would cause a second plan.
+	uncached := *catalogs
+	uncached.reader = catalogs.live
+	return &StepResolver{ctx: ctx, catalogs: &uncached, policy: func(request *resolver.Request) {
+		request.OnOutage, request.Budget = resolver.OutageHold, 2*time.Second
+		if options.Policy != nil {
+			options.Policy(request)
+		}
+	}}, nil
+}
+
+// ResolveSteps returns what OLM should do next in a namespace, as kube.Objects.Steps
+// describes. It waits for no catalog to load. OLM copies an error to every subscription,
+// so there is one only if the API server cannot be read or the policy spoils the request.
+func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
+	ctx, cancel := context.WithTimeout(r.ctx, stepTimeout)
+	defer cancel()
+	state, err := r.catalogs.read(ctx, namespace, r.policy)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	resolution, err := resolveForRules(ctx, state.request)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	steps, lookups, subscriptions := state.objects.Steps(resolution.Request, resolution.Result, time.Now())
+	if subscriptions == nil {
+		return nil, nil, nil, nil
+	}
+	// A CatalogSource that has changed since it was listed requeues the namespace.
+	current, err := r.catalogs.current(ctx, state)
+	if err != nil || !current {
+		return nil, nil, nil, err
+	}
+	return steps, lookups, subscriptions, nil
+}
+
+// resolveForRules has bundles described only if a rule could use that, since steps
+// need no description and a server that has hung would hold one of OLM's workers.
+func resolveForRules(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
+	if len(request.Rules) > 0 {
+		return Resolve(ctx, request)
+	}
+	result, err := resolver.Resolve(ctx, request)
+	return kube.Resolution{Request: request, Result: result}, err
+}

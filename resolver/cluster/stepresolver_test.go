@@ -1,0 +1,127 @@
+package cluster_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"google.golang.org/grpc"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
+	"github.com/bulkhead/bulkhead/internal/test/registrytest"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/cluster"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// What OLM makes of the resolver's answers is tested in the module benchmarks/peer.
+
+const stepCatalog = `
+{"schema": "olm.package", "name": "ledger", "defaultChannel": "stable"}
+{"schema": "olm.channel", "package": "ledger", "name": "stable", "entries": [{"name": "ledger.v1"}]}
+{"schema": "olm.bundle", "package": "ledger", "name": "ledger.v1", "image": "registry.invalid/ledger:v1",
+ "properties": [{"type": "olm.package", "value": {"packageName": "ledger", "version": "1.0.0"}}]}
+`
+
+// stepObjects is a namespace, with a catalog of that spec and a subscription to it.
+func stepObjects(namespace, catalogSpec string) string {
+	return fmt.Sprintf(`
+apiVersion: v1
+kind: Namespace
+metadata: {name: %[1]s}
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: CatalogSource
+metadata: {namespace: %[1]s, name: main}
+spec: %[2]s
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: Subscription
+metadata: {namespace: %[1]s, name: ledger}
+spec: {name: ledger, source: main, sourceNamespace: %[1]s}
+`, namespace, catalogSpec)
+}
+
+// stepAnswer describes what a resolver says of a namespace.
+func stepAnswer(r *cluster.StepResolver, namespace string) func() string {
+	return func() string {
+		_, lookups, subscriptions, err := r.ResolveSteps(namespace)
+		answer := []string{fmt.Sprint("error: ", err)}
+		for _, lookup := range lookups {
+			answer = append(answer, "unpack "+lookup.Identifier)
+		}
+		for _, s := range subscriptions {
+			answer = append(answer, s.Status.GetCondition(kube.ConditionBlocked).Message)
+		}
+		return strings.Join(answer, "\n")
+	}
+}
+
+func TestStepResolver(t *testing.T) {
+	server := clustertest.Start(t)
+	var requests sync.Map
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	r, err := cluster.NewStepResolver(ctx, server.Config, "nowhere", func(string) {}, cluster.StepOptions{
+		PollInterval: time.Hour,
+		Policy: func(request *resolver.Request) {
+			requests.Store(request.Namespace, fmt.Sprint(request.OnOutage, " ", request.Budget))
+			if request.Namespace == "steps-spoilt" {
+				request.OnOutage = "panic"
+			}
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	t.Run("holds and has a budget, unless the policy says otherwise", func(t *testing.T) {
+		clustertest.Await(t, stepAnswer(r, "steps-empty"), "error: <nil>")
+		if got, _ := requests.Load("steps-empty"); got != "hold 2s" {
+			t.Errorf("the request has %v, want hold 2s", got)
+		}
+		clustertest.Await(t, stepAnswer(r, "steps-spoilt"), "panic")
+	})
+
+	t.Run("leaves an image for OLM to pull", func(t *testing.T) {
+		images := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the image was pulled") }))
+		defer images.Close()
+		server.Create(t, stepObjects("steps-image", `{sourceType: grpc, image: "`+images.Listener.Addr().String()+`/catalog:v1"}`))
+		clustertest.Await(t, stepAnswer(r, "steps-image"), "error: <nil>", "OLM has not started a pod")
+	})
+
+	t.Run("reads a catalog again when OLM reconnects", func(t *testing.T) {
+		var listings atomic.Int64
+		registry := registrytest.Serve(t, fstest.MapFS{"catalog.json": {Data: []byte(stepCatalog)}},
+			grpc.StreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+				if strings.HasSuffix(info.FullMethod, "/ListBundles") {
+					listings.Add(1)
+				}
+				return handle(server, stream)
+			}))
+		objects := stepObjects("steps-pod", `{sourceType: grpc, address: "`+registry.Address+`"}`)
+		server.Create(t, objects)
+		clustertest.Await(t, stepAnswer(r, "steps-pod"), "unpack ledger.v1")
+		for i, at := range []string{"2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"} {
+			patch := `{"status": {"connectionState": {"lastObservedState": "READY", "lastConnect": "` + at + `"}}}`
+			if err := server.Client.Status().Patch(t.Context(), clustertest.Decode(t, objects)[1], client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
+				t.Fatal(err)
+			}
+			clustertest.Await(t, func() string { return fmt.Sprint(listings.Load(), " listings") }, fmt.Sprint(i+2, " listings"))
+		}
+	})
+
+	t.Run("ends with its context", func(t *testing.T) {
+		stop()
+		clustertest.Await(t, stepAnswer(r, "steps-pod"), "context canceled")
+	})
+}
