@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
+	"google.golang.org/grpc"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -131,13 +133,14 @@ func catalogOf(t *testing.T, bundles ...*runnable) fs.FS {
 // port while the cluster runs, so that no operator ever dials a stranger.
 type endpoint struct {
 	listener net.Listener
+	dialled  atomic.Int64
 
 	mu      sync.Mutex
 	backend string
 }
 
 // createCatalog makes a CatalogSource, until the test ends. With nil content it is dead.
-func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content fs.FS) (*v1alpha1.CatalogSource, *endpoint) {
+func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content fs.FS, edits ...func(*v1alpha1.CatalogSource)) (*v1alpha1.CatalogSource, *endpoint) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -153,14 +156,17 @@ func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Spec:       v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: listener.Addr().String()},
 	}
+	for _, edit := range edits {
+		edit(source)
+	}
 	c.createUntilCleanup(t, source)
 	return source, e
 }
 
 // publish sends new connections to a real registry server. Open ones notice nothing.
-func (e *endpoint) publish(t *testing.T, content fs.FS) {
+func (e *endpoint) publish(t *testing.T, content fs.FS, options ...grpc.ServerOption) {
 	t.Helper()
-	e.point(registrytest.Serve(t, content).Address)
+	e.point(registrytest.Serve(t, content, options...).Address)
 	t.Cleanup(e.kill)
 }
 
@@ -179,6 +185,7 @@ func (e *endpoint) accept() {
 		if err != nil {
 			return
 		}
+		e.dialled.Add(1)
 		go e.relay(front)
 	}
 }
