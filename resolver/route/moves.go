@@ -1,0 +1,110 @@
+package route
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+type moveKind int
+
+const (
+	upgradeCluster moveKind = iota
+	switchChannel
+	// giveUp is no action, but a decision to plan for the others as if a subscription
+	// could neither fail nor hold the cluster back. It makes every search end in a route.
+	giveUp
+)
+
+type move struct {
+	kind         moveKind
+	subscription string
+	channel      string
+}
+
+// progress is how far some moves have brought a group.
+type progress struct {
+	*position
+	givenUp []string // sorted
+}
+
+// begin lets the upgrades run that nobody can prevent, and gives up on those that go wrong.
+func (s *simulator) begin(ctx context.Context, group resolver.Request) (progress, error) {
+	p, err := s.settle(ctx, 0, group)
+	if err != nil {
+		return progress{}, err
+	}
+	start := progress{position: p}
+	for _, fault := range p.faults {
+		start = start.without(fault.Subscription)
+	}
+	return start, nil
+}
+
+func (p progress) without(subscription string) progress {
+	if i, found := slices.BinarySearch(p.givenUp, subscription); !found {
+		p.givenUp = slices.Insert(slices.Clip(p.givenUp), i, subscription)
+	}
+	return p
+}
+
+func (p progress) serves(subscription string) bool { return !slices.Contains(p.givenUp, subscription) }
+
+// first returns the first of the obstacles that concerns a subscription still served, or nil.
+func (p progress) first(obstacles []Obstacle) *Obstacle {
+	if i := slices.IndexFunc(obstacles, func(o Obstacle) bool { return p.serves(o.Subscription) }); i >= 0 {
+		return &obstacles[i]
+	}
+	return nil
+}
+
+// lags reports whether the verdict is that of a subscription still served, and not up to date.
+func (p progress) lags(v resolver.Verdict) bool {
+	return v.Outcome != resolver.OutcomeUpToDate && p.serves(v.Subscription)
+}
+
+func (s *simulator) finished(p progress) bool {
+	return p.version == s.lastVersion() && !slices.ContainsFunc(p.result.Subscriptions, p.lags)
+}
+
+// apply makes a move, or returns what forbids it.
+func (s *simulator) apply(ctx context.Context, from progress, m move) (progress, *Obstacle, error) {
+	version, request := from.version, from.request
+	switch m.kind {
+	case giveUp:
+		return from.without(m.subscription), nil, nil
+	case upgradeCluster:
+		if blocker := from.first(s.blockers(from.position)); blocker != nil {
+			return from, blocker, nil
+		}
+		version++
+	case switchChannel:
+		if r := s.releases[version]; r.channelOf(from.subscription(m.subscription), m.channel) == nil {
+			return from, lacksChannel(r, m.subscription, m.channel), nil
+		}
+		request.Subscriptions = slices.Clone(request.Subscriptions)
+		i := slices.IndexFunc(request.Subscriptions, func(sub resolver.Subscription) bool { return sub.Name == m.subscription })
+		request.Subscriptions[i].Channel = m.channel
+	}
+	to, err := s.settle(ctx, version, request)
+	if err != nil {
+		return from, nil, err
+	}
+	return progress{to, from.givenUp}, from.first(to.faults), nil
+}
+
+// replay returns the progress before each move and after the last. If the moves are
+// no route it goes as far as they do, and returns the first thing in their way.
+func (s *simulator) replay(ctx context.Context, start progress, moves []move) ([]progress, *Obstacle, error) {
+	course := append(make([]progress, 0, len(moves)+1), start)
+	for _, m := range moves {
+		next, obstacle, err := s.apply(ctx, course[len(course)-1], m)
+		if obstacle != nil || err != nil {
+			return course, obstacle, err
+		}
+		course = append(course, next)
+	}
+	end := course[len(course)-1]
+	return course, end.first(s.held(end)), nil
+}

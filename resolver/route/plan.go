@@ -1,0 +1,170 @@
+package route
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// Plan returns each namespace's route through the versions, of which the first is
+// the present one. A route has the fewest switches. Among equals it prefers channels
+// that are not deprecated, then default channels, then smaller steps.
+// Plan calls [catalog.Snapshot.Describe] for the bundles of its steps.
+//
+// Plan returns an error only if ctx ends, or one that wraps
+// [resolver.ErrInvalidRequest] for malformed input.
+func Plan(ctx context.Context, versions []Version, namespaces []Namespace) ([]*Route, error) {
+	releases, err := readVersions(versions)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", resolver.ErrInvalidRequest, err)
+	}
+	index := newLinkIndex()
+	routes := make([]*Route, len(namespaces))
+	for i, namespace := range namespaces {
+		routes[i], err = planNamespace(ctx, namespace, seenBy(namespace.Request, releases), index)
+		if err != nil {
+			return nil, fmt.Errorf("namespace %q: %w", namespace.Request.Namespace, err)
+		}
+	}
+	return routes, nil
+}
+
+func planNamespace(ctx context.Context, namespace Namespace, releases []release, index *linkIndex) (*Route, error) {
+	if err := validate(namespace.Request); err != nil {
+		return nil, fmt.Errorf("%w: %w", resolver.ErrInvalidRequest, err)
+	}
+	groups := index.split(ctx, namespace.Request, releases)
+	for {
+		route := &Route{Namespace: namespace.Request.Namespace, Stages: make([]Stage, len(releases))}
+		for i, r := range releases {
+			route.Stages[i].Version = r.name
+		}
+		for _, group := range groups {
+			part, err := planGroup(ctx, group, releases, namespace.Fails)
+			if err != nil {
+				return nil, err
+			}
+			route.merge(part)
+		}
+		if !route.describe(ctx, releases) {
+			route.finish()
+			return route, ctx.Err()
+		}
+	}
+}
+
+// describe fetches what sources have left out about the bundles of the steps, and
+// reports whether it learned anything, for that could make a step fail.
+func (r *Route) describe(ctx context.Context, releases []release) (learned bool) {
+	for i, stage := range r.Stages {
+		steps := slices.Clip(stage.Arrival.Steps)
+		for _, s := range stage.Switches {
+			steps = append(steps, s.Effect.Steps...)
+		}
+		var bundles []*catalog.Bundle
+		for _, step := range steps {
+			for _, change := range step {
+				bundles = append(bundles, change.Bundle)
+			}
+		}
+		for _, view := range releases[i].catalogs {
+			if !view.Usable() {
+				continue
+			}
+			more, err := view.Snapshot.Describe(ctx, bundles...)
+			if err != nil {
+				r.Provisional = append(r.Provisional, view.ID)
+			}
+			learned = learned || more
+		}
+	}
+	return learned
+}
+
+// validate finds the faults that splitting a request would trip over or hide.
+func validate(request resolver.Request) error {
+	subscriptions := map[string]bool{}
+	for _, s := range request.Subscriptions {
+		if subscriptions[s.Name] || s.Name == "" {
+			return fmt.Errorf("subscription name %q is empty or listed twice", s.Name)
+		}
+		subscriptions[s.Name] = true
+	}
+	for i, in := range request.Installed {
+		if in.Bundle == nil {
+			return fmt.Errorf("installed bundle %d is nil", i)
+		}
+	}
+	return nil
+}
+
+func planGroup(ctx context.Context, group resolver.Request, releases []release, fails resolver.Rule) (*Route, error) {
+	limited, cancel := withBudget(ctx, group.Budget)
+	defer cancel()
+	route, err := newSimulator(releases, fails).plan(limited, group)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return undecided(group, releases[0].name), nil
+	}
+	return route, err
+}
+
+func withBudget(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
+	if budget <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, budget)
+}
+
+func undecided(group resolver.Request, version string) *Route {
+	stop := Obstacle{Version: version, Reason: resolver.ReasonUndecided}
+	stop.Message = fmt.Sprintf("the search used up its budget of %s, so a route may yet exist", group.Budget)
+	if len(group.Subscriptions) == 0 {
+		return &Route{Stops: []Obstacle{stop}}
+	}
+	route := new(Route)
+	for _, s := range group.Subscriptions {
+		stop.Subscription = s.Name
+		route.Stops = append(route.Stops, stop)
+	}
+	return route
+}
+
+// merge adds the route of an independent group, whose upgrades run beside the others'.
+func (r *Route) merge(part *Route) {
+	for i, stage := range part.Stages {
+		arrival := &r.Stages[i].Arrival
+		for n, step := range stage.Arrival.Steps {
+			if n == len(arrival.Steps) {
+				arrival.Steps = append(arrival.Steps, nil)
+			}
+			arrival.Steps[n] = append(arrival.Steps[n], step...)
+		}
+		arrival.Held = append(arrival.Held, stage.Arrival.Held...)
+		r.Stages[i].Switches = append(r.Stages[i].Switches, stage.Switches...)
+	}
+	r.Stops = append(r.Stops, part.Stops...)
+	r.Provisional = append(r.Provisional, part.Provisional...)
+	r.Histories = append(r.Histories, part.Histories...)
+}
+
+// finish puts the merged lists in order, and works out the reach.
+func (r *Route) finish() {
+	bySubscription := func(a, b Obstacle) int { return cmp.Compare(a.Subscription, b.Subscription) }
+	slices.SortStableFunc(r.Stops, bySubscription)
+	slices.SortFunc(r.Provisional, catalog.ID.Compare)
+	r.Provisional = slices.Compact(r.Provisional)
+	for _, stage := range r.Stages {
+		slices.SortFunc(stage.Arrival.Held, bySubscription)
+	}
+	for _, stage := range r.Stages {
+		if slices.ContainsFunc(r.Stops, func(stop Obstacle) bool { return stop.Version == stage.Version }) {
+			break
+		}
+		r.Reach = stage.Version
+	}
+}

@@ -1,0 +1,99 @@
+package route
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// release is a Version, with the tests that it puts to bundles.
+type release struct {
+	name     string
+	catalogs []catalog.View
+	admits   resolver.Rule // refuses an installed bundle that keeps the cluster off it
+	runs     resolver.Rule // refuses a new bundle that needs a later Kubernetes
+}
+
+func readVersions(versions []Version) ([]release, error) {
+	if len(versions) == 0 {
+		return nil, errors.New("no version is given")
+	}
+	releases := make([]release, len(versions))
+	var previous semver.Version
+	for i, version := range versions {
+		kube, err := resolver.KubeVersionOf(version.Name)
+		if err != nil {
+			return nil, err
+		}
+		// Kubernetes versions order the releases, of which 4.23 and 5.0 are one.
+		ships, _ := semver.ParseTolerant(kube)
+		if ships.LTE(previous) {
+			return nil, fmt.Errorf("%s is not a later minor version than %s", version.Name, versions[i-1].Name)
+		}
+		previous = ships
+		admits, admitsErr := resolver.MaxOpenShiftVersion(version.Name)
+		runs, runsErr := resolver.StrictMinKubeVersion(kube)
+		if err := errors.Join(admitsErr, runsErr); err != nil {
+			return nil, err
+		}
+		releases[i] = release{version.Name, version.Catalogs, admits, runs}
+	}
+	return releases, nil
+}
+
+// seenBy gives each release exactly the catalogs that a namespace has on it.
+func seenBy(request resolver.Request, releases []release) []release {
+	seen := slices.Clone(releases)
+	for i, r := range releases {
+		seen[i].catalogs = slices.Clone(request.Catalogs)
+		for j, view := range request.Catalogs {
+			if other, ok := r.view(view.ID); ok {
+				seen[i].catalogs[j] = other
+			}
+		}
+	}
+	return seen
+}
+
+func (r release) view(id catalog.ID) (catalog.View, bool) {
+	i := slices.IndexFunc(r.catalogs, func(view catalog.View) bool { return view.ID == id })
+	if i < 0 {
+		return catalog.View{}, false
+	}
+	return r.catalogs[i], true
+}
+
+// packageOf returns the subscription's package in its own catalog, or nil.
+func (r release) packageOf(s resolver.Subscription) *catalog.Package {
+	if view, _ := r.view(s.Catalog); view.Usable() {
+		return view.Snapshot.Package(s.Package)
+	}
+	return nil
+}
+
+// channelsOf returns the valid channels of the subscription's package, the default one first.
+func (r release) channelsOf(s resolver.Subscription) []*catalog.Channel {
+	p := r.packageOf(s)
+	if p == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.Channels()), func(c *catalog.Channel) bool { return c.Err() != nil })
+}
+
+// channelOf returns the valid channel of that name in the subscription's package, or nil.
+func (r release) channelOf(s resolver.Subscription, name string) *catalog.Channel {
+	if p := r.packageOf(s); p != nil && p.Channel(name) != nil && p.Channel(name).Err() == nil {
+		return p.Channel(name)
+	}
+	return nil
+}
+
+// hasWay reports whether a valid channel ends with the installed bundle or offers it a successor.
+func hasWay(c *catalog.Channel, installed *catalog.Bundle) bool {
+	return installed == nil || c.Head().Name() == installed.Name() || len(c.AppendSuccessors(nil, installed)) > 0
+}

@@ -1,0 +1,42 @@
+package route
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// wordVerdict rewords the verdicts whose own messages would advise a switch that the route may not make.
+func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacle {
+	message := v.Message
+	switch {
+	case v.Reason == resolver.ReasonPackageNotFound:
+		message = fmt.Sprintf("%s's catalog has no package %s", r.name, s.Package)
+	case v.Reason == resolver.ReasonChannelNotFound && s.Channel != "":
+		message = lacksChannel(r, s.Name, s.Channel).Message
+	case v.Reason == resolver.ReasonNoUpgradePath && s.Channel != "":
+		message = fmt.Sprintf("channel %s in %s's catalog has no way from %s", s.Channel, r.name, text.Version(v.Installed))
+	}
+	return Obstacle{Subscription: s.Name, Version: r.name, Reason: v.Reason, Message: text.Plain(message)}
+}
+
+func lacksChannel(r release, subscription, channel string) *Obstacle {
+	message := fmt.Sprintf("%s's catalog has no channel %s", r.name, channel)
+	return &Obstacle{Subscription: subscription, Version: r.name, Reason: resolver.ReasonChannelNotFound, Message: text.Plain(message)}
+}
+
+func wordBlock(b *catalog.Bundle, next release) string {
+	most, _ := b.Property("olm.maxOpenShiftVersion")
+	return text.Plain(fmt.Sprintf("%s blocks the upgrade to %s: its olm.maxOpenShiftVersion is %s", text.Bundle(b), next.name, strings.Trim(most, `"`)))
+}
+
+// wordFor words an obstacle for a line that is about some subscription.
+func wordFor(subscription string, o *Obstacle) string {
+	if o.Subscription == subscription || o.Reason == ReasonBlocksClusterUpgrade || o.Reason == ReasonStepFails {
+		return o.Message
+	}
+	return text.Plain(fmt.Sprintf("subscription %q would be held on %s: %s", o.Subscription, o.Version, o.Message))
+}

@@ -1,0 +1,67 @@
+schema: olm.package
+name: hub
+defaultChannel: release-1.6
+---
+schema: olm.channel
+package: hub
+name: release-1.5
+entries:
+- {name: hub.v1.5.0}
+---
+schema: olm.bundle
+package: hub
+name: hub.v1.5.0
+image: registry.example/hub-bundle:1.5.0
+properties:
+- {type: olm.package, value: {packageName: hub, version: 1.5.0}}
+- {type: olm.maxOpenShiftVersion, value: "4.18"}
+relatedImages:
+- {name: manager, image: "registry.example/hub:1.5.0"}
+- {name: proxy, image: "registry.example/proxy:2.0"}
+---
+schema: olm.channel
+package: hub
+name: release-1.6
+entries:
+- {name: hub.v1.6.0, skipRange: ">=1.5.0 <1.6.0"}
+- {name: hub.v1.6.2, replaces: hub.v1.6.0}
+---
+schema: olm.bundle
+package: hub
+name: hub.v1.6.0
+image: registry.example/hub-bundle:1.6.0
+properties:
+- {type: olm.package, value: {packageName: hub, version: 1.6.0}}
+relatedImages:
+- {name: manager, image: "registry.example/hub:1.6.0"}
+- {name: proxy, image: "registry.example/proxy:2.0"}
+---
+schema: olm.bundle
+package: hub
+name: hub.v1.6.2
+image: registry.example/hub-bundle:1.6.2
+properties:
+- {type: olm.package, value: {packageName: hub, version: 1.6.2}}
+relatedImages:
+- {name: manager, image: "registry.example/hub:1.6.2"}
+- {name: proxy, image: "registry.example/proxy:2.0"}
+---
+schema: olm.package
+name: vault
+defaultChannel: stable
+---
+schema: olm.channel
+package: vault
+name: stable
+entries:
+- {name: vault.v3.1.0}
+---
+schema: olm.bundle
+package: vault
+name: vault.v3.1.0
+image: registry.example/vault-bundle:3.1.0
+properties:
+- {type: olm.package, value: {packageName: vault, version: 3.1.0}}
+relatedImages:
+- {name: manager, image: "registry.example/vault:3.1.0"}
+- {name: proxy, image: "registry.example/proxy:2.0"}
