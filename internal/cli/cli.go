@@ -33,6 +33,8 @@ func Bulkhead(ctx context.Context, args []string, c Console) int {
 		newCheckCommand(c),
 		newAuditCommand(c),
 		newListCommand(c),
+		newRouteCommand(c),
+		newMirrorCommand(c),
 		newVersionCommand(c),
 	)
 	return run(ctx, root, args, c)

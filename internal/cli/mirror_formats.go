@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/mirror"
+)
+
+func writeCargo(p printer, a *cargo) error {
+	caveats := a.caveats()
+	for _, c := range caveats {
+		p.paragraph(c.words, cell{c.style, pad(c.label, len("incomplete  "))})
+	}
+	if len(caveats) > 0 {
+		p.line(plain, "")
+	}
+	for _, c := range a.set.Catalogs {
+		bundles := slices.DeleteFunc(slices.Clone(a.bundles), func(b mirror.Bundle) bool { return b.Catalog != c })
+		if len(bundles) > 0 {
+			p.line(bold, "catalog "+a.editionOf(c).String())
+			p.table("  ", []string{"BUNDLE", "NEEDED BY"}, each(bundles, func(b mirror.Bundle) []string { return []string{b.Bundle.Name(), wordNeeds(b.Needs)} }))
+			p.line(plain, "")
+		}
+	}
+	images := a.validImages()
+	p.table("", []string{"USED BY", "IMAGE"}, each(images, func(i mirror.Image) []string { return []string{text.List(i.Bundles, "and", 1), i.Reference} }))
+	if len(images) > 0 {
+		p.line(plain, "")
+	}
+	for _, w := range a.written {
+		p.paragraph(fmt.Sprintf("wrote %s, which gives the same steps as %s", w.Folder, a.editionOf(w.Catalog)))
+	}
+	p.line(plain, a.summary())
+	return nil
+}
+
+func wordNeeds(needs []mirror.Need) string {
+	if len(needs) == 0 {
+		return "the pruned catalog, to keep a channel whole"
+	}
+	return text.List(each(needs, func(n mirror.Need) string {
+		who := subject{n.Namespace, n.Subscription}.String()
+		switch {
+		case n.RequiredBy != nil:
+			return text.Bundle(n.RequiredBy) + " in " + n.Namespace + " (dependency)"
+		case n.Outcome == resolver.OutcomeUpToDate:
+			return who + " (installed)"
+		}
+		return who + " (" + strings.ToLower(string(n.Outcome)) + ")"
+	}), "and", 2)
+}
+
+func (a *cargo) summary() string {
+	words := count(len(a.bundleNames()), "bundle") + " and " + count(len(a.validImages()), "image")
+	switch {
+	case a.compared && len(a.bundles) == 0:
+		words = "the mirror has every bundle listed"
+	case a.compared:
+		words = "the mirror lacks " + words
+	}
+	if len(a.gaps) > 0 {
+		words += "; the list is incomplete for " + count(len(a.gaps), "subscription")
+	}
+	return words
+}
+
+func (a *cargo) validImages() []mirror.Image {
+	return slices.DeleteFunc(slices.Clone(a.images), func(i mirror.Image) bool { return i.Malformed })
+}
+
+// caveat is something that the list cannot show.
+type caveat struct {
+	style        style
+	label, words string
+}
+
+func (a *cargo) caveats() (caveats []caveat) {
+	for _, gap := range a.gaps {
+		caveats = append(caveats, caveat{red, "incomplete", subject{gap.Namespace, gap.Subscription}.String() + ": " + gap.Message})
+	}
+	for _, w := range a.written {
+		for _, problem := range w.Rejected {
+			caveats = append(caveats, caveat{red, "invalid", fmt.Sprintf("opm will reject %s, as it does the full catalog: %s", w.Folder, problem)})
+		}
+	}
+	for _, image := range a.images {
+		if image.Malformed {
+			words := fmt.Sprintf("%q, a related image of %s, is no valid reference: ask its authors which is meant", image.Reference, text.List(image.Bundles, "and", 3))
+			caveats = append(caveats, caveat{yellow, "malformed", words})
+		}
+	}
+	return caveats
+}
+
+// warnOfCaveats is for the formats that another program reads.
+func (a *cargo) warnOfCaveats(c Console) {
+	for _, caveat := range a.caveats() {
+		c.warn(caveat.label + ": " + caveat.words)
+	}
+}
+
+func writeImages(c Console, p printer, a *cargo) error {
+	a.warnOfCaveats(c)
+	for _, image := range a.validImages() {
+		p.line(plain, image.Reference)
+	}
+	return nil
+}
+
+func writeImageSet(c Console, p printer, a *cargo) error {
+	a.warnOfCaveats(c)
+	images := map[*mirror.Catalog]string{}
+	for _, needed := range a.set.Catalogs {
+		e := a.editionOf(needed)
+		image, known := e.image(a.presentVersion)
+		if !known {
+			c.warn(fmt.Sprintf("the image of catalog %s is not known: put it in place of %s", e, image))
+		}
+		images[needed] = image
+	}
+	_, err := p.out.Write(a.set.ImageSet(func(c *mirror.Catalog) string { return images[c] }))
+	return err
+}
+
+// image returns the catalog's image or, if that is not known, a placeholder that oc-mirror refuses.
+func (e edition) image(present string) (image string, known bool) {
+	if image, ok := strings.CutPrefix(e.location, "docker://"); ok {
+		return withoutCredentials(image), true
+	}
+	source, tagged := declared{spec: e.spec}, true
+	if e.version != "" && e.location != "" {
+		source, tagged = source.movedTo(e.version, present)
+	}
+	if source.spec.Image == "" || !tagged {
+		return "<image of " + e.String() + ">", false
+	}
+	return withoutCredentials(source.spec.Image), true
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/mirror"
+)
+
+type cargoReport struct {
+	Complete  bool                `json:"complete"`
+	Bundles   []string            `json:"bundles"`
+	Images    []string            `json:"images"`
+	Malformed []string            `json:"malformedImages,omitempty"`
+	UsedBy    map[string][]string `json:"usedBy,omitempty"`
+	Needs     []neededReport      `json:"needs,omitempty"`
+	Gaps      []gapReport         `json:"gaps,omitempty"`
+	Written   []writtenReport     `json:"written,omitempty"`
+}
+
+type neededReport struct {
+	Bundle   string       `json:"bundle"`
+	Catalog  string       `json:"catalog"`
+	Version  string       `json:"version,omitempty"`
+	NeededBy []needReport `json:"neededBy,omitempty"`
+}
+
+type needReport struct {
+	Namespace    string `json:"namespace"`
+	Subscription string `json:"subscription,omitempty"`
+	Channel      string `json:"channel"`
+	Outcome      string `json:"outcome"`
+	RequiredBy   string `json:"requiredBy,omitempty"`
+}
+
+type gapReport struct {
+	Namespace    string `json:"namespace"`
+	Subscription string `json:"subscription,omitempty"`
+	Message      string `json:"message"`
+}
+
+type writtenReport struct {
+	Catalog  string   `json:"catalog"`
+	Version  string   `json:"version,omitempty"`
+	Folder   string   `json:"folder"`
+	Rejected []string `json:"rejected,omitempty"`
+}
+
+func (a *cargo) report() cargoReport {
+	report := cargoReport{
+		Complete: a.complete(), Bundles: a.bundleNames(), Images: []string{}, UsedBy: map[string][]string{},
+		Needs: each(a.bundles, func(b mirror.Bundle) neededReport {
+			return neededReport{b.Bundle.Name(), b.Catalog.ID.String(), a.editionOf(b.Catalog).version, each(b.Needs, reportNeed)}
+		}),
+		Gaps: each(a.gaps, func(g mirror.Gap) gapReport { return gapReport{g.Namespace, g.Subscription, g.Message} }),
+		Written: each(a.written, func(w mirror.Written) writtenReport {
+			return writtenReport{w.Catalog.ID.String(), a.editionOf(w.Catalog).version, w.Folder, each(w.Rejected, catalog.Problem.String)}
+		}),
+	}
+	for _, image := range a.images {
+		report.UsedBy[image.Reference] = image.Bundles
+		if image.Malformed {
+			report.Malformed = append(report.Malformed, image.Reference)
+		} else {
+			report.Images = append(report.Images, image.Reference)
+		}
+	}
+	return report
+}
+
+func reportNeed(n mirror.Need) needReport {
+	return needReport{n.Namespace, n.Subscription, n.Channel.Name(), string(n.Outcome), nameOf(n.RequiredBy)}
+}
+
+// bundleNames lists a bundle once, however many catalogs have it.
+func (a *cargo) bundleNames() []string {
+	names := each(a.bundles, func(b mirror.Bundle) string { return b.Bundle.Name() })
+	slices.Sort(names)
+	return slices.Compact(names)
+}

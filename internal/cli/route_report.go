@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver/route"
+)
+
+type itineraryReport struct {
+	Versions   []string      `json:"versions"`
+	Reach      string        `json:"reach,omitempty"`
+	Namespaces []routeReport `json:"namespaces"`
+}
+
+type routeReport struct {
+	Namespace      string           `json:"namespace"`
+	Feasible       bool             `json:"feasible"`
+	Message        string           `json:"message,omitempty"`
+	Reach          string           `json:"reach,omitempty"`
+	ManualApproval bool             `json:"manualApproval,omitempty"`
+	Provisional    []string         `json:"provisional,omitempty"`
+	Stops          []obstacleReport `json:"stops,omitempty"`
+	Switches       []switchReport   `json:"switches"`
+	Arrivals       []sequelReport   `json:"arrivals,omitempty"`
+}
+
+type switchReport struct {
+	sequelReport
+	Subscription string `json:"subscription"`
+	Package      string `json:"package"`
+	Channel      string `json:"channel"`
+	Latest       string `json:"latest"`
+	Why          string `json:"why"`
+	Command      string `json:"command"`
+}
+
+type sequelReport struct {
+	At    string           `json:"at"`
+	Steps [][]changeReport `json:"steps,omitempty"`
+	Held  []obstacleReport `json:"held,omitempty"`
+}
+
+type obstacleReport struct {
+	Subscription string `json:"subscription,omitempty"`
+	At           string `json:"at"`
+	Reason       string `json:"reason"`
+	Message      string `json:"message"`
+}
+
+func (it *itinerary) report() itineraryReport {
+	return itineraryReport{it.versions, it.reach(), each(it.routes, it.reportRoute)}
+}
+
+func (it *itinerary) reportRoute(r *route.Route) routeReport {
+	report := routeReport{
+		Namespace: r.Namespace, Feasible: len(r.Stops) == 0, Reach: r.Reach, ManualApproval: it.manual(r.Namespace),
+		Provisional: each(r.Provisional, catalog.ID.String), Stops: each(r.Stops, reportObstacle), Switches: []switchReport{},
+	}
+	if !report.Feasible {
+		stops := each(r.Stops, func(stop route.Obstacle) string { return wordStop(r.Namespace, stop, it.versions[0]) })
+		report.Message = strings.Join(append(stops, wordReach(r.Reach, it.versions[0])), ". ")
+	}
+	for _, stage := range r.Stages {
+		if len(stage.Arrival.Steps)+len(stage.Arrival.Held) > 0 {
+			report.Arrivals = append(report.Arrivals, reportSequel(stage.Version, stage.Arrival))
+		}
+		for _, s := range stage.Switches {
+			report.Switches = append(report.Switches, switchReport{
+				reportSequel(stage.Version, s.Effect), s.Subscription, s.Package, s.Channel.Name(), s.Latest, s.Why, it.patchCommand(r.Namespace, s),
+			})
+		}
+	}
+	return report
+}
+
+func reportSequel(version string, effect route.Effect) sequelReport {
+	return sequelReport{version, each(effect.Steps, reportChanges), each(effect.Held, reportObstacle)}
+}
+
+func reportObstacle(o route.Obstacle) obstacleReport {
+	return obstacleReport{o.Subscription, o.Version, string(o.Reason), o.Message}
+}
+
+func wordStop(namespace string, stop route.Obstacle, present string) string {
+	who := subject{namespace, stop.Subscription}.String()
+	if stop.Version == present {
+		return fmt.Sprintf("%s is stuck already on %s: %s", who, stop.Version, stop.Message)
+	}
+	return fmt.Sprintf("%s cannot follow to %s: %s", who, stop.Version, stop.Message)
+}
+
+func wordReach(reach, present string) string {
+	switch reach {
+	case "":
+		return "Not every operator can be brought up to date even on " + present
+	case present:
+		return "With every operator up to date, the cluster cannot leave " + present
+	}
+	return "With every operator up to date, the cluster can go as far as " + reach
+}
+
+// patchCommand makes a switch, in the cluster that was read. The resource is
+// qualified because other products have a Subscription too.
+func (it *itinerary) patchCommand(namespace string, s route.Switch) string {
+	channel, _ := json.Marshal(s.Channel.Name())
+	words := append([]string{"kubectl"}, it.state.flags.live.kubectlFlags()...)
+	words = append(words, "-n", namespace, "patch", "sub.operators.coreos.com/"+s.Subscription,
+		"--type", "merge", "-p", `{"spec":{"channel":`+string(channel)+`}}`)
+	return strings.Join(each(words, shellWord), " ")
+}
+
+func (f *liveFlags) kubectlFlags() (words []string) {
+	if f.kubeconfig != "" {
+		words = append(words, "--kubeconfig", f.kubeconfig)
+	}
+	if f.context != "" {
+		words = append(words, "--context", f.context)
+	}
+	return words
+}
+
+var inertInShell = regexp.MustCompile(`^[\w./:@-]+$`)
+
+// shellWord quotes a word for a POSIX shell, on one line.
+func shellWord(word string) string {
+	if inertInShell.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(text.Plain(word), "'", `'\''`) + "'"
+}

@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/route"
+)
+
+// runbook prints the routes of all namespaces as one list of actions.
+type runbook struct {
+	printer
+	*itinerary
+	heading           string // names the version, and is blank once it has been printed
+	actions, switches int
+	wedged            bool // some hold makes stock OLM refuse a namespace
+}
+
+const (
+	numberWidth = len("100. ")
+	labelWidth  = len("approve: ")
+)
+
+func writeRunbook(p printer, it *itinerary) error {
+	book := &runbook{printer: p, itinerary: it}
+	book.stops()
+	widest := len(slices.MaxFunc(it.versions, func(a, b string) int { return len(a) - len(b) }))
+	for i, version := range it.versions {
+		book.heading = pad("on "+version, len("on ")+widest+2)
+		book.stage(i)
+	}
+	book.summary()
+	return nil
+}
+
+func (b *runbook) stops() {
+	for _, r := range b.routes {
+		for _, stop := range r.Stops {
+			b.paragraph(wordStop(r.Namespace, stop, b.versions[0]), cell{red, "no route  "})
+		}
+	}
+	if b.stopCount() > 0 {
+		b.line(plain, "")
+	}
+}
+
+func (b *runbook) stopCount() (n int) {
+	for _, r := range b.routes {
+		n += len(r.Stops)
+	}
+	return n
+}
+
+func (b *runbook) stage(i int) {
+	if i == 0 && slices.ContainsFunc(b.routes, func(r *route.Route) bool { return len(r.Stages[0].Arrival.Steps) > 0 }) {
+		b.action("let the upgrades finish that are already on offer")
+		b.arrivals(0)
+	}
+	for _, r := range b.routes {
+		for _, s := range r.Stages[i].Switches {
+			b.switchAction(r.Namespace, b.versions[i], s)
+		}
+	}
+	if i+1 < len(b.versions) {
+		b.upgradeAction(i + 1)
+	}
+}
+
+func (b *runbook) switchAction(namespace, version string, s route.Switch) {
+	b.switches++
+	b.action(fmt.Sprintf("switch %s to channel %s", subject{namespace, s.Subscription}.String(), s.Channel.Name()))
+	if s.Latest == version {
+		b.detail(plain, "why now:", s.Why)
+	} else {
+		b.detail(plain, "why:", fmt.Sprintf("it could wait until %s, but no longer: %s", s.Latest, s.Why))
+	}
+	if notice := s.Channel.Deprecation(); notice != "" {
+		b.detail(yellow, "note:", "that channel is deprecated: "+text.Fold(notice))
+	}
+	b.print(plain, b.indent())
+	b.print(faint, pad("run:", labelWidth))
+	_, _ = b.out.WriteString(b.patchCommand(namespace, s) + "\n") // whole, so that it can be copied
+	b.effect(namespace, s.Effect)
+}
+
+func (b *runbook) upgradeAction(to int) {
+	words := "upgrade the cluster to " + b.versions[to]
+	var moved []string
+	for _, e := range b.editions {
+		if e.version == b.versions[to] {
+			moved = append(moved, e.spec.ID.String())
+		}
+	}
+	if moved != nil {
+		words += ", and with it " + text.List(moved, "and", 5)
+	}
+	b.action(words)
+	var left []string
+	for _, r := range b.routes {
+		for _, stop := range r.Stops {
+			if stop.Version == b.versions[to] || to == 1 && stop.Version == b.versions[0] {
+				left = append(left, subject{r.Namespace, stop.Subscription}.String())
+			}
+		}
+	}
+	if left != nil {
+		b.detail(red, "stop:", "first remove, replace or knowingly leave behind "+text.List(left, "and", 5)+"; what follows is for the others")
+	}
+	b.arrivals(to)
+}
+
+func (b *runbook) arrivals(version int) {
+	for _, r := range b.routes {
+		b.effect(r.Namespace, r.Stages[version].Arrival)
+	}
+}
+
+func (b *runbook) effect(namespace string, effect route.Effect) {
+	for _, run := range runsOf(effect.Steps) {
+		b.detail(plain, "then:", run.words(namespace))
+	}
+	if len(effect.Steps) > 0 && b.manual(namespace) {
+		b.detail(yellow, "approve:", fmt.Sprintf("%s in %s, where approval is Manual", count(len(effect.Steps), "InstallPlan"), namespace))
+	}
+	for _, held := range effect.Held {
+		b.detail(yellow, "held:", subject{namespace, held.Subscription}.String()+": "+held.Message)
+		b.wedged = b.wedged || held.Reason == resolver.ReasonChannelNotFound || held.Reason == resolver.ReasonPackageNotFound
+	}
+}
+
+func (b *runbook) action(words string) {
+	b.actions++
+	b.paragraph(words, cell{bold, b.heading}, cell{plain, pad(strconv.Itoa(b.actions)+".", numberWidth)})
+	b.heading = pad("", width(b.heading))
+}
+
+func (b *runbook) indent() string { return pad("", width(b.heading)+numberWidth) }
+
+func (b *runbook) detail(s style, label, words string) {
+	if s == plain {
+		s = faint
+	}
+	b.paragraph(words, cell{plain, b.indent()}, cell{s, pad(label, labelWidth)})
+}
+
+func (b *runbook) summary() {
+	if b.actions > 0 {
+		b.line(plain, "")
+	}
+	if b.wedged {
+		b.paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", cell{yellow, "note: "})
+	}
+	var failed []catalog.ID
+	for _, r := range b.routes {
+		failed = append(failed, r.Provisional...)
+	}
+	if slices.SortFunc(failed, catalog.ID.Compare); len(failed) > 0 {
+		names := each(slices.Compact(failed), catalog.ID.String)
+		b.paragraph(text.List(names, "and", 5)+" could not be read, and could change this route", cell{yellow, "provisional: "})
+	}
+	first, last := b.versions[0], b.versions[len(b.versions)-1]
+	switches := strings.Replace(count(b.switches, "switch"), "switchs", "switches", 1)
+	words := fmt.Sprintf("%s to %s: %s in %s", first, last, switches, count(len(b.routes), "namespace"))
+	if stops := b.stopCount(); stops > 0 {
+		b.paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, count(stops, "operator"), wordReach(b.reach(), first)))
+	} else {
+		b.paragraph(words + ", and every operator ends up to date")
+	}
+}
+
+// upgradeRun is the changes that one subscription goes through in a row.
+type upgradeRun struct {
+	subscription string
+	changes      []resolver.Change
+}
+
+func runsOf(steps [][]resolver.Change) (runs []upgradeRun) {
+	for _, change := range slices.Concat(steps...) {
+		name := change.NewSubscription
+		if len(change.Subscriptions) > 0 {
+			name = change.Subscriptions[0]
+		}
+		i := slices.IndexFunc(runs, func(r upgradeRun) bool { return r.subscription == name && name != "" })
+		if i < 0 {
+			i, runs = len(runs), append(runs, upgradeRun{subscription: name})
+		}
+		runs[i].changes = append(runs[i].changes, change)
+	}
+	return runs
+}
+
+func (r upgradeRun) words(namespace string) string {
+	first, last := r.changes[0], r.changes[len(r.changes)-1]
+	words := subject{namespace, r.subscription}.String() + " "
+	switch {
+	case first.Replaces != nil:
+		words += text.Version(first.Replaces) + " -> "
+	case first.RequiredBy != nil:
+		words += "is added for " + text.Bundle(first.RequiredBy) + ", with " + first.Bundle.Package() + " "
+	default:
+		words += "installs "
+	}
+	words += text.Version(last.Bundle)
+	if len(r.changes) > 1 {
+		words += ", in " + count(len(r.changes), "step")
+	}
+	return words
+}
