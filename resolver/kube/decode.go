@@ -87,9 +87,10 @@ func (o *Objects) decode(doc document.Document, from origin) {
 		o.decodeKnown(d, row, from)
 		return
 	}
-	noted := !opened && o.noteUnknown(d, from)
-	if d.fault != nil && (!from.lenient() || d.isMeantForOLM() && (!noted || d.members["items"].JSON != nil)) {
+	if d.fault != nil && (!from.lenient() || d.isMeantForOLM()) {
 		o.reject(d, o.metadata(d, true, from), from)
+	} else if !opened {
+		o.noteUnknown(d, from)
 	}
 }
 
@@ -106,6 +107,9 @@ func (o *Objects) decodeKnown(d *decoder, row *kindRow, from origin) {
 	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
 		o.add(csv, nil)
 		return
+	}
+	if d.header.Kind == configMapKind && metadata.UID == "" {
+		o.noteUnknown(d, from) // manifests for some tool to apply
 	}
 	if o.passOver(d, object, metadata, from) {
 		return

@@ -78,13 +78,12 @@ func (d *decoder) isMeantForOLM() bool {
 	return d.members["items"].JSON != nil && bytes.Contains(d.doc.JSON, []byte(v1alpha1.GroupName+"/v"))
 }
 
-// noteUnknown notes what bears on operators in an object of a kind that is not
-// read, and reports whether there was any.
-func (o *Objects) noteUnknown(d *decoder, from origin) bool {
+// noteUnknown notes what bears on operators in an object of a kind that is not read.
+func (o *Objects) noteUnknown(d *decoder, from origin) {
 	if d.header.Kind == extensionKind && d.group() == extensionGroup {
 		o.input.report(CodeNotCovered, d.place(from), d.label()+" is not checked: it belongs to OLM v1, which is not covered",
 			"see the conditions in its status")
-		return true
+		return
 	}
 	for name, member := range d.doc.Children() {
 		if name == "metadata" || name == "status" {
@@ -93,24 +92,23 @@ func (o *Objects) noteUnknown(d *decoder, from origin) bool {
 		if found := findSubscription(member); found.JSON != nil {
 			o.input.report(CodeNotRead, place{from.file, found.Line("")}, "a Subscription inside "+d.label()+" is not checked",
 				"check the manifests that come of it")
-			return true
+			return
 		}
 	}
-	return false
 }
 
 var subscriptionText = regexp.MustCompile(`kind["']?: *["']?Subscription\b`)
 
-// findSubscription returns the first value that is a Subscription, or the text of one.
-// A reference to one has neither metadata nor a spec.
+// findSubscription returns the first value that is a Subscription, the spec of one, or
+// the text of one. A reference to one has neither metadata nor a spec.
 func findSubscription(doc document.Document) document.Document {
-	if !bytes.Contains(doc.JSON, []byte(v1alpha1.SubscriptionKind)) || !bytes.Contains(doc.JSON, []byte(v1alpha1.GroupName)) {
+	named := bytes.Contains(doc.JSON, []byte(v1alpha1.SubscriptionKind)) && bytes.Contains(doc.JSON, []byte(v1alpha1.GroupName))
+	switch {
+	case !named && !bytes.Contains(doc.JSON, []byte(`"sourceNamespace"`)):
 		return document.Document{}
-	}
-	if subscriptionText.MatchString(string(doc.Scalar())) {
-		return doc
-	}
-	if doc.Child("kind").Scalar() == v1alpha1.SubscriptionKind && (doc.Child("metadata").JSON != nil || doc.Child("spec").JSON != nil) {
+	case subscriptionText.MatchString(string(doc.Scalar())),
+		doc.Child("source").Scalar() != "" && doc.Child("sourceNamespace").Scalar() != "",
+		doc.Child("kind").Scalar() == v1alpha1.SubscriptionKind && (doc.Child("metadata").JSON != nil || doc.Child("spec").JSON != nil):
 		return doc
 	}
 	for _, child := range doc.Children() {

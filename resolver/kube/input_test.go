@@ -240,10 +240,17 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(manifest("CatalogSource", "c", "spec: {sourceType: grpc, updateStrategy: {registryPoll: {interval: 1}}}, status: {registryService: {serviceName: s}}")))
 	f.Add([]byte(manifest("Subscription", "s", "spec: {name: a, config: {resources: {limits: {cpu: 1}}}}, status: {catalogHealth: [{}], conditions: [{}]}") + "---\n" +
 		manifest("OperatorCondition", "c", "spec: {overrides: [{type: Upgradeable}]}") + "---\n" + manifest("OperatorGroup", "g", "spec: {upgradeStrategy: Default}")))
+	f.Add([]byte(policy("", configurationPolicy("namespaceSelector: {include: [a]}, "+objectTemplate("musthave", billing()))) + "\n---\n" +
+		operatorPolicy("subscription: {name: a, source: b, sourceNamespace: c}, operatorGroup: {name: g}") + "\n---\n" +
+		template("{name: A, value: 1}", billing("stable", "'${A}'", "shop", "'${{A}}'"))))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		objects := kube.Objects{Limits: catalog.Limits{AliasBytes: 1 << 16}}
 		if err := objects.Read(t.Context(), "in", bytes.NewReader(data)); err != nil && !strings.HasPrefix(err.Error(), "in: ") {
 			t.Errorf("the error names no file: %v", err)
+		}
+		folder := kube.Folder{FS: tree(map[string]string{"a.yaml": "\n" + string(data), "kustomization.yaml": "\n" + string(data)}), Name: "in"}
+		if err := objects.ReadFolder(t.Context(), folder); err != nil && !strings.HasPrefix(err.Error(), "in/a.yaml: ") {
+			t.Errorf("the folder's error names no file: %v", err)
 		}
 		var views []catalog.View
 		for _, spec := range objects.CatalogSpecs() {

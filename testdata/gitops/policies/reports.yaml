@@ -12,3 +12,4 @@ spec:
         complianceType: musthave
         upgradeApproval: Automatic
         subscription: {name: chartroom, namespace: reports, channel: fats, source: main, sourceNamespace: olm}
+        operatorGroup: {name: reports, targetNamespaces: [reports]}

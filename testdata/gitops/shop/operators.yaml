@@ -1,7 +1,7 @@
 apiVersion: operators.coreos.com/v1
 kind: OperatorGroup
 metadata: {name: shop, namespace: shop}
-spec: {}
+spec: {targetNamespaces: [shop]}
 ---
 apiVersion: operators.coreos.com/v1alpha1
 kind: Subscription
