@@ -4,49 +4,24 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/lookup"
 )
-
-// Dependency says what meets one requirement, once the changes are made.
-type Dependency struct {
-	Requirer    *catalog.Bundle
-	Requirement *catalog.Requirement
-	// Provider is a kept bundle if one meets it, else a change's. It is nil if
-	// the requirement is waived or met from outside.
-	Provider *catalog.Bundle
-
-	_ [0]func()
-}
-
-// Dependencies returns every requirement of the kept bundles, then of the changes.
-func (r *Result) Dependencies() (dependencies []Dependency) {
-	selected := slices.Clone(r.Kept)
-	for _, change := range r.Changes {
-		selected = append(selected, change.Bundle)
-	}
-	for _, b := range selected {
-		for _, requirement := range b.Requirements() {
-			d := Dependency{Requirer: b, Requirement: requirement}
-			if i := slices.IndexFunc(selected, requirement.MetBy); i >= 0 {
-				d.Provider = selected[i]
-			}
-			dependencies = append(dependencies, d)
-		}
-	}
-	return dependencies
-}
 
 // Groups divides the changes into groups that can be applied independently:
 // applying any of them, whole, breaks no requirement and causes no conflict.
 // Within a group, dependencies come first, as far as cycles allow.
 func (r *Result) Groups() (groups [][]Change) {
-	g := grouping{Result: r, after: make([][]int, len(r.Changes)), linked: make([][]int, len(r.Changes))}
-	for _, kept := range r.Kept {
+	if len(r.Changes) == 0 {
+		return nil
+	}
+	g := newGrouping(r)
+	for _, kept := range r.examined() {
 		g.protect(kept, noChange)
 	}
 	for i, change := range r.Changes {
 		for _, requirement := range change.Bundle.Requirements() {
-			if provider := g.newProvider(requirement); !requirement.MetBy(change.Bundle) && !g.alwaysMet(requirement) {
-				g.link(i, provider)
+			if !requirement.MetBy(change.Bundle) && !g.alwaysMet(requirement) {
+				g.link(i, g.added.First(requirement))
 			}
 		}
 		if change.Replaces != nil {
@@ -75,12 +50,26 @@ func (r *Result) Groups() (groups [][]Change) {
 
 // grouping links changes, by index, that are not safe without one another.
 type grouping struct {
-	*Result
+	kept *lookup.Index
+	// These two are in step with the changes.
+	added, replaced *lookup.Index
+
 	after  [][]int // the changes that should precede each
 	linked [][]int // the same links, both ways
 }
 
-const noChange = -1
+const noChange = lookup.None
+
+func newGrouping(r *Result) *grouping {
+	replaced := make([]*catalog.Bundle, len(r.Changes))
+	for i, change := range r.Changes {
+		replaced[i] = change.Replaces
+	}
+	return &grouping{
+		kept: lookup.New(r.Kept), added: lookup.New(r.newBundles()), replaced: lookup.New(replaced),
+		after: make([][]int, len(r.Changes)), linked: make([][]int, len(r.Changes)),
+	}
+}
 
 func (g *grouping) link(change, prerequisite int) {
 	if change != noChange && prerequisite != noChange {
@@ -90,14 +79,10 @@ func (g *grouping) link(change, prerequisite int) {
 	}
 }
 
-func (g *grouping) newProvider(requirement *catalog.Requirement) int {
-	return slices.IndexFunc(g.Changes, func(c Change) bool { return requirement.MetBy(c.Bundle) })
-}
-
 // alwaysMet reports whether the requirement is met whichever changes are applied.
 func (g *grouping) alwaysMet(requirement *catalog.Requirement) bool {
-	return slices.ContainsFunc(g.Kept, requirement.MetBy) || slices.ContainsFunc(g.Changes, func(c Change) bool {
-		return c.Replaces != nil && requirement.MetBy(c.Replaces) && requirement.MetBy(c.Bundle)
+	return g.kept.First(requirement) != lookup.None || slices.ContainsFunc(g.replaced.Likely(requirement), func(i int) bool {
+		return requirement.MetBy(g.replaced.Bundles[i]) && requirement.MetBy(g.added.Bundles[i])
 	})
 }
 
@@ -105,23 +90,22 @@ func (g *grouping) alwaysMet(requirement *catalog.Requirement) bool {
 // it ever is: its present provider goes only with it, or with a new provider.
 func (g *grouping) protect(installed *catalog.Bundle, replacement int) {
 	for _, requirement := range installed.Requirements() {
-		if requirement.MetBy(installed) || g.alwaysMet(requirement) {
+		leaving := g.replaced.First(requirement)
+		if leaving == noChange || requirement.MetBy(installed) || g.alwaysMet(requirement) {
 			continue
 		}
-		leaving := slices.IndexFunc(g.Changes, func(c Change) bool { return c.Replaces != nil && requirement.MetBy(c.Replaces) })
 		if replacement != noChange {
 			g.link(replacement, leaving)
 		} else {
-			g.link(leaving, g.newProvider(requirement))
+			g.link(leaving, g.added.First(requirement))
 		}
 	}
 }
 
 // handOver links the changes that take over a package or API from a replaced bundle.
 func (g *grouping) handOver(replaced *catalog.Bundle, replacement int) {
-	for i, c := range g.Changes {
-		shared := func(api catalog.API) bool { return slices.Contains(c.Bundle.APIs(), api) }
-		if i != replacement && (c.Bundle.Package() == replaced.Package() || slices.ContainsFunc(replaced.APIs(), shared)) {
+	for _, i := range g.added.Sharing(replaced) {
+		if i != replacement {
 			g.link(i, replacement)
 		}
 	}

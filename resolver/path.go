@@ -2,20 +2,19 @@ package resolver
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
-	"time"
 
-	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/cause"
+	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/parts"
 )
 
 // Path is the series of changes that a namespace goes through if nothing else happens.
 type Path struct {
 	// Steps are the changes of each resolution in turn. None is empty.
 	Steps [][]Change
-	// Images are those of all the bundles in Steps, sorted: what a disconnected
-	// cluster must mirror. The images that those bundles run are not included.
+	// Images are those of all the bundles in Steps, sorted. The images that those
+	// bundles run are not included: package mirror lists all that a cluster needs.
 	Images []string
 	// Loops says that the last step returns to an earlier state, so upgrades never end.
 	Loops bool
@@ -25,90 +24,100 @@ type Path struct {
 
 // UpgradePath applies the changes in simulation, giving each dependency its
 // subscription, and resolves again until nothing changes. It assumes that each
-// new CSV installs and lets itself be upgraded. Its errors are those of [Resolve].
+// new CSV installs and lets itself be upgraded. All steps share the one budget.
+// Its errors are those of [Resolve].
 func UpgradePath(ctx context.Context, request Request) (*Path, error) {
-	path := new(Path)
-	seen := map[[sha256.Size]byte]bool{}
-	for {
-		result, err := Resolve(ctx, request)
+	c, err := newCall(&request)
+	if err != nil {
+		return nil, err
+	}
+	w := walk{call: c, seen: map[fingerprint]bool{}}
+	for s := request.state(); ; {
+		options := c.options
+		options.Apart = s.isLarge()
+		resolution, err := c.resolve(ctx, s, options)
 		if err != nil {
 			return nil, err
 		}
-		state := fingerprint(request.Installed, result.Subscriptions)
-		if len(result.Changes) == 0 || seen[state] {
-			path.Loops = len(result.Changes) > 0
-			slices.Sort(path.Images)
-			path.Images, path.Final = slices.Compact(path.Images), result
-			return path, nil
+		result := resultOf(resolution, nil)
+		if !w.step(fingerprintOf(s, result), result) {
+			return &Path{Steps: w.steps, Images: images(w.steps), Loops: len(result.Changes) > 0, Final: result}, nil
 		}
-		path.Steps = append(path.Steps, result.Changes)
-		for _, change := range result.Changes {
-			if image := change.Bundle.Image(); image != "" {
-				path.Images = append(path.Images, image)
-			}
+		s, err = w.goOn(ctx, s, resolution, result)
+		if err != nil {
+			return nil, err
 		}
-		request, seen[state] = request.After(result), true
 	}
 }
 
-// fingerprint identifies a state by its CSVs and their owners. Names are not
-// enough, since a CSV can differ from the catalog's bundle of that name.
-func fingerprint(installed []Installed, verdicts []Verdict) [sha256.Size]byte {
-	var lines []string
-	for _, in := range installed {
-		lines = append(lines, fmt.Sprintf("%q has %q", in.Bundle.Name(), in.Bundle.Properties()))
-	}
-	for _, v := range verdicts {
-		if v.Installed != nil {
-			lines = append(lines, fmt.Sprintf("%q owns %q", v.Subscription, v.Installed.Name()))
-		}
-	}
-	slices.Sort(lines)
-	return sha256.Sum256(fmt.Appendf(nil, "%q", lines))
+// walk is an upgrade path under way.
+type walk struct {
+	call
+	steps [][]Change
+	seen  map[fingerprint]bool
 }
 
-// After returns the request as it would be once its result's changes are
-// installed, and each dependency has its subscription.
-func (request Request) After(result *Result) Request {
-	subscriptions := slices.Clone(request.Subscriptions)
-	var latest time.Time
-	for i := range subscriptions {
-		s := &subscriptions[i]
-		if s.Created.After(latest) {
-			latest = s.Created
-		}
-		verdict, _ := result.Verdict(s.Name)
-		if verdict.Bundle != nil {
-			s.CurrentCSV, s.InstalledCSV = verdict.Bundle.Name(), verdict.Bundle.Name()
-		}
-		if verdict.Outcome == OutcomeUpgrade {
-			request.Installed = uninstall(request.Installed, verdict.Installed)
-		}
+// step records the changes, unless there are none or they were made from that state before.
+func (w *walk) step(from fingerprint, result *Result) bool {
+	if len(result.Changes) == 0 || w.seen[from] {
+		return false
 	}
-	for _, change := range result.Changes {
-		name := change.Bundle.Name()
-		request.Installed = append(uninstall(request.Installed, change.Bundle), Installed{Bundle: change.Bundle})
-		if change.NewSubscription != "" {
-			subscriptions = append(subscriptions, Subscription{
-				Name: change.NewSubscription, Created: latest.Add(time.Second),
-				Catalog: change.Catalog, Package: change.Bundle.Package(), Channel: change.Channel.Name(),
-				StartingCSV: name, CurrentCSV: name, InstalledCSV: name,
-			})
-		}
-	}
-	request.Subscriptions = subscriptions
-	return request
+	w.steps, w.seen[from] = append(w.steps, result.Changes), true
+	return true
 }
 
-// uninstall returns a copy without the CSV of that bundle's name, or those that it was replacing.
-func uninstall(installed []Installed, b *catalog.Bundle) []Installed {
-	installed = slices.Clone(installed)
-	for name := b.Name(); ; {
-		i := slices.IndexFunc(installed, func(in Installed) bool { return in.Bundle.Name() == name })
-		if i < 0 {
-			return installed
+// goOn applies a result. Then it follows just the parts that changed, for as long
+// as they keep to themselves and a good share of them goes on changing.
+func (w *walk) goOn(ctx context.Context, s state, resolution *parts.Resolution, result *Result) (state, error) {
+	var quietParts, movingParts []*parts.Part
+	var quietCulprits []*intake.Catalog
+	for _, part := range resolution.Parts {
+		if len(part.Changes) > 0 {
+			movingParts = append(movingParts, part)
+		} else {
+			quietParts, quietCulprits = append(quietParts, part), append(quietCulprits, part.Culprits...)
 		}
-		name = installed[i].Replaces
-		installed = slices.Delete(installed, i, i+1)
 	}
+	if quietParts == nil {
+		return s.after(result, s.latest()), nil
+	}
+	options := w.options
+	options.Beside = parts.NewMap(quietParts)
+	mentioned := func(c Change) bool { return options.Beside.Mentions(c.Bundle.Name()) }
+	if slices.ContainsFunc(result.Changes, mentioned) || hasUnexamined(resolution) {
+		return s.after(result, s.latest()), nil
+	}
+	quiet := s.of(quietParts).after(&Result{Subscriptions: result.Subscriptions}, s.latest())
+	moving := s.of(movingParts).after(result, s.latest())
+	quietPrint, latest, fewest := fingerprintOf(quiet, result), quiet.latest(), len(result.Changes)/4
+	for {
+		next, err := w.resolve(ctx, moving, options)
+		if err != nil {
+			return state{}, err
+		}
+		next.Culprits = parts.DistinctCatalogs(slices.Concat(next.Culprits, quietCulprits))
+		result := resultOf(next, options.Beside)
+		if next.Touched != nil || hasUnexamined(next) || len(result.Changes) < fewest || !w.step(quietPrint.with(fingerprintOf(moving, result)), result) {
+			return state{slices.Concat(quiet.subscriptions, moving.subscriptions), slices.Concat(quiet.installed, moving.installed)}, nil
+		}
+		if moving.latest().After(latest) {
+			latest = moving.latest()
+		}
+		moving = moving.after(result, latest)
+	}
+}
+
+// hasUnexamined reports whether some install may depend on any other part.
+func hasUnexamined(r *parts.Resolution) bool {
+	return slices.ContainsFunc(r.Problems, func(p cause.Problem) bool { return p.Kind == cause.Unexamined })
+}
+
+func images(steps [][]Change) (images []string) {
+	for _, change := range slices.Concat(steps...) {
+		if image := change.Bundle.Image(); image != "" {
+			images = append(images, image)
+		}
+	}
+	slices.Sort(images)
+	return slices.Compact(images)
 }

@@ -1,6 +1,7 @@
 package resolver_test
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,7 +16,11 @@ func withoutCSV(w oracle.World, name string) oracle.World {
 	if i < 0 {
 		return w
 	}
+	old := slices.IndexFunc(w.Installed, func(csv oracle.Installed) bool { return csv.Name == w.Installed[i].Replaces })
 	replaces := w.Installed[i].Replaces
+	if old >= 0 && w.InCircle(w.Installed[old]) {
+		replaces = ""
+	}
 	w.Installed = slices.Delete(slices.Clone(w.Installed), i, i+1)
 	return withoutCSV(w, replaces)
 }
@@ -91,9 +96,13 @@ func TestAnyGroupsCanBeAppliedAlone(t *testing.T) {
 func worldAfter(w oracle.World, answer oracle.Answer, step []resolver.Change) oracle.World {
 	w = w.Clone()
 	latest := 0
+	for _, s := range w.Subscriptions {
+		latest = max(latest, s.Created)
+	}
 	for i, s := range w.Subscriptions {
+		w.Subscriptions[i].Created = cmp.Or(s.Created, latest+1)
 		v := answer.Verdicts[slices.IndexFunc(answer.Verdicts, func(v oracle.Verdict) bool { return v.Subscription == s.Name })]
-		if latest = max(latest, s.Created); v.Bundle != "" {
+		if v.Bundle != "" {
 			w.Subscriptions[i].CurrentCSV, w.Subscriptions[i].InstalledCSV = v.Bundle, v.Bundle
 		}
 	}
@@ -106,7 +115,7 @@ func worldAfter(w oracle.World, answer oracle.Answer, step []resolver.Change) or
 		w.Installed = append(w.Installed, oracle.Installed{Bundle: *w.Package(change.Catalog, change.Package).Bundle(change.Bundle)})
 		if !slices.ContainsFunc(w.Subscriptions, func(s oracle.Subscription) bool { return s.Package == change.Package }) {
 			w.Subscriptions = append(w.Subscriptions, oracle.Subscription{
-				Name: step[i].NewSubscription, Created: latest + 1,
+				Name: step[i].NewSubscription, Created: latest + 2,
 				Catalog: change.Catalog, Package: change.Package, Channel: change.Channel, CurrentCSV: change.Bundle,
 			})
 		}

@@ -30,22 +30,31 @@ type worldCase struct {
 	request resolver.Request
 	result  *resolver.Result
 	seen    map[string]int
+	satOnly bool
 }
 
 // forRandomWorlds checks a property on count worlds, one in every outageEvery
-// with a failed catalog, and fails unless it saw each of the wanted cases.
+// with a failed catalog, and fails unless it saw each of the wanted cases. It
+// checks a fifth of them again, with every decision put to gini.
 func forRandomWorlds(t *testing.T, count, outageEvery int, property func(worldCase), wanted ...string) {
 	t.Parallel()
-	seen := map[string]int{}
-	for seed := range count * *worldScale {
-		c := worldCase{t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), uint64(count))), seen: seen}
-		property(c.in(oracle.Generate(c.random, oracle.Options{Outage: seed%outageEvery == 0})))
-	}
-	t.Log(seen)
-	for _, name := range wanted {
-		if seen[name] == 0 {
-			t.Errorf("no world had the case %q", name)
-		}
+	for name, satOnly := range map[string]bool{"usual": false, "SATOnly": true} {
+		t.Run(name, func(t *testing.T) {
+			seen, worlds, wanted := map[string]int{}, count**worldScale, wanted
+			if satOnly {
+				worlds, wanted = worlds/5, nil
+			}
+			for seed := range worlds {
+				c := worldCase{t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), uint64(count))), seen: seen, satOnly: satOnly}
+				property(c.in(oracle.Generate(c.random, oracle.Options{Outage: seed%outageEvery == 0})))
+			}
+			t.Log(seen)
+			for _, name := range wanted {
+				if seen[name] == 0 {
+					t.Errorf("no world had the case %q", name)
+				}
+			}
+		})
 	}
 }
 
@@ -54,6 +63,7 @@ func (c worldCase) in(w oracle.World) worldCase {
 	c.t.Helper()
 	var err error
 	c.world, c.request = w, w.Request()
+	c.request.SATOnly = c.satOnly
 	c.result, err = resolver.Resolve(c.t.Context(), c.request)
 	c.must(err)
 	return c
@@ -161,6 +171,8 @@ func TestAnswersAreValidAndEqualTheReference(t *testing.T) {
 		c.checkAgainstOracle()
 		for _, problem := range c.result.Problems {
 			c.saw("problem "+string(problem.Reason), true)
+			c.saw("circle", strings.Contains(problem.Message, "in a circle"))
+			c.saw("excluded provider", strings.Contains(problem.Message, "versions that it rules out"))
 		}
 		for _, change := range c.result.Changes {
 			c.noteChange(change)
@@ -184,7 +196,7 @@ func TestAnswersAreValidAndEqualTheReference(t *testing.T) {
 		"BundleNotFound", "ChannelInvalid", "UpgradeInProgress", "NoUpgradePath", "NotUpgradeable", "OutOfRange", "Ineligible",
 		"AwaitingCatalog", "MissingDependency", "Conflict",
 		"problem MissingDependency", "problem AwaitingCatalog", "problem Conflict", "problem InvalidInstall",
-		"adopted", "passed over", "provisional", "no channel named", "within a range", "met from outside",
+		"circle", "excluded provider", "adopted", "passed over", "provisional", "no channel named", "within a range", "met from outside",
 		"dependency", "constraint", "CEL", "shared change", "renamed package", "skipped start", "by skips", "by skipRange")
 }
 
@@ -252,7 +264,7 @@ func TestEveryRefusalIsExplainedBriefly(t *testing.T) {
 func TestConcurrentCallsAgree(t *testing.T) {
 	forRandomWorlds(t, 60, 3, func(c worldCase) {
 		want := c.mustTranscribe()
-		c.request = c.world.Request() // Fresh snapshots, so that the calls race to fill any lazy index.
+		c.request.Catalogs = c.world.Request().Catalogs // Fresh snapshots, so that the calls race to fill any lazy index.
 		var calls sync.WaitGroup
 		var got [4][]string
 		var errs [4]error

@@ -1,88 +1,87 @@
 package resolver
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
-	"github.com/bulkhead/bulkhead/solver"
+	"github.com/bulkhead/bulkhead/resolver/internal/cause"
+	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/parts"
+	"github.com/bulkhead/bulkhead/resolver/internal/reason"
+	"github.com/bulkhead/bulkhead/resolver/internal/words"
 )
 
-func (r *resolution) result() (*Result, error) {
-	result := &Result{Subscriptions: make([]Verdict, len(r.subs)), Changes: r.changes()}
-	for i := range r.installs {
-		if in := &r.installs[i]; r.nodes[in.v].picked {
-			result.Kept = append(result.Kept, in.Bundle)
+// resultOf words a resolution. If that is of only some of a namespace, rest has the other parts.
+func resultOf(r *parts.Resolution, rest *parts.Map) *Result {
+	result := &Result{Subscriptions: make([]Verdict, len(r.Verdicts)), Changes: changesOf(r, rest), Kept: r.Kept}
+	for i := range r.Verdicts {
+		result.Subscriptions[r.Verdicts[i].Position] = verdictOf(&r.Verdicts[i], r.Culprits)
+	}
+	for _, c := range r.Catalogs {
+		if c.Err != nil {
+			result.CatalogErrors = append(result.CatalogErrors, &CatalogError{Catalog: c.ID, Reason: catalog.ReasonOf(c.Err), Stale: c.Usable(), Err: c.Err})
 		}
 	}
-	for _, view := range r.views {
-		if view.Err != nil {
-			failure := &CatalogError{Catalog: view.ID, Reason: catalog.ReasonOf(view.Err), Stale: view.Usable(), Err: view.Err}
-			result.CatalogErrors = append(result.CatalogErrors, failure)
+	for _, p := range r.Problems {
+		why, message := words.Problem(p)
+		problem := Problem{Reason: Reason(why), Message: message, Requirement: p.Requirement}
+		for _, in := range p.Installs {
+			problem.Bundles = append(problem.Bundles, in.Bundle)
 		}
+		result.Problems = append(result.Problems, problem)
 	}
-	for i := range r.subs {
-		s := &r.subs[i]
-		if err := r.judge(s, &result.Subscriptions[s.position]); err != nil {
-			return nil, err
-		}
-	}
-	result.Problems = r.problems()
-	return result, nil
+	return result
 }
 
-func (r *resolution) judge(s *subscription, v *Verdict) error {
-	*v = Verdict{Subscription: s.Name, Outcome: s.outcome(), Adopted: s.adopted, Provisional: r.provisionalSubscription(s)}
-	if s.install != nil {
-		v.Installed, v.Bundle = s.install.Bundle, s.install.Bundle
+func verdictOf(v *cause.Verdict, culprits []*intake.Catalog) Verdict {
+	awaiting := v.Awaiting(culprits)
+	verdict := Verdict{
+		Subscription: v.Name, Outcome: outcomeOf(v), Reason: Reason(v.Reason()), Message: words.Message(v, awaiting),
+		Bundle: v.Ending(), PassedOver: v.PassedOver(), Adopted: v.Adopted, Provisional: words.IDs(awaiting), Deprecations: noticesFor(v),
 	}
-	var why string
+	if v.Install != nil {
+		verdict.Installed = v.Install.Bundle
+	}
+	switch v.Reason() {
+	case reason.CatalogUnavailable:
+		verdict.Awaiting = v.Catalog
+	case reason.AwaitingCatalog:
+		verdict.Awaiting = v.Cause.Doubt.Catalog.ID
+	}
+	return verdict
+}
+
+func outcomeOf(v *cause.Verdict) Outcome {
 	switch {
-	case s.moves():
-		if v.Bundle = r.nodes[s.ending()].bundle; s.taken > 0 {
-			v.PassedOver = r.nodes[s.offers[0].v].bundle
-		}
-	case v.Outcome == OutcomeUpToDate:
-	case s.fault != "":
-		if v.Reason, why = s.fault, r.wordFault(s); s.fault == ReasonCatalogUnavailable {
-			v.Awaiting = s.Catalog
-		}
-	case !r.mayMove(s):
-		v.Reason, v.Awaiting, why = ReasonAwaitingCatalog, r.views[s.setAside.view].ID, r.wordSetAside(s.setAside)
+	case v.Taken != nil && v.Install == nil:
+		return OutcomeInstall
+	case v.Taken != nil:
+		return OutcomeUpgrade
+	case v.Install == nil:
+		return OutcomeBlocked
+	case v.Reason() == "":
+		return OutcomeUpToDate
 	default:
-		proof, err := r.refute(s, s.candidates[:1])
-		if err != nil {
-			return err
-		}
-		v.Reason, why = proof.reason(), r.wordRefutation(proof)
+		return OutcomeHeld
 	}
-	v.Message = r.wordVerdict(s, v, why)
-	v.Deprecations = s.deprecations(v.Bundle)
-	return nil
 }
 
-// channel returns the one channel that s is on, if that is known.
-func (s *subscription) channel() *catalog.Channel {
-	switch {
-	case s.moves():
-		return s.offers[s.taken].channel
-	case len(s.channels) == 1:
-		return s.channels[0]
-	case s.install != nil:
-		return s.headed()
-	}
-	return nil
-}
-
-func (s *subscription) deprecations(ending *catalog.Bundle) []catalog.Deprecation {
-	if s.pkg == nil {
+func noticesFor(v *cause.Verdict) []catalog.Deprecation {
+	if v.Offering == nil {
 		return nil
 	}
-	if ending != nil && !s.moves() {
-		ending = s.pkg.Bundle(ending.Name())
+	if v.Taken != nil {
+		return deprecations(v.Offering, v.Taken.Channel, v.Taken.Bundle)
 	}
-	return deprecations(s.pkg, s.channel(), ending)
+	channel := v.Headed()
+	if len(v.Channels) == 1 {
+		channel = v.Channels[0]
+	}
+	if v.Install == nil {
+		return deprecations(v.Offering, channel, nil)
+	}
+	return deprecations(v.Offering, channel, v.Offering.Bundle(v.Install.Bundle.Name()))
 }
 
 func deprecations(pkg *catalog.Package, channel *catalog.Channel, b *catalog.Bundle) (notices []catalog.Deprecation) {
@@ -98,63 +97,57 @@ func deprecations(pkg *catalog.Package, channel *catalog.Channel, b *catalog.Bun
 	return notices
 }
 
-func (r *resolution) channelOf(pick solver.Pick) *catalog.Channel {
-	if s := r.choices[pick.Choice].sub; s != nil {
-		return s.offers[s.taken].channel
-	}
-	return r.nodes[pick.Var].bundle.Channel()
-}
-
-func (r *resolution) changes() []Change {
-	count := 0
-	for _, pick := range r.solution.Picks {
-		if !r.isInstalled(pick.Var) {
-			r.nodes[pick.Var].change, count = count, count+1
-		}
-	}
-	if count == 0 {
+func changesOf(r *parts.Resolution, rest *parts.Map) []Change {
+	if len(r.Changes) == 0 {
 		return nil
 	}
-	changes := make([]Change, count)
-	for _, pick := range r.solution.Picks {
-		n := &r.nodes[pick.Var]
-		if r.isInstalled(pick.Var) {
+	changes := make([]Change, len(r.Changes))
+	changeOf := make(map[cause.Located]*Change, len(changes))
+	dependencies := false
+	for i, c := range r.Changes {
+		changes[i] = Change{
+			Bundle: c.Bundle, Catalog: c.Catalog.ID, Channel: c.Channel, RequiredBy: c.RequiredBy, Requirement: c.Requirement,
+			Deprecations: deprecations(c.Catalog.Package(c.Bundle.Package()), c.Channel, c.Bundle),
+		}
+		if c.Provisional {
+			changes[i].Provisional = words.IDs(r.Culprits)
+		}
+		changeOf[cause.Located{Bundle: c.Bundle, Catalog: c.Catalog}] = &changes[i]
+		dependencies = dependencies || c.RequiredBy != nil
+	}
+	for _, v := range r.Verdicts {
+		if v.Taken == nil {
 			continue
 		}
-		view, change := r.views[n.view], &changes[n.change]
-		*change = Change{Bundle: n.bundle, Catalog: view.ID, Channel: r.channelOf(pick), Provisional: r.provisionalChange(pick)}
-		change.Deprecations = deprecations(view.Snapshot.Package(n.bundle.Package()), change.Channel, n.bundle)
-		if pick.Owner >= 0 {
-			change.RequiredBy = r.nodes[r.solution.Picks[pick.Owner].Var].bundle
-			change.Requirement = r.choices[pick.Choice].requirement
-			change.NewSubscription = r.newSubscriptionName(change, changes[:n.change])
+		change := changeOf[cause.Located{Bundle: v.Taken.Bundle, Catalog: v.Source}]
+		change.Subscriptions = append(change.Subscriptions, v.Name)
+		if v.Install != nil && change.Replaces == nil {
+			change.Replaces = v.Install.Bundle
 		}
 	}
-	for i := range r.subs {
-		if s := &r.subs[i]; s.moves() {
-			change := &changes[r.nodes[s.ending()].change]
-			if change.Subscriptions = append(change.Subscriptions, s.Name); s.install != nil && change.Replaces == nil {
-				change.Replaces = s.install.Bundle
-			}
-		}
+	if dependencies {
+		nameSubscriptions(changes, r.Subscriptions, rest)
 	}
 	return changes
 }
 
-// newSubscriptionName follows OLM's pattern wherever that gives a valid, unused name.
-func (r *resolution) newSubscriptionName(change *Change, earlier []Change) string {
-	pkg := change.Bundle.Package()
-	parts := []string{pkg, change.Channel.Name(), change.Catalog.Name, change.Catalog.Namespace}
-	name := text.ObjectName(strings.Join(parts, "-"))
-	taken := slices.ContainsFunc(earlier, func(c Change) bool { return c.NewSubscription == name })
-	for i := range r.subs {
-		if r.subs[i].Package == pkg {
-			return ""
+// nameSubscriptions names one for each dependency whose package has none. It
+// follows OLM's pattern wherever that gives a valid, unused name.
+func nameSubscriptions(changes []Change, existing []*intake.Subscription, rest *parts.Map) {
+	subscribed, taken := make(map[string]bool, len(existing)), make(map[string]bool, len(existing))
+	for _, s := range existing {
+		subscribed[s.Package], taken[s.Name] = true, true
+	}
+	for i := range changes {
+		c := &changes[i]
+		if c.RequiredBy == nil || subscribed[c.Bundle.Package()] {
+			continue
 		}
-		taken = taken || r.subs[i].Name == name
+		pattern := []string{c.Bundle.Package(), c.Channel.Name(), c.Catalog.Name, c.Catalog.Namespace}
+		name := text.ObjectName(strings.Join(pattern, "-"))
+		if taken[name] || rest != nil && rest.PartOf(name) != nil {
+			name = text.ObjectName(strings.Join(pattern, "/")) // invalid as it stands, so it gains a hash
+		}
+		c.NewSubscription, taken[name] = name, true
 	}
-	if taken {
-		return text.ObjectName(strings.Join(parts, "/")) // invalid as it stands, so it gains a hash
-	}
-	return name
 }

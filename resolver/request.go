@@ -29,8 +29,9 @@ type Request struct {
 	// FailForward lets a Failed CSV upgrade while the one it replaces still exists.
 	FailForward bool
 
-	// Budget, if positive, bounds the time spent on parts of the namespace that are
-	// hard to decide. What runs out of it stands still, with ReasonUndecided.
+	// Budget, if positive, is the time that a call may spend on those parts of the
+	// namespace that need a long search or a CEL rule; they share it. What runs out
+	// stands still, with ReasonUndecided. All else is decided whatever the budget.
 	Budget time.Duration
 	// SATOnly puts every decision to the SAT solver. It is slower, and gives the
 	// same verdicts and changes.
@@ -54,7 +55,8 @@ const (
 type Subscription struct {
 	// Name is unique in the request.
 	Name string
-	// Created orders competing subscriptions: older ones go first.
+	// Created orders competing subscriptions: older ones go first. One with the
+	// zero time is a proposal, and goes after all that have another.
 	Created time.Time
 	Catalog catalog.ID
 	Package string
@@ -79,7 +81,8 @@ type Installed struct {
 	// unique in the request. If its package is unknown, results hold a copy of it in
 	// the package of its subscription.
 	Bundle *catalog.Bundle
-	// Replaces names a CSV that then no longer counts as installed.
+	// Replaces names a CSV that then no longer counts as installed, unless
+	// they replace one another in a circle.
 	Replaces string
 	// Failed says that its phase is Failed.
 	Failed bool

@@ -136,7 +136,7 @@ func TestLongChannel(t *testing.T) {
 	addChain(&b, "lockstep", 1200, func(minor int) []catalog.Property { return needing("long", fmt.Sprintf("1.%d.0", minor+1))(0) })
 	request := subscribedTo(&b, "alike", "lockstep", "long")
 	long := request.Catalogs[0].Snapshot.Package("long")
-	request.Subscriptions[2].StartingCSV, request.Subscriptions[1].Created = "long.v1.0.0", time.Unix(1, 0)
+	request.Subscriptions[2].StartingCSV, request.Subscriptions[2].Created = "long.v1.0.0", time.Unix(1, 0)
 	wantExplanation(t, request, "alike", "alike 1.0.0 to 1.299.0 (300 bundles) require absent >=1.0.0")
 	wantExplanation(t, request, "lockstep", "lockstep 1.1199.0 requires long 1.1200.0", "(1199 bundles) cannot be installed either")
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/reason"
+	"github.com/bulkhead/bulkhead/resolver/internal/words"
 )
 
 // Result says what should happen in a namespace. Reasons and choices are stable
@@ -64,27 +66,23 @@ const (
 	ReasonNotUpgradeable      Reason = "NotUpgradeable"      // its OperatorCondition forbids it
 	ReasonOutOfRange          Reason = "OutOfRange"          // its version range removed every candidate
 	ReasonIneligible          Reason = "Ineligible"          // every candidate in range is ineligible
+	ReasonUndecided           Reason = "Undecided"           // the request's budget ran out
 	ReasonAwaitingCatalog     Reason = "AwaitingCatalog"     // a failed catalog could change its answer
 	ReasonMissingDependency   Reason = "MissingDependency"   // its best candidate needs what nothing provides
 	ReasonConflict            Reason = "Conflict"            // providers exist, but cannot all be installed
-	ReasonUndecided           Reason = "Undecided"           // the request's budget ran out
 )
 
 // Transient reports whether the reason can pass with no edit to a subscription
 // or to a catalog's content, so that waiting or trying again may be enough.
 func (r Reason) Transient() bool {
-	switch r {
-	case ReasonCatalogUnavailable, ReasonAwaitingCatalog, ReasonUpgradeInProgress, ReasonNotUpgradeable, ReasonUndecided:
-		return true
-	}
-	return false
+	return words.Transient(reason.Reason(r))
 }
 
 // Reasons that only a Problem has. One can also have ReasonMissingDependency or
-// ReasonAwaitingCatalog, for a waived requirement, or ReasonConflict, for two
-// installed bundles.
+// ReasonAwaitingCatalog, for a waived requirement; ReasonConflict, for two
+// installed bundles; or ReasonUndecided, for one whose requirements cost too much.
 const (
-	ReasonInvalidInstall Reason = "InvalidInstall" // an installed bundle could be parsed only in part
+	ReasonInvalidInstall Reason = "InvalidInstall" // an installed bundle was parsed only in part, or its replaces run in a circle
 	ReasonTooLarge       Reason = "TooLarge"       // a CEL rule cost too much to try on a catalog
 )
 

@@ -162,28 +162,3 @@ func withoutSuffix(version string) string {
 	}
 	return version
 }
-
-var errWithdrawn = errors.New("it has the olm.deprecated property")
-
-func (r *resolution) ineligible(b *catalog.Bundle) error {
-	if err := b.Err(); err != nil {
-		return err
-	}
-	if b.Withdrawn() {
-		return errWithdrawn
-	}
-	for i := 0; len(r.ProvidedAPIs) > 0 && i < len(b.APIs()); i++ {
-		if api := b.APIs()[i]; slices.Contains(r.ProvidedAPIs, api) {
-			return fmt.Errorf("it provides %s, which the cluster has from elsewhere", api)
-		}
-	}
-	for _, rule := range r.Rules {
-		if rule == nil {
-			continue
-		}
-		if err := rule(b); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -1,6 +1,10 @@
 package solver
 
-import "context"
+import (
+	"context"
+
+	"github.com/bulkhead/bulkhead/internal/forest"
+)
 
 // component is a part of the problem that shares nothing with the rest.
 type component struct {
@@ -13,28 +17,28 @@ type component struct {
 func (s *Solver) split(all component, in scope) []component {
 	// Choices, variables and groups share one union-find forest.
 	firstVar, firstGroup := len(s.choices), len(s.choices)+len(s.vars)
-	sets := newForest(firstGroup + len(s.groups))
+	sets := forest.New(firstGroup + len(s.groups))
 	for _, c := range all.choices {
 		for _, v := range s.choices[c].candidates {
-			sets.union(int(c), firstVar+int(v))
+			sets.Union(int(c), firstVar+int(v))
 		}
 	}
 	for _, v := range all.vars {
 		for _, g := range s.vars[v].Groups {
 			if in.hasGroup(g) {
-				sets.union(firstVar+int(v), firstGroup+int(g))
+				sets.Union(firstVar+int(v), firstGroup+int(g))
 			}
 		}
 		for _, need := range s.vars[v].Needs {
 			if s.binds(in, need) {
-				sets.union(firstVar+int(v), int(need))
+				sets.Union(firstVar+int(v), int(need))
 			}
 		}
 	}
 	var parts []component
 	indexes := map[int]int{}
 	partOf := func(element int) *component {
-		set := sets.find(element)
+		set := sets.Find(element)
 		if _, ok := indexes[set]; !ok {
 			indexes[set], parts = len(parts), append(parts, component{})
 		}
@@ -85,24 +89,3 @@ func (s *Solver) reach(ctx context.Context, q query) (component, bool) {
 	}
 	return all, true
 }
-
-// forest is a union-find structure: each element holds its parent.
-type forest []int
-
-func newForest(size int) forest {
-	f := make(forest, size)
-	for i := range f {
-		f[i] = i
-	}
-	return f
-}
-
-func (f forest) find(i int) int {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
-}
-
-func (f forest) union(a, b int) { f[f.find(b)] = f.find(a) }

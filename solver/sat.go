@@ -74,7 +74,8 @@ func (f *formula) solve(ctx context.Context, assumptions ...z.Lit) answer {
 		return undecided
 	}
 	f.sat.Assume(assumptions...)
-	if ctx.Done() == nil {
+	const tooFewToBeHard = 64 // variables
+	if ctx.Done() == nil || len(f.lits) <= tooFewToBeHard {
 		return answerOf(f.sat.Solve())
 	}
 	const poll = time.Millisecond

@@ -127,9 +127,13 @@ func CheckResult(request resolver.Request, result *resolver.Result) error {
 			fault(ErrNotOffered, "%s", c.Bundle.Name())
 		}
 	}
+	var links World
 	for _, csv := range request.Installed {
+		links.Installed = append(links.Installed, Installed{Bundle: Bundle{Name: csv.Bundle.Name()}, Replaces: csv.Replaces})
+	}
+	for i, csv := range request.Installed {
 		name := csv.Bundle.Name()
-		if slices.ContainsFunc(request.Installed, func(other resolver.Installed) bool { return other.Bundle.Name() != name && other.Replaces == name }) {
+		if !links.InCircle(links.Installed[i]) && slices.ContainsFunc(request.Installed, func(other resolver.Installed) bool { return other.Bundle.Name() != name && other.Replaces == name }) {
 			continue
 		}
 		stays := find(result.Kept, func(b *catalog.Bundle) bool { return b.Name() == name })

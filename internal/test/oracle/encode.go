@@ -151,7 +151,7 @@ func (c Catalog) View() catalog.View {
 			builder.AddChannel(spec)
 		}
 		for _, b := range p.Bundles {
-			builder.AddBundle(catalog.BundleSpec{Package: p.Name, Name: b.Name, Image: c.Image(b.Name), Properties: b.Properties()})
+			builder.AddBundle(catalog.BundleSpec{RelatedImages: []string{}, Package: p.Name, Name: b.Name, Image: c.Image(b.Name), Properties: b.Properties()})
 		}
 	}
 	view.Snapshot = builder.Build()
@@ -180,7 +180,7 @@ func (w World) Request() resolver.Request {
 	}
 	for _, s := range w.Subscriptions {
 		subscription := resolver.Subscription{
-			Name: s.Name, Created: time.Unix(int64(s.Created), 0), Catalog: s.Catalog, Package: s.Package, Channel: s.Channel,
+			Name: s.Name, Created: s.creationTime(), Catalog: s.Catalog, Package: s.Package, Channel: s.Channel,
 			StartingCSV: s.StartingCSV, VersionRange: s.Range, CurrentCSV: s.CurrentCSV, InstalledCSV: s.InstalledCSV,
 		}
 		if s.Unreadable {
@@ -196,4 +196,11 @@ func refuse(b *catalog.Bundle) error {
 		return errors.New("policy forbids it")
 	}
 	return nil
+}
+
+func (s Subscription) creationTime() time.Time {
+	if s.Created == 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(s.Created), 0)
 }

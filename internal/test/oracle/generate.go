@@ -283,6 +283,10 @@ func (g generator) install(w *World, p Package, channel Channel) Installed {
 	if g.chance(25) {
 		csv.Bundle = g.bundle(p.Name, g.IntN(maxVersion))
 	}
+	if g.quirk(5) { // as operator-sdk writes a dependency: by package, and by that package's API
+		other := oneOf(g, g.packages...)
+		csv.Requires = []Requirement{{Kind: NeedsPackage, Package: other, Range: g.versionRange()}, {Kind: NeedsAPI, API: apiOf(other)}}
+	}
 	if g.Portable {
 		csv.Withdrawn = false
 	}
@@ -295,7 +299,11 @@ func (g generator) install(w *World, p Package, channel Channel) Installed {
 		previous := g.bundle(p.Name, g.IntN(maxVersion))
 		csv.Replaces = previous.Name
 		if previous.Name != csv.Name && g.chance(80) {
-			add(Installed{Bundle: previous})
+			old := Installed{Bundle: previous}
+			if !g.Portable && g.chance(15) {
+				old.Replaces = csv.Name
+			}
+			add(old)
 		}
 	}
 	add(csv)

@@ -54,7 +54,7 @@ func newNamespace(w World) *namespace {
 		}
 	}
 	for _, csv := range w.Installed {
-		if !slices.ContainsFunc(w.Installed, func(other Installed) bool { return other.Name != csv.Name && other.Replaces == csv.Name }) {
+		if w.InCircle(csv) || !slices.ContainsFunc(w.Installed, func(other Installed) bool { return other.Name != csv.Name && other.Replaces == csv.Name }) {
 			ns.installed = append(ns.installed, &node{Bundle: csv.Bundle, csv: &csv})
 		}
 	}
@@ -63,7 +63,7 @@ func newNamespace(w World) *namespace {
 		ns.subscribers = append(ns.subscribers, &subscriber{Subscription: s})
 	}
 	slices.SortFunc(ns.subscribers, func(a, b *subscriber) int {
-		return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(trueFirst(a.Created != 0, b.Created != 0), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
 	})
 	ns.assignOwners()
 	for _, s := range ns.subscribers {
@@ -197,6 +197,6 @@ func (ns *namespace) movesOf(s *subscriber) (moves []offer, reason string) {
 }
 
 func (ns *namespace) inProgress(csv Installed) bool {
-	return (!ns.FailForward || !csv.Failed) &&
+	return ns.InCircle(csv) || (!ns.FailForward || !csv.Failed) &&
 		slices.ContainsFunc(ns.Installed, func(other Installed) bool { return other.Name != csv.Name && other.Name == csv.Replaces })
 }

@@ -200,7 +200,18 @@ func (s *search) providers(n need, wildcards bool) []offer {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(o offer) bool { return !o.wildcard && !r.metBy(&o.Bundle) })
+	return slices.DeleteFunc(all, func(o offer) bool { return !o.wildcard && (!r.metBy(&o.Bundle) || s.ruledOut(n, o.Bundle)) })
+}
+
+// ruledOut reports whether an installed requirer excludes b by its version, which
+// counts for its other kinds of requirement if b's package is new to the namespace.
+func (s *search) ruledOut(n need, b Bundle) bool {
+	return n.of.csv != nil && n.requirement().Kind != NeedsPackage &&
+		!slices.ContainsFunc(s.installed, func(in *node) bool { return in.Package == b.Package }) &&
+		!slices.ContainsFunc(s.subscribers, func(sub *subscriber) bool { return sub.Package == b.Package }) &&
+		slices.ContainsFunc(n.of.Requires, func(r Requirement) bool {
+			return r.Kind == NeedsPackage && !r.Constraint && !r.unparsable() && r.Package == b.Package && !r.metBy(&b)
+		})
 }
 
 // missingDependency reports whether n could not be selected even if no bundle excluded another.

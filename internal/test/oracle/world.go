@@ -81,7 +81,7 @@ type Installed struct {
 // Subscription asks for a package.
 type Subscription struct {
 	Name string
-	// Created is in seconds.
+	// Created is in seconds. Zero makes it a proposal.
 	Created                  int
 	Catalog                  catalog.ID
 	Package, Channel         string
@@ -145,6 +145,18 @@ func (p Package) Bundle(name string) *Bundle {
 // Channel returns the named channel, or nil.
 func (p Package) Channel(name string) *Channel {
 	return find(p.Channels, func(c Channel) bool { return c.Name == name })
+}
+
+// InCircle reports whether following replaces from the CSV, through others, leads back to it.
+func (w World) InCircle(csv Installed) bool {
+	at := &csv
+	for range w.Installed {
+		at = find(w.Installed, func(other Installed) bool { return other.Name == at.Replaces && other.Name != at.Name })
+		if at == nil || at.Name == csv.Name {
+			return at != nil
+		}
+	}
+	return false
 }
 
 func (w World) eligible(b Bundle) bool {

@@ -1,0 +1,215 @@
+package resolver
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/cause"
+	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/parts"
+	"github.com/bulkhead/bulkhead/resolver/internal/reason"
+	"github.com/bulkhead/bulkhead/resolver/internal/remedy"
+)
+
+const mostRemedies = 3
+
+// trials finds which proposed edits work, by making each and resolving the parts that it concerns.
+type trials struct {
+	call
+	state state
+	base  *parts.Resolution
+
+	// These are filled on first use.
+	parts  []*parts.Part
+	others *parts.Map // nil if there is one part
+}
+
+// remedies offers at most one edit of each kind to each subscription. One that
+// only ends a complaint, and brings no new bundle, comes after all that do.
+func (t *trials) remedies(ctx context.Context, v *cause.Verdict) ([]Remedy, error) {
+	if v.Reason() == "" && v.PassedOver() == nil {
+		return nil, nil
+	}
+	var moving, idle []Remedy
+	for _, edit := range remedy.Propose(t.setting, v) {
+		similar := func(found Remedy) bool {
+			return found.Kind == RemedyKind(edit.Kind) && found.Subscription.Name == edit.Of.Name
+		}
+		if len(moving) == mostRemedies || t.outOfTime() {
+			break
+		}
+		if slices.ContainsFunc(moving, similar) {
+			continue
+		}
+		after, err := t.try(ctx, v, edit)
+		switch {
+		case err != nil:
+			return nil, err
+		case after == nil:
+		case after.Taken != nil || v.Install == nil:
+			moving, idle = append(moving, remedyOf(edit, after)), slices.DeleteFunc(idle, similar)
+		case !slices.ContainsFunc(idle, similar):
+			idle = append(idle, remedyOf(edit, after))
+		}
+	}
+	all := append(moving, idle...)
+	return all[:min(len(all), mostRemedies)], nil
+}
+
+func remedyOf(edit remedy.Edit, after *cause.Verdict) Remedy {
+	r := Remedy{Kind: RemedyKind(edit.Kind), Subscription: subscriptionOf(edit.Spec), Bundle: after.Ending()}
+	if edit.Uninstalls {
+		r.Uninstalls = edit.Of.Install.Bundle
+	}
+	for _, leg := range edit.Then {
+		r.Then = append(r.Then, Switch{At: leg.At, Channel: leg.Channel.Name()})
+	}
+	return r
+}
+
+func (t *trials) outOfTime() bool {
+	return !t.options.Deadline.IsZero() && time.Until(t.options.Deadline) <= 0
+}
+
+// try returns the verdict that v's subscription gets once the edit is made, or nil if it does not work.
+func (t *trials) try(ctx context.Context, v *cause.Verdict, edit remedy.Edit) (*cause.Verdict, error) {
+	if err := t.findParts(ctx); err != nil {
+		return nil, err
+	}
+	options := t.options
+	if !options.Deadline.IsZero() { // so that one hard edit leaves time for the rest
+		options.Deadline = time.Now().Add(time.Until(options.Deadline) / 4)
+	}
+	options.Beside = t.others
+	concerned := t.parts
+	if t.others != nil {
+		concerned = slices.Compact([]*parts.Part{t.others.PartOf(v.Name), t.others.PartOf(edit.Of.Name)})
+	}
+	for {
+		steps, err := t.rehearse(ctx, t.state.of(concerned), edit, options)
+		if err != nil {
+			return nil, err
+		}
+		known := len(concerned)
+		for _, step := range steps {
+			for _, part := range step.Touched {
+				if !slices.Contains(concerned, part) {
+					concerned = append(concerned, part)
+				}
+			}
+		}
+		if len(concerned) == known {
+			return judge(v, edit, concerned, steps), nil
+		}
+	}
+}
+
+func (t *trials) findParts(ctx context.Context) error {
+	if t.parts != nil {
+		return nil
+	}
+	t.parts = t.base.Parts
+	if len(t.parts) == 1 && t.state.isLarge() {
+		options := t.options
+		options.Apart = true
+		apart, err := parts.Resolve(ctx, t.base.Namespace, options)
+		if err != nil {
+			return err
+		}
+		t.parts = apart.Parts
+	}
+	if len(t.parts) > 1 {
+		t.others = parts.NewMap(t.parts)
+	}
+	return nil
+}
+
+// rehearse makes the edit and resolves. If switches are to follow, it goes on
+// upgrading, and makes each when its bundle is reached and nothing more happens.
+func (t *trials) rehearse(ctx context.Context, s state, edit remedy.Edit, options parts.Options) (steps []*parts.Resolution, err error) {
+	s = edited(s, edit)
+	for legs, seen := edit.Then, map[fingerprint]bool{}; ; {
+		step, err := t.resolve(ctx, s, options)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+		if edit.Then == nil {
+			return steps, nil
+		}
+		result := resultOf(step, t.others)
+		from := fingerprintOf(s, result)
+		switch ending := verdictIn(step, edit.Of.Name).Ending(); {
+		case len(result.Changes) > 0 && !seen[from]:
+			s, seen[from] = s.after(result, t.state.latest()), true
+		case len(result.Changes) == 0 && len(legs) > 0 && ending != nil && ending.Name() == legs[0].At.Name():
+			i := slices.IndexFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
+			s.subscriptions[i].Channel, legs = legs[0].Channel.Name(), legs[1:]
+		default:
+			return steps, nil
+		}
+	}
+}
+
+// edited may reuse the slices of s.
+func edited(s state, edit remedy.Edit) state {
+	s.subscriptions = slices.DeleteFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
+	if edit.Kind != remedy.Remove {
+		s.subscriptions = append(s.subscriptions, subscriptionOf(edit.Spec))
+	}
+	if edit.Uninstalls {
+		s.installed = uninstall(s.installed, edit.Of.Install.Bundle.Name())
+	}
+	return s
+}
+
+func verdictIn(r *parts.Resolution, subscription string) *cause.Verdict {
+	return &r.Verdicts[slices.IndexFunc(r.Verdicts, func(v cause.Verdict) bool { return v.Name == subscription })]
+}
+
+// judge returns v's new verdict if it is better, the whole way can be gone, and nothing else is harmed.
+func judge(v *cause.Verdict, edit remedy.Edit, before []*parts.Part, steps []*parts.Resolution) *cause.Verdict {
+	first, last := steps[0], steps[len(steps)-1]
+	after, end := verdictIn(first, v.Name), verdictIn(last, v.Name)
+	cameBack := edit.Then == nil || end.Reason() == "" && end.Channel == edit.Then[len(edit.Then)-1].Channel.Name()
+	if !improves(v, after) || !cameBack || harms(before, first) || harms(before, last) {
+		return nil
+	}
+	return after
+}
+
+func improves(before, after *cause.Verdict) bool {
+	switch {
+	case before.Taken != nil:
+		return after.Taken != nil && intake.CompareVersions(after.Taken.Bundle, before.Taken.Bundle) > 0
+	case len(before.Offers) > 0 && before.Install != nil:
+		return after.Taken != nil // a channel with no upgrade would only hide the one that is held
+	default:
+		return after.Reason() == ""
+	}
+}
+
+// harms reports whether a subscription is newly denied, or an installed bundle's requirement newly waived.
+func harms(before []*parts.Part, after *parts.Resolution) bool {
+	type waiver struct {
+		csv         string
+		requirement *catalog.Requirement
+	}
+	denied, waived := map[string]reason.Reason{}, map[waiver]bool{}
+	for _, part := range before {
+		for i := range part.Verdicts {
+			denied[part.Verdicts[i].Name] = part.Verdicts[i].Reason()
+		}
+		for _, p := range part.Problems {
+			if p.Waives() {
+				waived[waiver{p.Installs[0].Bundle.Name(), p.Requirement}] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(after.Verdicts, func(v cause.Verdict) bool { return v.Reason() != "" && denied[v.Name] == "" }) ||
+		slices.ContainsFunc(after.Problems, func(p cause.Problem) bool {
+			return p.Waives() && !waived[waiver{p.Installs[0].Bundle.Name(), p.Requirement}]
+		})
+}
