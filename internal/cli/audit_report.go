@@ -55,6 +55,9 @@ func newAuditReport(request audit.Request, found *audit.Report, location string)
 	has := func(reason resolver.Reason) bool {
 		return slices.ContainsFunc(found.Findings, func(f audit.Finding) bool { return f.Reason == reason })
 	}
+	if len(request.Catalog.Packages()) == 0 {
+		r.Remarks = append(r.Remarks, "the catalog has no packages: check its location")
+	}
 	if has(resolver.ReasonMissingDependency) && len(request.Background) == 0 {
 		r.Remarks = append(r.Remarks, "if dependencies come from another catalog, name it with --with")
 	}
