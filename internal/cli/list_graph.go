@@ -145,6 +145,9 @@ func (r graphRun) box() box {
 	return b
 }
 
+// longestAcross is the most boxes of one channel that are laid out across the page.
+const longestAcross = 10
+
 func (l listing) draw() *drawing {
 	d := new(drawing)
 	for _, c := range l.channels {
@@ -169,6 +172,7 @@ func (l listing) draw() *drawing {
 			}
 		}
 		d.frames = append(d.frames, f)
+		d.downward = d.downward || len(runs) > longestAcross
 	}
 	return d
 }

@@ -14,9 +14,10 @@ func TestLongChannelIsDrawnFolded(t *testing.T) {
 	var entries, bundles []string
 	for n := range 300 {
 		edges := fmt.Sprintf(`"replaces": "v%d"`, n-1)
-		if n == 100 {
+		switch n {
+		case 100:
 			edges += `, "skips": ["v99"]`
-		} else if n == 299 {
+		case 299:
 			edges += `, "skipRange": ">=1.200.0"`
 		}
 		entries = append(entries, fmt.Sprintf(`{"name": "v%d", %s}`, n, edges))

@@ -31,7 +31,7 @@ func TestSmallestEdit(t *testing.T) {
 		users, next string
 	}{
 		"the oldest is pruned with its link": {
-			func(c content) { c.remove("app", 1).entry("app", "stable", 2).Replaces = "" },
+			func(c content) { c.remove("app", 1).entry("app", 2).Replaces = "" },
 			"1", "add app.v1 to the skips of app.v2; only its authors know whether that upgrade is safe",
 		},
 		"several are pruned": {
@@ -39,12 +39,12 @@ func TestSmallestEdit(t *testing.T) {
 			"1 2", `give app.v4 the skipRange ">=1.0.0 <4.0.0";`,
 		},
 		"a skip cuts the chain, and another would only move the cut": {
-			func(c content) { c.entry("app", "stable", 5).Skips = []string{"app.v4"} },
+			func(c content) { c.entry("app", 5).Skips = []string{"app.v4"} },
 			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0";`,
 		},
 		"the entry has a skipRange already": {
 			func(c content) {
-				*c.entry("app", "stable", 5) = catalog.EntrySpec{Name: "app.v5", Replaces: "app.v4", Skips: []string{"app.v4"}, SkipRange: "4.0.1"}
+				*c.entry("app", 5) = catalog.EntrySpec{Name: "app.v5", Replaces: "app.v4", Skips: []string{"app.v4"}, SkipRange: "4.0.1"}
 			},
 			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0 || 4.0.1";`,
 		},
@@ -55,11 +55,11 @@ func TestSmallestEdit(t *testing.T) {
 		"the head is removed, and no edge may lead down": {func(c content) { c.remove("app", 5) }, "5", "keep 5.0.0 in the channel"},
 		"a middle version is removed":                    {func(c content) { c.remove("app", 3) }, "1 2 3 4 5", "keep 3.0.0 in the channel"},
 		"a new version replaces nothing": {
-			func(c content) { c.chain("app", "stable", 6, 6).entry("app", "stable", 6).Replaces = "" },
+			func(c content) { c.chain("app", "stable", 6, 6).entry("app", 6).Replaces = "" },
 			"1 2 3 4 5", "have app.v6 replace app.v5;",
 		},
 		"an edge is lost": {
-			func(c content) { c.entry("app", "stable", 3).Replaces = "" },
+			func(c content) { c.entry("app", 3).Replaces = "" },
 			"1 2 3 4 5", "keep the channel as it was for 3.0.0",
 		},
 		"the channel is renamed": {
@@ -89,7 +89,7 @@ func stranded(report *audit.Report) []audit.Finding {
 
 func TestEditMustSpareDependents(t *testing.T) {
 	c := content{}.chain("lib", "stable", 1, 3)
-	c.entry("lib", "stable", 3).Skips = []string{"lib.v2"}
+	c.entry("lib", 3).Skips = []string{"lib.v2"}
 	if next := stranded(run(t, audit.Request{Catalog: c.build()}))[0].Next; !strings.HasPrefix(next, "add lib.v1 to the skips") {
 		t.Errorf("with no dependent, got %q", next)
 	}
@@ -130,13 +130,13 @@ func TestLossesCountOnlyOnTheWayTaken(t *testing.T) {
 	c.change("app", 1, 2, having(provides("Gone", "v1"), provides("Kept", "v1beta1"))).change("app", 2, 5, having(provides("Kept", "v1")))
 	expect(t, run(t, audit.Request{Catalog: c.build()}),
 		"warning DropsInstallMode app/stable 3", "warning DropsInstallMode app/stable 1,2", "warning DropsAPIVersion app/stable 1,2")
-	c.entry("app", "stable", 4).SkipRange = "<4.0.0"
+	c.entry("app", 4).SkipRange = "<4.0.0"
 	expect(t, run(t, audit.Request{Catalog: c.build()}), "warning DropsInstallMode app/stable 3", "warning DropsAPIVersion app/stable 1,2")
 }
 
 func TestSinceReportsOnlyWhatIsNew(t *testing.T) {
 	older := app().chain("app", "fast", 4, 5).change("app", 4, 4, having(provides("A", "v1"), provides("B", "v1")))
-	older.entry("app", "stable", 3).Skips = []string{"app.v2"}
+	older.entry("app", 3).Skips = []string{"app.v2"}
 	expect(t, run(t, audit.Request{Catalog: older.build()}), "error Invalid app/stable 1", "error Stranded app/stable 1")
 	expect(t, run(t, audit.Request{Catalog: older.build(), Since: older.build()}))
 
@@ -153,16 +153,16 @@ func TestSinceReportsOnlyWhatIsNew(t *testing.T) {
 func TestRewrittenBundleIsFollowedInItsOldFormToo(t *testing.T) {
 	older := content{}.chain("app", "stable", 1, 2)
 	now := older.clone().change("app", 1, 1, func(spec *catalog.BundleSpec) { spec.Version = "1.5.0" })
-	*now.entry("app", "stable", 2) = catalog.EntrySpec{Name: "app.v2", Replaces: "app.v0", SkipRange: ">=1.5.0 <2.0.0"}
-	now.chain("app", "stable", 0, 0).entry("app", "stable", 0).Skips = []string{"app.v1"}
-	now.entry("app", "stable", 2).Skips = []string{"app.v0"}
+	*now.entry("app", 2) = catalog.EntrySpec{Name: "app.v2", Replaces: "app.v0", SkipRange: ">=1.5.0 <2.0.0"}
+	now.chain("app", "stable", 0, 0).entry("app", 0).Skips = []string{"app.v1"}
+	now.entry("app", 2).Skips = []string{"app.v0"}
 	expect(t, run(t, audit.Request{Catalog: now.build()}))
 	expect(t, run(t, audit.Request{Catalog: now.build(), Since: older.build()}), "error Stranded app/stable 1", "warning Rewritten app/ 1")
 }
 
 func TestProblemsHaveOpmsSeverity(t *testing.T) {
 	c := app()
-	c.entry("app", "stable", 2).SkipRange, c.entry("app", "stable", 3).SkipRange = "<v2.0.0", "<v3.0.0"
+	c.entry("app", 2).SkipRange, c.entry("app", 3).SkipRange = "<v2.0.0", "<v3.0.0"
 	builder := c.builder()
 	builder.AddProblem(catalog.Problem{Reason: catalog.ProblemMisspeltField, Package: "app", Channel: "stable", Message: "skipsRange is ignored"})
 	builder.AddChannel(catalog.ChannelSpec{Package: "ghost", Name: "stable"})

@@ -39,8 +39,9 @@ func (c content) chain(pkg, channel string, first, last int) content {
 	return c
 }
 
-func (c content) entry(pkg, channel string, n int) *catalog.EntrySpec {
-	entries := c[pkg].Channels[channel]
+// entry returns one of the stable channel.
+func (c content) entry(pkg string, n int) *catalog.EntrySpec {
+	entries := c[pkg].Channels["stable"]
 	return &entries[slices.IndexFunc(entries, func(e catalog.EntrySpec) bool { return e.Name == bundleName(pkg, n) })]
 }
 

@@ -103,7 +103,7 @@ func drawSuccessor(t *rapid.T, older content) content {
 		case 3:
 			delete(c, pkg)
 		case 4:
-			c.chain(pkg, "stable", lastVersion+1, lastVersion+1).entry(pkg, "stable", lastVersion+1).Replaces = ""
+			c.chain(pkg, "stable", lastVersion+1, lastVersion+1).entry(pkg, lastVersion+1).Replaces = ""
 		case 5:
 			c.remove(pkg, 1).remove(pkg, 2).remove(pkg, 3)
 		}
