@@ -124,11 +124,11 @@ func TestRegistriesConf(t *testing.T) {
 	origin := publish(t, catalogImage(layer(pkg("configs/db.json", "db"))))
 	mirror, empty, dead := hostOf(publishPrivately(t)), hostOf(serve(t, newRegistry())), sourcetest.Refused(t)
 	configure := func(settings string, mirrors ...string) *image.Source {
-		conf := fmt.Sprintf("[[registry]]\nlocation = %q\n%s\n", hostOf(origin), settings)
+		conf := fmt.Appendf(nil, "[[registry]]\nlocation = %q\n%s\n", hostOf(origin), settings)
 		for _, location := range mirrors {
-			conf += fmt.Sprintf("[[registry.mirror]]\nlocation = %q\n", location)
+			conf = fmt.Appendf(conf, "[[registry.mirror]]\nlocation = %q\n", location)
 		}
-		write("registries.conf", conf)
+		write("registries.conf", string(conf))
 		return &image.Source{Reference: origin, PullSecrets: [][]byte{[]byte(auths(mirror, "secret"))}}
 	}
 	sourcetest.WantPackages(t, configure("", dead, empty, mirror), "cart")
