@@ -220,3 +220,14 @@ func TestEffortFlagsReachTheRequest(t *testing.T) {
 	wantOutcome(t, runBulkhead(t, args...), exitFound, "2s false")
 	wantOutcome(t, runBulkhead(t, append(args, "--budget", "1m", "--sat-only")...), exitFound, "1m0s true")
 }
+
+func TestProposalDoesNotJumpTheQueue(t *testing.T) {
+	var rivals []string
+	for _, name := range []string{"alpha", "ledger"} {
+		rivals = append(rivals, strings.NewReplacer(
+			"ledger", name, "- {type: olm.csv", "- {type: olm.gvk, value: {group: example.io, version: v1, kind: Book}}\n- {type: olm.csv",
+		).Replace(liveCatalog))
+	}
+	got := runBulkhead(t, "check", "-f", tempFile(t, ledgerSubscription), "--catalog", tempFile(t, strings.Join(rivals, "---")), "-n", "shop", "--install", "alpha/stable")
+	wantOutcome(t, got, exitOK, "shop/ledger install ledger 2.0.0", "brings in alpha 1.0.0", "disturbs no other")
+}

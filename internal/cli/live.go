@@ -58,6 +58,7 @@ func (f *liveFlags) load(ctx context.Context, objects *kube.Objects, options clu
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	options.Namespace = cmp.Or(options.Namespace, own)
+	objects.DefaultNamespace = options.Namespace // where kubectl would put a manifest that names none
 	config.Timeout, config.UserAgent, config.WarningHandlerWithContext = f.timeout, "bulkhead/"+buildVersion(), rest.NoWarnings{}
 	config.QPS = -1 // requests are few, and made one at a time
 	live, err := cluster.Load(ctx, config, objects, options)

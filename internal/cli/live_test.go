@@ -137,6 +137,7 @@ func TestLiveCluster(t *testing.T) {
 		catalogSource("served", image+"-absent")+catalogPod("olm", "served", 50051)+catalogPod("wide", "other", 7000)+
 		catalogSource("pulled", image)+catalogSource("deaf", image)+catalogPod("olm", "deaf", 50051)+
 		grant("reader", "", `{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}, {apiGroups: [""], resources: [pods/portforward], verbs: [create]}`)+
+		grant("lister", "", `{apiGroups: ["*"], resources: ["*"], verbs: [list]}, {apiGroups: [""], resources: [pods/portforward], verbs: [create]}`)+
 		grant("tenant", "shop", olmKinds)+grant("tenant", "olm", olmKinds))
 	for i := range 120 { // more than a page
 		server.Create(t, fmt.Sprintf(`{apiVersion: operators.coreos.com/v2, kind: OperatorCondition, metadata: {name: a%d, namespace: shop}}`, i))
@@ -150,7 +151,7 @@ func TestLiveCluster(t *testing.T) {
 		got := runBulkhead(t, "check")
 		wantOutcome(t, got, exitFound,
 			"shop/ledger upgrade ledger 1.0.0 -> 2.0.0 (stable in olm/served)", "[UnsupportedInstallMode]",
-			"catalog olm/pulled was read from its source", "no pod of it is ready", "catalog olm/deaf was read from its source",
+			"catalog olm/pulled was read from its source", "no pod of it is ready", "catalog olm/deaf was read from its source", "nothing listens in the pod",
 			"2 subscriptions in 2 namespaces: 1 with errors, 1 to upgrade")
 		wantNone(t, got, "olm/served was read", "addressed", "--openshift-version", "--kube-version", "no permission")
 		if got := runResolve(t); got.Status != exitFailed {
@@ -180,6 +181,12 @@ func TestLiveCluster(t *testing.T) {
 		if selectors != 2 || continued != 2 {
 			t.Errorf("two runs made %d lists without copies and %d of a second page", selectors, continued)
 		}
+	})
+	t.Run("a WebSocket is refused, and SPDY is not", func(t *testing.T) {
+		_, lister := server.User(t, "lister")
+		got := runBulkhead(t, "check", "--kubeconfig", lister, "-n", "shop")
+		wantOutcome(t, got, exitOK, "ledger 1.0.0 -> 2.0.0")
+		wantNone(t, got, "olm/served was read")
 	})
 	t.Run("missing permissions", func(t *testing.T) {
 		got := runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop")

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
@@ -66,8 +66,8 @@ func writeYAML(p printer, value any) error {
 	return err
 }
 
-// unescapedControls are left raw by encoding/json, though YAML refuses them and terminals obey some.
-var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{fffe}\x{ffff}]`)
+// leftRaw reports whether encoding/json leaves a character unescaped that YAML refuses, or a terminal may obey.
+func leftRaw(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfffe || r == 0xffff }
 
 func encodeJSON(value any) ([]byte, error) {
 	var encoded bytes.Buffer
@@ -75,9 +75,15 @@ func encodeJSON(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(value)
-	return unescapedControls.ReplaceAllFunc(encoded.Bytes(), func(control []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
-	}), err
+	escaped := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if leftRaw(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped, err
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

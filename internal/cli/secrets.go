@@ -19,6 +19,9 @@ var userInfo = regexp.MustCompile(`(://|^|[\s"'(=])[^\s"'/@]*:[^\s"'/@]*@(sha\d+
 
 // scrub removes "user:password@" from the locations in a message that others wrote.
 func scrub(message string) string {
+	if !strings.Contains(message, "@") {
+		return message
+	}
 	return userInfo.ReplaceAllStringFunc(message, func(match string) string {
 		if !strings.HasSuffix(match, "@") {
 			return match
