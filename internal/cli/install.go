@@ -51,16 +51,20 @@ func (s *state) propose() (*proposal, error) {
 	return p, nil
 }
 
-// queueLast dates the subscriptions that were written by hand, so that the proposed
-// ones are newer than even those. A nil proposal does nothing.
+// queueLast dates the subscriptions that were never in a cluster, so that the proposed
+// ones are newer than even those written by hand. A nil proposal does nothing.
 func (p *proposal) queueLast(request *resolver.Request) {
 	if p == nil || request.Namespace != p.before.Namespace {
 		return
 	}
 	afterAnyRealOne := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	for i, s := range request.Subscriptions {
-		if s.Created.IsZero() && slices.ContainsFunc(p.before.Subscriptions, func(old resolver.Subscription) bool { return old.Name == s.Name }) {
-			request.Subscriptions[i].Created = afterAnyRealOne
+	for i := range request.Subscriptions {
+		s := &request.Subscriptions[i]
+		existed := slices.ContainsFunc(p.before.Subscriptions, func(old resolver.Subscription) bool { return old.Name == s.Name })
+		if !existed {
+			s.Created = afterAnyRealOne.Add(time.Hour)
+		} else if s.Created.IsZero() {
+			s.Created = afterAnyRealOne
 		}
 	}
 }
