@@ -2,6 +2,7 @@
 package docs_test
 
 import (
+	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
 )
+
+var update = flag.Bool("update", false, "rewrite the transcripts with the real output")
 
 // repository returns, by path, the files with that extension.
 func repository(t *testing.T, extension string) map[string]string {
@@ -117,8 +120,14 @@ func TestTranscriptsShowRealOutput(t *testing.T) {
 			if err != nil && shell.ProcessState.ExitCode() != 1 {
 				t.Errorf("%s: %s: %v", path, match[1], err)
 			}
-			if diff := cmp.Diff(match[2], string(output)); diff != "" {
-				t.Errorf("%s: %s (-page +real):\n%s", path, match[1], diff)
+			diff := cmp.Diff(match[2], string(output))
+			if diff != "" && *update {
+				page = strings.Replace(page, match[0], strings.TrimSuffix(match[0], match[2])+string(output), 1)
+				if err := os.WriteFile(filepath.Join("..", path), []byte(page), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff != "" {
+				t.Errorf("%s: %s (-page +real; -update accepts it):\n%s", path, match[1], diff)
 			}
 			transcripts++
 		}

@@ -11,7 +11,7 @@ import (
 
 // writeBrief is the report of check: what is wrong, what will change, what is worth knowing, and a summary.
 func writeBrief(p printer, a *answer) error {
-	entries := slices.Concat(a.withDetails(a.findingEntries()), a.changeEntries(), a.remarkEntries())
+	entries := foldAlike(slices.Concat(a.withDetails(a.findingEntries()), a.changeEntries(), a.remarkEntries()))
 	slices.SortStableFunc(entries, entry.compare)
 	p.entries(entries)
 	separate := len(entries) > 0

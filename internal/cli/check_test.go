@@ -136,6 +136,18 @@ func TestSharedCauseIsOneLine(t *testing.T) {
 	}
 }
 
+func TestLikeFaultsAreToldOnce(t *testing.T) {
+	var subscriptions []string
+	for i := range 10 {
+		subscriptions = append(subscriptions, strings.NewReplacer("shop", fmt.Sprint("n", i), "stable", "stabel").Replace(ledgerSubscription))
+	}
+	got := runBulkhead(t, "check", "-f", tempFile(t, strings.Join(subscriptions, "---")), "--catalog", tempFile(t, liveCatalog))
+	wantOutcome(t, got, exitFound, "10 subscriptions error", "n5/ledger and 4 more")
+	if strings.Count(got.Stdout, "ChannelNotFound") != 1 {
+		t.Errorf("got:\n%s", got.Stdout)
+	}
+}
+
 func TestReportFitsThePage(t *testing.T) {
 	long := strings.NewReplacer("shop", strings.Repeat("n", 63), "billing", strings.Repeat("s", 50)).Replace(string(must(os.ReadFile(sampleCluster))))
 	for _, cluster := range []string{sampleCluster, tempFile(t, long)} {

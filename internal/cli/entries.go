@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -59,9 +60,10 @@ func (e entry) namespace() string {
 
 // foldAlike merges the entries that differ only in their subjects.
 func foldAlike(entries []entry) (folded []entry) {
-	first := map[[2]string]int{}
+	type wording struct{ title, label, message, upgrade, consequences, next string }
+	first := map[wording]int{}
 	for _, e := range entries {
-		key := [2]string{e.label, e.message}
+		key := wording{e.title, e.label, e.message, e.upgrade, strings.Join(e.consequences, " "), e.next}
 		if i, ok := first[key]; ok {
 			folded[i].subjects = append(folded[i].subjects, e.subjects...)
 			continue

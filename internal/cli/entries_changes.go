@@ -20,7 +20,7 @@ func (a *answer) changeEntries() (entries []entry) {
 			}
 		}
 	}
-	return foldAlike(entries)
+	return entries
 }
 
 // ownerOf returns the subscription that a change is for, directly or as a dependency.
@@ -83,7 +83,6 @@ func (a *answer) remarkEntries() (entries []entry) {
 			add(subject{namespace: ns.request.Namespace}, wordProblem(problem))
 		}
 	}
-	entries = foldAlike(entries)
 	for _, c := range a.catalogs {
 		if r := c.report(); c.view.Usable() && r.Reason != "" {
 			entries = append(entries, entry{title: r.Catalog, label: string(resolver.SeverityNote), message: r.Message, next: "bulkhead audit lists all of a catalog's faults"})
