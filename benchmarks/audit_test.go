@@ -55,6 +55,11 @@ func BenchmarkAuditChannel(b *testing.B) {
 			entry.Skips = []string{entry.Replaces}
 		}
 	}
+	deadEnds := func(n, last int, entry *catalog.EntrySpec, _ *catalog.BundleSpec) {
+		if n > last/2 {
+			entry.Skips = []string{entry.Replaces}
+		}
+	}
 	for _, c := range []struct {
 		name     string
 		shapes   []channelShape
@@ -66,6 +71,7 @@ func BenchmarkAuditChannel(b *testing.B) {
 		{"dependency", []channelShape{narrow, requiring("library")}, 0},
 		{"wide-ranges-and-dependency", []channelShape{wide, requiring("library")}, 0},
 		{"stranded", []channelShape{cut}, 2},
+		{"dead-ends", []channelShape{deadEnds}, 2},
 		{"uninstallable", []channelShape{requiring("missing")}, 3},
 	} {
 		for _, length := range []int{1_000, 10_000} {

@@ -19,7 +19,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -140,7 +139,11 @@ func (a *auditor) auditPackage(ctx context.Context, name string) (Report, error)
 	}
 	r := &reporter{auditor: a, pkg: name, survey: s, allowance: newAllowance(a.budget), scales: map[string]versions.Scale{}}
 	report := Report{Findings: r.invalid(), Users: s.users, UnknownModes: s.unknownModes}
-	for _, alike := range group.By(harms, harm.likeness) {
+	groups, err := r.gather(ctx, harms)
+	if err != nil {
+		return Report{}, err
+	}
+	for _, alike := range groups {
 		finding, err := r.harmed(ctx, alike)
 		if err != nil {
 			return Report{}, err

@@ -83,6 +83,25 @@ func TestSmallestEdit(t *testing.T) {
 	}
 }
 
+func TestDeadEndsAreToldApartByCause(t *testing.T) {
+	older := content{}.chain("app", "stable", 1, 9)
+	now := older.clone().remove("app", 1).remove("app", 2).remove("app", 3).remove("app", 9)
+	now.entry("app", 7).Skips = []string{"app.v6"}
+	var got []string
+	for _, f := range stranded(run(t, audit.Request{Catalog: now.build(), Since: older.build()})) {
+		got = append(got, f.Message)
+	}
+	slices.Sort(got)
+	want := []string{
+		"users of 1.0.0 and 2.0.0 can no longer upgrade: nothing upgrades 2.0.0; 4.0.0 replaces app.v3, which the channel lacks",
+		"users of 3.0.0 to 5.0.0 get stuck at 5.0.0: 6.0.0 would upgrade 5.0.0, but 7.0.0 skips it",
+		"users of 9.0.0 can no longer upgrade: 9.0.0 is newer than the head, 8.0.0",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func stranded(report *audit.Report) []audit.Finding {
 	return slices.DeleteFunc(report.Findings, func(f audit.Finding) bool { return f.Code != audit.CodeStranded })
 }

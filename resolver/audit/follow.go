@@ -22,7 +22,7 @@ type way struct {
 // refusal is a namespace in which the user's subscription is Held or Blocked.
 type refusal struct {
 	request resolver.Request
-	verdict resolver.Verdict
+	verdict resolver.Verdict // of a dead end, only the Reason and Installed
 }
 
 // state is a namespace that some user reaches. Equal namespaces have one state,
@@ -106,16 +106,20 @@ func (f *follower) install(ctx context.Context, u user) (move, error) {
 	return m, err
 }
 
-// upgrade is resolve, with a short cut. A lone bundle takes its best successor if
-// that can be installed, and then leaves the namespace as that install would. To
-// resolve it would list every other successor too: where skipRanges are wide, that
-// costs the square of the channel's length in all.
-func (f *follower) upgrade(ctx context.Context, request resolver.Request) (move, error) {
+// upgrade is resolve, but for two cases in which the resolver would go through the
+// whole channel, and so make an audit cost the square of its length.
+func (f *follower) upgrade(ctx context.Context, request resolver.Request, installed *catalog.Bundle) (move, error) {
 	c := channelIn(f.audited, f.pkg, request.Subscriptions[0].Channel)
-	if c == nil || len(request.Installed) > 1 {
+	if c == nil || c.Err() != nil {
 		return f.resolve(ctx, request)
 	}
-	if best := c.BestSuccessor(request.Installed[0].Bundle); best != nil {
+	switch best := c.BestSuccessor(installed); {
+	case best == nil && c.Head().Name() != installed.Name():
+		// The cause of a dead end is looked for only if it is to be reported.
+		return move{refusal: &refusal{request, resolver.Verdict{Reason: resolver.ReasonNoUpgradePath, Installed: installed}}}, nil
+	case best != nil && len(request.Installed) == 1:
+		// A lone bundle takes its best successor if that can be installed, however many
+		// others a wide skipRange gives it, and the namespace ends as after that install.
 		m, err := f.install(ctx, user{channel: c.Name(), bundle: best, listed: true})
 		if err != nil || m.refusal == nil {
 			return m, err
@@ -136,7 +140,7 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 	request.Subscriptions[0].CurrentCSV, request.Installed = u.bundle.Name(), []resolver.Installed{{Bundle: u.bundle}}
 	at, installed := f.stateOf(request), u.bundle
 	for at.ahead == nil {
-		m, err := f.upgrade(ctx, request)
+		m, err := f.upgrade(ctx, request, installed)
 		if err != nil {
 			return way{}, err
 		}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -51,31 +50,6 @@ func (r *reporter) finding(code Code, severity resolver.Severity, channel string
 func (f Finding) saying(message, next string) Finding {
 	f.Message, f.Next = text.Plain(message), text.Plain(next)
 	return f
-}
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+([-+.]\w+)*`)
-
-// gist returns a message without its version numbers. Faults of one gist are alike.
-func gist(message string) string { return versionNumber.ReplaceAllString(message, "") }
-
-// likeness is equal for the harms that share a finding.
-type likeness struct {
-	code    Code
-	channel string
-	atHead  bool
-	reason  resolver.Reason
-	gist    string
-	lostTo  *catalog.Bundle
-}
-
-func (h harm) likeness() likeness {
-	l := likeness{code: h.code, channel: h.channel, atHead: h.atHead}
-	if h.refusal != nil {
-		l.reason, l.gist = h.refusal.verdict.Reason, gist(h.refusal.verdict.Message)
-	} else {
-		l.lostTo = h.loss.to
-	}
-	return l
 }
 
 // harmed makes the finding for users who are harmed alike.

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -68,6 +70,9 @@ func (r *reporter) why(ctx context.Context, h harm) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if verdict := h.refusal.verdict; verdict.Reason == resolver.ReasonNoUpgradePath {
+		return wordDeadEnd(text.Version(verdict.Installed), explanation.Facts), nil
+	}
 	const mostClauses = 6
 	var clauses []string
 	for _, fact := range explanation.Facts {
@@ -75,15 +80,30 @@ func (r *reporter) why(ctx context.Context, h harm) (string, error) {
 			clauses = append(clauses, clause)
 		}
 	}
-	switch verdict := h.refusal.verdict; {
-	case len(clauses) == 0 && verdict.Reason == resolver.ReasonNoUpgradePath:
-		return "no entry's replaces, skips or skipRange covers " + text.Version(verdict.Installed), nil
-	case len(clauses) == 0:
-		return string(verdict.Reason) + ", which there was no budget left to explain", nil
-	case len(clauses) > mostClauses:
+	if len(clauses) > mostClauses {
 		clauses = append(clauses[:mostClauses-1], "...", clauses[len(clauses)-1])
 	}
-	return strings.Join(clauses, "; "), nil
+	return cmp.Or(strings.Join(clauses, "; "), string(h.refusal.verdict.Reason)+", which there was no budget left to explain"), nil
+}
+
+func wordDeadEnd(end string, facts []resolver.Fact) string {
+	for _, fact := range slices.Backward(facts) {
+		if len(fact.Bundles) == 0 {
+			continue
+		}
+		entry := text.Version(slices.MaxFunc(fact.Bundles[0].Bundles, versions.Compare))
+		switch {
+		case fact.Kind == resolver.FactSkipped && fact.By != nil:
+			return entry + " would upgrade " + end + ", but " + text.Version(fact.By) + " skips it"
+		case fact.Kind == resolver.FactSkipped:
+			return entry + " would upgrade " + end + ", but no chain of replaces leads to it from the head"
+		case fact.Kind == resolver.FactMissingLink:
+			return "nothing upgrades " + end + "; " + entry + " replaces " + fact.Missing + ", which the channel lacks"
+		case fact.Kind == resolver.FactNewerThanHead:
+			return end + " is newer than the head, " + entry
+		}
+	}
+	return "no entry's replaces, skips or skipRange covers " + end
 }
 
 // wordFact leaves out what is about the user's namespace, which the reader has never seen.
@@ -94,13 +114,12 @@ func wordFact(fact resolver.Fact) string {
 	case fact.Kind == resolver.FactNoProvider && fact.Err == nil && fact.Reason == "" && len(fact.Bundles) == 0:
 		return "nothing provides that"
 	case fact.Kind == resolver.FactExclusive && fact.Package != "":
-		clause := "a namespace can hold only one " + fact.Package
-		for _, span := range fact.Bundles {
-			if span.Catalog == (catalog.ID{}) {
-				clause += ", and by then they have " + text.Version(span.Bundles[0])
-			}
+		rule := "a namespace can hold only one " + fact.Package
+		installed := slices.IndexFunc(fact.Bundles, func(span resolver.Span) bool { return span.Catalog == catalog.ID{} })
+		if installed < 0 {
+			return rule
 		}
-		return clause
+		return rule + ", and by then they have " + text.Version(fact.Bundles[installed].Bundles[0])
 	}
 	return strings.ReplaceAll(fact.String(), " in "+auditedID.String(), "")
 }
