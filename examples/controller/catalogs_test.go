@@ -2,95 +2,90 @@ package main
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/image"
-	"github.com/bulkhead/bulkhead/catalog/registry"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 )
 
 func TestDeadCatalogBesideHealthyOne(t *testing.T) {
 	for _, places := range []string{"global global", "global local", "local global", "local local"} {
 		t.Run(places, func(t *testing.T) {
-			c := newCluster(t)
-			namespaces := map[string]string{"global": c.global, "local": c.local}
+			c := newSite(t)
+			namespaces := map[string]string{"global": c.Global, "local": c.Local}
 			deadPlace, healthyPlace, _ := strings.Cut(places, " ")
-			dead, healthy := c.serve(pkg("gauge", 1)), c.serve(pkg("cart", 1, "store"), pkg("store", 1))
+			dead, healthy := c.Serve(clustertest.Package("gauge", 1)), c.Serve(clustertest.Package("cart", 1, "store"), clustertest.Package("store", 1))
 			c.start()
 			dead.Stop()
-			c.addCatalog(namespaces[deadPlace], "dead", dead)
-			c.addCatalog(namespaces[healthyPlace], "healthy", healthy)
-			c.subscribe("cart", namespaces[healthyPlace], "healthy")
+			c.AddCatalog(namespaces[deadPlace], "dead", dead)
+			c.AddCatalog(namespaces[healthyPlace], "healthy", healthy)
+			c.Subscribe("cart", namespaces[healthyPlace], "healthy")
 
-			c.await(c.plans, "<[store.v1 cart.v1] Automatic Installing>")
-			c.await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy] health=[dead:false healthy:true]", "dead (Unreachable)")
-			c.await(c.catalog(namespaces[deadPlace], "dead"), "TRANSIENT_FAILURE (Unreachable)")
-			c.await(c.catalog(namespaces[healthyPlace], "healthy"), "READY ()")
+			c.Await(c.plans, "<[store.v1 cart.v1] Automatic Installing>")
+			c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy] health=[dead:false healthy:true]", "dead (Unreachable)")
+			c.Await(c.catalog(namespaces[deadPlace], "dead"), "TRANSIENT_FAILURE (Unreachable)")
+			c.Await(c.catalog(namespaces[healthyPlace], "healthy"), "READY ()")
 		})
 	}
 }
 
 func TestCreatingAgain(t *testing.T) {
-	c := newCluster(t)
+	c := newSite(t)
 	p := c.start()
 	for round := 1; round <= 10; round++ {
-		c.addCatalog(c.global, "shop", c.serve(pkg("cart", round)))
-		c.subscribe("cart", c.global, "shop")
-		c.await(c.subscription("cart"), fmt.Sprintf("UpgradePending current=cart.v%d installed= true=[] health=[shop:true]", round))
-		c.await(c.plans, fmt.Sprintf("<[cart.v%d] Automatic Installing>", round))
-		c.await(c.catalog(c.global, "shop"), "READY ()")
+		c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", round)))
+		c.Subscribe("cart", c.Global, "shop")
+		c.Await(c.subscription("cart"), fmt.Sprintf("UpgradePending current=cart.v%d installed= true=[] health=[shop:true]", round))
+		c.Await(c.plans, fmt.Sprintf("<[cart.v%d] Automatic Installing>", round))
+		c.Await(c.catalog(c.Global, "shop"), "READY ()")
 
 		// A running controller sees some deletions, and misses others.
 		if round%3 == 0 {
-			p.kill()
+			p.Kill()
 		}
-		c.delete(catalogSourceKind, c.global, "shop")
-		c.delete(subscriptionKind, c.local, "cart")
+		c.Delete(clustertest.CatalogSource, c.Global, "shop")
+		c.Delete(clustertest.Subscription, c.Local, "cart")
 		if round%3 != 1 {
-			p.stop()
+			p.Stop()
 			p = c.start()
 		}
 	}
 
-	c.addCSV(c.local, "cart.v10", "", "version: 10.0.0")
-	c.addCatalog(c.global, "shop", c.serve(pkg("cart", 11)))
-	c.subscribe("cart", c.global, "shop")
-	c.await(c.subscription("cart"), "UpgradePending current=cart.v11 installed=cart.v10 true=[]")
-	c.await(c.plans, "[cart.v11] Automatic Installing")
+	c.AddCSV(c.Local, "cart.v10", "", "version: 10.0.0")
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 11)))
+	c.Subscribe("cart", c.Global, "shop")
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v11 installed=cart.v10 true=[]")
+	c.Await(c.plans, "[cart.v11] Automatic Installing")
 	if _, status := c.planOf("cart"); status.BundleLookups[0].Replaces != "cart.v10" {
 		t.Errorf("the adopted CSV is not replaced: %+v", status.BundleLookups)
 	}
 }
 
 func TestBadUpdateStrategies(t *testing.T) {
-	c := newCluster(t)
-	other := c.serve(pkg("cart", 1))
-	c.addCatalog(c.global, "other", other)
-	c.subscribe("cart", c.global, "other")
+	c := newSite(t)
+	other := c.Serve(clustertest.Package("cart", 1))
+	c.AddCatalog(c.Global, "other", other)
+	c.Subscribe("cart", c.Global, "other")
 	c.start()
-	c.await(c.plans, "<[cart.v1] Automatic Installing>")
-	reads := other.reads.Load()
+	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
+	reads := other.Reads.Load()
 
-	s := c.serve(pkg("gauge", 1))
-	c.addCatalog(c.global, "typo", s, "updateStrategy: {registryPoll: {interval: 45mError code}}")
-	c.addCatalog(c.global, "empty", s, "updateStrategy: {}")
-	c.await(c.catalog(c.global, "typo"), "READY (InvalidIntervalError)", `"45mError code"`)
-	c.await(c.catalog(c.global, "empty"), "READY ()")
-	c.await(c.subscription("cart"), "true=[] health=[empty:true other:true typo:true]")
-	c.await(c.catalog(c.global, "other"), "READY ()")
-	if writes := c.writesDuring(func() {}); len(writes) > 0 || other.reads.Load() != reads {
-		t.Errorf("the other catalog was read %d more times, and there were writes %v", other.reads.Load()-reads, writes)
+	s := c.Serve(clustertest.Package("gauge", 1))
+	c.AddCatalog(c.Global, "typo", s, "updateStrategy: {registryPoll: {interval: 45mError code}}")
+	c.AddCatalog(c.Global, "empty", s, "updateStrategy: {}")
+	c.Await(c.catalog(c.Global, "typo"), "READY (InvalidIntervalError)", `"45mError code"`)
+	c.Await(c.catalog(c.Global, "empty"), "READY ()")
+	c.Await(c.subscription("cart"), "true=[] health=[empty:true other:true typo:true]")
+	c.Await(c.catalog(c.Global, "other"), "READY ()")
+	if writes := c.writesDuring(func() {}); len(writes) > 0 || other.Reads.Load() != reads {
+		t.Errorf("the other catalog was read %d more times, and there were writes %v", other.Reads.Load()-reads, writes)
 	}
 }
 
 func TestConfigMapCatalog(t *testing.T) {
-	c := newCluster(t)
+	c := newSite(t)
 	const configMap = `apiVersion: v1
 kind: ConfigMap
 metadata: {namespace: %s, name: %s}
@@ -102,150 +97,107 @@ data:
       kind: ClusterServiceVersion
       metadata: {name: cart.v1}
       spec: {version: 1.0.0, displayName: Cart, install: {strategy: deployment}}`
-	c.create(configMap, c.global, "bystander", "cart.v1")
-	c.create(header, "CatalogSource", c.global, "bystander", "", "sourceType: configmap, configMap: bystander")
-	c.create(header, "CatalogSource", c.global, "shop", "", "sourceType: internal, configMap: content")
-	c.subscribe("cart", c.global, "shop")
+	c.Createf(configMap, c.Global, "bystander", "cart.v1")
+	c.Createf(clustertest.Object, "CatalogSource", c.Global, "bystander", "", "sourceType: configmap, configMap: bystander")
+	c.Createf(clustertest.Object, "CatalogSource", c.Global, "shop", "", "sourceType: internal, configMap: content")
+	c.Subscribe("cart", c.Global, "shop")
 	c.start()
-	c.await(c.catalog(c.global, "shop"), "TRANSIENT_FAILURE (ConfigMapError)", `"content" not found`)
-	c.await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed] health=[bystander:true shop:false]")
+	c.Await(c.catalog(c.Global, "shop"), "TRANSIENT_FAILURE (ConfigMapError)", `"content" not found`)
+	c.Await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed] health=[bystander:true shop:false]")
 	bystanderReads := func() int { return strings.Count(fmt.Sprint(c.requests()), "/configmaps/bystander") }
 	var reads int
 	c.writesDuring(func() { reads = bystanderReads() })
 
-	c.create(configMap, c.global, "content", "cart.v9")
-	c.await(c.catalog(c.global, "shop"), "READY (InvalidContent)", "cart.v9")
-	c.await(c.subscription("cart"), "true=[CatalogSourcesUnhealthy ResolutionFailed]", "shop (InvalidContent)")
+	c.Createf(configMap, c.Global, "content", "cart.v9")
+	c.Await(c.catalog(c.Global, "shop"), "READY (InvalidContent)", "cart.v9")
+	c.Await(c.subscription("cart"), "true=[CatalogSourcesUnhealthy ResolutionFailed]", "shop (InvalidContent)")
 
 	configMapKind := corev1.SchemeGroupVersion.WithKind("ConfigMap")
-	c.patch(configMapKind, c.global, "content", `{"data": {"packages": "[{packageName: cart, channels: [{name: stable, currentCSV: cart.v1}]}]"}}`)
-	c.await(c.catalog(c.global, "shop"), "READY ()")
-	c.await(c.plans, "<[cart.v1] Automatic Installing>")
-	c.await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[]")
+	c.Patch(configMapKind, c.Global, "content", `{"data": {"packages": "[{packageName: cart, channels: [{name: stable, currentCSV: cart.v1}]}]"}}`)
+	c.Await(c.catalog(c.Global, "shop"), "READY ()")
+	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[]")
 
 	_, status := c.planOf("cart")
-	c.create("%s", status.Plan[0].Resource.Manifest)
-	c.await(c.subscription("cart"), "AtLatestKnown current=cart.v1 installed=cart.v1 true=[]")
+	c.Createf("%s", status.Plan[0].Resource.Manifest)
+	c.Await(c.subscription("cart"), "AtLatestKnown current=cart.v1 installed=cart.v1 true=[]")
 
-	c.delete(configMapKind, c.global, "content")
-	c.await(c.catalog(c.global, "shop"), "TRANSIENT_FAILURE (ConfigMapError)")
-	c.await(c.subscription("cart"), "current=cart.v1 installed=cart.v1 true=[CatalogSourcesUnhealthy ResolutionFailed]")
+	c.Delete(configMapKind, c.Global, "content")
+	c.Await(c.catalog(c.Global, "shop"), "TRANSIENT_FAILURE (ConfigMapError)")
+	c.Await(c.subscription("cart"), "current=cart.v1 installed=cart.v1 true=[CatalogSourcesUnhealthy ResolutionFailed]")
 	if now := bystanderReads(); reads == 0 || now != reads {
 		t.Errorf("the other ConfigMap had been read %d times, and now %d", reads, now)
 	}
 }
 
 func TestRecoveryAndSettling(t *testing.T) {
-	c := newCluster(t)
-	s := c.serve(pkg("cart", 1))
+	c := newSite(t)
+	s := c.Serve(clustertest.Package("cart", 1))
 	c.start("--poll-interval=200ms")
 	s.Stop()
-	c.addCatalog(c.global, "shop", s)
-	c.subscribe("cart", c.global, "shop")
-	c.await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed] health=[shop:false]")
+	c.AddCatalog(c.Global, "shop", s)
+	c.Subscribe("cart", c.Global, "shop")
+	c.Await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed] health=[shop:false]")
 
-	c.must(s.Start())
-	c.await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[] health=[shop:true]")
-	c.await(c.plans, "<[cart.v1] Automatic Installing>")
-	c.await(c.catalog(c.global, "shop"), "READY ()")
+	c.Must(s.Start())
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[] health=[shop:true]")
+	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
+	c.Await(c.catalog(c.Global, "shop"), "READY ()")
 
 	writes := c.writesDuring(func() {
-		c.patch(subscriptionKind, c.local, "cart", `{"metadata": {"labels": {"touched": "yes"}}}`)
-		c.patch(catalogSourceKind, c.global, "shop", `{"metadata": {"labels": {"touched": "yes"}}}`)
-		reads := s.reads.Load()
-		c.await(func() string { return fmt.Sprint("polled: ", s.reads.Load() > reads+1) }, "polled: true")
+		c.Patch(clustertest.Subscription, c.Local, "cart", `{"metadata": {"labels": {"touched": "yes"}}}`)
+		c.Patch(clustertest.CatalogSource, c.Global, "shop", `{"metadata": {"labels": {"touched": "yes"}}}`)
+		reads := s.Reads.Load()
+		c.Await(func() string { return fmt.Sprint("polled: ", s.Reads.Load() > reads+1) }, "polled: true")
 	})
 	if len(writes) > 0 {
 		t.Errorf("a settled cluster was written to: %v", writes)
 	}
 
 	s.Stop()
-	c.await(c.catalog(c.global, "shop"), "TRANSIENT_FAILURE (Unreachable)")
-	c.await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy ResolutionFailed]")
-	c.await(c.plans, "<[cart.v1] Automatic Installing>")
+	c.Await(c.catalog(c.Global, "shop"), "TRANSIENT_FAILURE (Unreachable)")
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy ResolutionFailed]")
+	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
 }
 
 func TestStartUpOrderPicksNoDependency(t *testing.T) {
-	c := newCluster(t)
-	slow := c.serve(pkg("store", 2))
-	release := slow.hang()
-	c.addCatalog(c.global, "slow", slow, "priority: 10")
-	c.addCatalog(c.local, "quick", c.serve(pkg("store", 1)))
-	c.addCatalog(c.local, "shop", c.serve(pkg("cart", 1, "store"), pkg("gauge", 1)))
-	c.subscribe("cart", c.local, "shop")
-	c.subscribe("gauge", c.local, "shop")
+	c := newSite(t)
+	slow := c.Serve(clustertest.Package("store", 2))
+	release := slow.Hang()
+	c.AddCatalog(c.Global, "slow", slow, "priority: 10")
+	c.AddCatalog(c.Local, "quick", c.Serve(clustertest.Package("store", 1)))
+	c.AddCatalog(c.Local, "shop", c.Serve(clustertest.Package("cart", 1, "store"), clustertest.Package("gauge", 1)))
+	c.Subscribe("cart", c.Local, "shop")
+	c.Subscribe("gauge", c.Local, "shop")
 	c.start()
-	c.await(c.catalog(c.global, "slow"), "CONNECTING (Loading)")
-	c.await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy] health=[quick:true shop:true slow:false]")
-	c.await(c.plans, "<[gauge.v1] Automatic Installing>")
+	c.Await(c.catalog(c.Global, "slow"), "CONNECTING (Loading)")
+	c.Await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy] health=[quick:true shop:true slow:false]")
+	c.Await(c.plans, "<[gauge.v1] Automatic Installing>")
 
 	release()
-	c.await(c.plans, "<[gauge.v1] Automatic Installing; [store.v2 cart.v1] Automatic Installing>")
+	c.Await(c.plans, "<[gauge.v1] Automatic Installing; [store.v2 cart.v1] Automatic Installing>")
 	if deleted := strings.Count(fmt.Sprint(c.writes()), "{delete "); deleted > 0 {
 		t.Errorf("%d other plans were made on the way", deleted)
 	}
 }
 
 func TestOutagePolicies(t *testing.T) {
-	c := newCluster(t)
-	dead := c.serve(pkg("store", 2))
-	c.addCatalog(c.global, "dead", dead, "priority: 10")
-	c.addCatalog(c.global, "spare", c.serve(pkg("store", 1)))
-	c.addCatalog(c.global, "shop", c.serve(pkg("cart", 1, "store"), pkg("gauge", 1)))
-	c.subscribe("cart", c.global, "shop")
-	c.subscribe("gauge", c.global, "shop")
+	c := newSite(t)
+	dead := c.Serve(clustertest.Package("store", 2))
+	c.AddCatalog(c.Global, "dead", dead, "priority: 10")
+	c.AddCatalog(c.Global, "spare", c.Serve(clustertest.Package("store", 1)))
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1, "store"), clustertest.Package("gauge", 1)))
+	c.Subscribe("cart", c.Global, "shop")
+	c.Subscribe("gauge", c.Global, "shop")
 	dead.Stop()
 	p := c.start()
-	c.await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed]", "dead (Unreachable)")
-	c.await(c.subscription("gauge"), "UpgradePending current=gauge.v1 installed= true=[CatalogSourcesUnhealthy]")
-	c.await(c.plans, "<[gauge.v1] Automatic Installing>")
+	c.Await(c.subscription("cart"), "None current= installed= true=[CatalogSourcesUnhealthy ResolutionFailed]", "dead (Unreachable)")
+	c.Await(c.subscription("gauge"), "UpgradePending current=gauge.v1 installed= true=[CatalogSourcesUnhealthy]")
+	c.Await(c.plans, "<[gauge.v1] Automatic Installing>")
 
-	p.stop()
+	p.Stop()
 	c.start("--on-outage=omit", "--relevant-catalogs-only")
-	c.await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy ResolutionProvisional]")
-	c.await(c.subscription("gauge"), "true=[] health=[dead:false shop:true spare:true]")
-	c.await(c.plans, "<[gauge.v1] Automatic Installing; [store.v1 cart.v1] Automatic Installing>")
-}
-
-func TestCurrentSeesWhatAWatchHasNot(t *testing.T) {
-	c := newCluster(t)
-	s, namespaces := c.serve(pkg("cart", 1)), []string{c.local, c.global}
-	for _, step := range []struct {
-		name   string
-		change func()
-		want   bool
-	}{
-		{"created", func() { c.addCatalog(c.global, "shop", s) }, false},
-		{"given a status", func() { c.patch(catalogSourceKind, c.global, "shop", `{"status": {"message": "new"}}`) }, true},
-		{"edited", func() { c.patch(catalogSourceKind, c.global, "shop", `{"spec": {"priority": 1}}`) }, false},
-		{"created again", func() { c.delete(catalogSourceKind, c.global, "shop"); c.addCatalog(c.global, "shop", s) }, false},
-	} {
-		var seen kube.Objects
-		c.must(load(t.Context(), admin, &seen, catalogSourceKind, namespaces...))
-		step.change()
-		if got, err := (&catalogs{live: admin}).current(t.Context(), &seen, namespaces); got != step.want || err != nil {
-			t.Errorf("catalog %s: current = %v, %v", step.name, got, err)
-		}
-	}
-}
-
-func TestDeclaration(t *testing.T) {
-	const reference, service = "example.com/shop:v1", "shop.olm.svc:50051"
-	locations := map[string]bool{}
-	for _, test := range []struct {
-		spec   kube.CatalogSpec
-		source catalog.Source
-		poll   time.Duration
-	}{
-		{kube.CatalogSpec{Image: reference}, &image.Source{Reference: reference}, 0},
-		{kube.CatalogSpec{Image: reference, Service: service}, registry.Source{Address: service}, time.Minute},
-		{kube.CatalogSpec{Image: reference + "1", Service: service, PollInterval: time.Hour}, registry.Source{Address: service}, time.Hour},
-		{kube.CatalogSpec{Address: "shop:1", Service: service}, registry.Source{Address: "shop:1"}, time.Minute},
-	} {
-		d := (&catalogs{pollInterval: time.Minute}).declaration(test.spec)
-		if !reflect.DeepEqual(d.Source, test.source) || d.PollInterval != test.poll || locations[d.Location] {
-			t.Errorf("%+v is declared as %+v", test.spec, d)
-		}
-		locations[d.Location] = true
-	}
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy ResolutionProvisional]")
+	c.Await(c.subscription("gauge"), "true=[] health=[dead:false shop:true spare:true]")
+	c.Await(c.plans, "<[gauge.v1] Automatic Installing; [store.v1 cart.v1] Automatic Installing>")
 }

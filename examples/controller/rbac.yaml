@@ -1,4 +1,4 @@
-# All that the controller needs. For --dry-run, bind only bulkhead-reader.
+# All that the controller needs. --advisory does without bulkhead-writer, and --dry-run needs only bulkhead-reader.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -22,6 +22,25 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, watch]
+  # It gets the pull secrets that a CatalogSource names. Without this rule it pulls without them.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: [config.openshift.io]
+    resources: [clusterversions]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead-events
+rules:
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -58,6 +77,14 @@ kind: ClusterRoleBinding
 metadata:
   name: bulkhead-reader
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bulkhead-reader}
+subjects:
+  - {kind: ServiceAccount, name: bulkhead, namespace: bulkhead-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead-events
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bulkhead-events}
 subjects:
   - {kind: ServiceAccount, name: bulkhead, namespace: bulkhead-system}
 ---

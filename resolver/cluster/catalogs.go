@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,6 +37,10 @@ type Catalogs struct {
 	// declaring stops a caller that listed earlier from undoing what another
 	// declared later. No catalog is waited for under it.
 	declaring *semaphore.Weighted
+	// mute has the catalogs that lately failed to describe a bundle.
+	mute *backoff[catalog.ID]
+	// versions is nil without a manager.
+	versions *versionCache
 }
 
 // NewCatalogs returns Catalogs that watch nothing: they list a namespace's
@@ -47,7 +52,10 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 	if options.Sources.Reader == nil {
 		options.Sources.Reader = reader
 	}
-	return &Catalogs{options: options, cache: cache.New(options.Cache), reader: reader, live: reader, declaring: semaphore.NewWeighted(1)}
+	return &Catalogs{
+		options: options, cache: cache.New(options.Cache), reader: reader, live: reader,
+		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: describeTimeout, longest: time.Minute},
+	}
 }
 
 // Cache gives the catalogs' content and health, and announces their changes.
@@ -82,6 +90,7 @@ func (c *Catalogs) sync(ctx context.Context, objects *kube.Objects, namespaces .
 	for _, view := range c.cache.Views(namespaces...) {
 		if _, declared := health[view.ID]; !declared {
 			c.cache.Remove(view.ID)
+			c.mute.reset(view.ID)
 		}
 	}
 	return c.cache.Views(namespaces...), health, nil

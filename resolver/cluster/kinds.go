@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,6 +30,7 @@ var (
 
 var (
 	configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+	crdKind       = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 	secretKind    = corev1.SchemeGroupVersion.WithKind("Secret")
 )
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,21 +21,17 @@ func AddCatalogs(m manager.Manager, options CatalogOptions) (*Catalogs, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watching CatalogSources, which needs OLM's CRDs: %w", err)
 	}
-	configMaps, err := m.GetCache().GetInformer(context.Background(), configMapMetadata())
+	configMaps, err := m.GetCache().GetInformer(context.Background(), metadataOf(configMapKind))
 	if err != nil {
 		return nil, err
 	}
 	c := NewCatalogs(m.GetAPIReader(), options)
-	c.reader = m.GetCache()
+	c.reader, c.versions = m.GetCache(), &versionCache{config: m.GetConfig(), reader: m.GetAPIReader()}
 	if err := m.Add(catalogWatch{c, catalogSources, configMaps, m.Elected()}); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
-}
-
-func configMapMetadata() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: corev1.SchemeGroupVersion.String(), Kind: configMapKind.Kind}}
 }
 
 // catalogWatch is the part of Catalogs that a manager runs.

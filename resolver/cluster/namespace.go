@@ -2,7 +2,11 @@ package cluster
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/bulkhead/bulkhead/cache"
@@ -12,8 +16,12 @@ import (
 )
 
 // Policy adjusts a namespace's request before it is resolved: its outage policy,
-// rules or budget, say. It may be nil, and is called concurrently.
+// rules or budget, say. The request comes with [resolver.OutageHold] and
+// [DefaultBudget]. A Policy may be nil, and is called concurrently.
 type Policy func(*resolver.Request)
+
+// DefaultBudget is the time that a namespace may spend on what is hard to decide.
+const DefaultBudget = 2 * time.Second
 
 // namespaceState is one reading of a namespace, and of the catalogs that it may see.
 type namespaceState struct {
@@ -34,9 +42,40 @@ func (c *Catalogs) read(ctx context.Context, namespace string, policy Policy) (*
 			return nil, err
 		}
 	}
+	return &namespaceState{objects: objects, health: health, request: c.request(objects, namespace, views, policy)}, nil
+}
+
+func (c *Catalogs) request(objects *kube.Objects, namespace string, views []catalog.View, policy Policy) resolver.Request {
 	request := objects.Request(namespace, views, c.options.GlobalNamespaces...)
+	request.OnOutage, request.Budget = resolver.OutageHold, DefaultBudget
 	if policy != nil {
 		policy(&request)
 	}
-	return &namespaceState{objects: objects, health: health, request: request}, nil
+	return request
 }
+
+// addEvidence adds what findings need beyond a namespace's request: its InstallPlans and,
+// if wide, the operators and CRDs of the whole cluster. It returns the kinds that it may not list.
+func (c *Catalogs) addEvidence(ctx context.Context, n *namespaceState, wide bool) (unlisted []string, err error) {
+	scopes := map[schema.GroupVersionKind]string{installPlanKind: n.request.Namespace}
+	if wide {
+		scopes[csvKind], scopes[operatorGroupKind], scopes[crdKind] = metav1.NamespaceAll, metav1.NamespaceAll, metav1.NamespaceAll
+	}
+	for kind, namespace := range scopes {
+		err := addListed(ctx, c.reader, n.objects, kind, namespace)
+		if apierrors.IsForbidden(err) {
+			unlisted = append(unlisted, kind.Kind)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return unlisted, nil
+}
+
+// findings has bundles described, unless a server is known not to answer.
+func (c *Catalogs) findings(ctx context.Context, objects *kube.Objects, r kube.Resolution, options kube.FindingOptions) ([]kube.Finding, error) {
+	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return c.mute.remaining(view.ID) > 0 })
+	return objects.Findings(ctx, []kube.Resolution{r}, options)
+}
+
+func onFirstLoad(view catalog.View) bool { return catalog.ReasonOf(view.Err) == catalog.ReasonLoading }

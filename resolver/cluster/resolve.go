@@ -2,7 +2,7 @@ package cluster
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -14,6 +14,8 @@ import (
 // describeTimeout bounds the wait for a server that has hung since it was last read.
 const describeTimeout = 15 * time.Second
 
+var errUndescribed = errors.New("its server did not give the metadata of a bundle")
+
 // Resolve is [resolver.Resolve] for catalogs that list bundles without their
 // metadata, as gRPC servers do. It has the chosen bundles described, and resolves
 // again for as long as a rule then refuses one.
@@ -21,6 +23,30 @@ const describeTimeout = 15 * time.Second
 // If the request has rules, a catalog that cannot describe a chosen bundle has
 // failed, and is so in the request that comes back. The request is never modified.
 func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
+	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
+		return describe(ctx, view, bundles, describeTimeout)
+	})
+}
+
+// resolve is Resolve for a program that does so often. A server that has just failed
+// to describe is not waited for again, so that it holds up no other namespace.
+func (c *Catalogs) resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
+	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
+		if c.mute.remaining(view.ID) > 0 {
+			return describe(ctx, view, bundles, 0) // it succeeds if all are described already
+		}
+		err := describe(ctx, view, bundles, describeTimeout)
+		if err == nil {
+			c.mute.reset(view.ID)
+		} else if ctx.Err() == nil {
+			c.mute.extend(view.ID)
+			c.cache.Refresh(view.ID)
+		}
+		return err
+	})
+}
+
+func resolveWith(ctx context.Context, request resolver.Request, describe func(catalog.View, []*catalog.Bundle) error) (kube.Resolution, error) {
 	request.Catalogs = slices.Clone(request.Catalogs)
 	refused := map[*catalog.Bundle]bool{}
 	for {
@@ -31,7 +57,10 @@ func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, er
 		settled := true
 		for i, view := range request.Catalogs {
 			chosen := chosenFrom(result, view.ID)
-			err := describe(ctx, view, chosen)
+			if chosen == nil {
+				continue
+			}
+			err := describe(view, chosen)
 			if err != nil && len(request.Rules) > 0 {
 				request.Catalogs[i] = catalog.View{ID: view.ID, Priority: view.Priority, Err: err}
 				settled = false
@@ -65,15 +94,12 @@ func chosenFrom(result *resolver.Result, id catalog.ID) (bundles []*catalog.Bund
 }
 
 // describe words its error without the cause, which may differ at each attempt and so would keep changing statuses.
-func describe(ctx context.Context, view catalog.View, bundles []*catalog.Bundle) error {
-	if len(bundles) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, describeTimeout)
+func describe(ctx context.Context, view catalog.View, bundles []*catalog.Bundle, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	_, err := view.Snapshot.Describe(ctx, bundles...)
 	if err != nil {
-		return &catalog.Error{Reason: catalog.ReasonOf(err), Err: fmt.Errorf("its server did not give the metadata of %s", bundles[0].Name())}
+		return &catalog.Error{Reason: catalog.ReasonUnreachable, Err: errUndescribed}
 	}
 	return nil
 }

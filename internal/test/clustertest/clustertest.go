@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -30,15 +31,16 @@ type Server struct {
 	Client     client.Client
 	Kubeconfig string
 
-	env *envtest.Environment
-	dir string
+	env        *envtest.Environment
+	dir        string
+	namespaces atomic.Int64 // how many Sites have made
 }
 
 // Start starts a server for one test, which takes seconds.
 func Start(t testing.TB) *Server {
 	t.Helper()
 	shared := new(Shared)
-	t.Cleanup(func() { must(t, shared.stop()) })
+	t.Cleanup(func() { must(t, shared.Stop()) })
 	return shared.Get(t)
 }
 
@@ -63,13 +65,14 @@ func (s *Shared) Get(t testing.TB) *Server {
 // Main is the body of a TestMain: it runs the tests, and stops the server.
 func (s *Shared) Main(m *testing.M) {
 	m.Run()
-	if err := s.stop(); err != nil {
+	if err := s.Stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "stopping the API server:", err)
 		os.Exit(1)
 	}
 }
 
-func (s *Shared) stop() error {
+// Stop stops the server, if it was started.
+func (s *Shared) Stop() error {
 	if s.server.env == nil {
 		return nil
 	}

@@ -1,0 +1,185 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+func catalogsOf(c *clustertest.Site, reader client.Reader) *Catalogs {
+	catalogs := NewCatalogs(reader, CatalogOptions{GlobalNamespaces: []string{c.Global}, Cache: cache.Options{Timeout: time.Hour}})
+	c.Cleanup(catalogs.Close)
+	return catalogs
+}
+
+// proposal names a subscription after its package, in the catalog "shop".
+func proposal(c *clustertest.Site, name string) *v1alpha1.Subscription {
+	return &v1alpha1.Subscription{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.Local, Name: name},
+		Spec:       &v1alpha1.SubscriptionSpec{Package: name, CatalogSourceNamespace: c.Global, CatalogSource: "shop"},
+	}
+}
+
+// summary leaves out notes.
+func summary(p *Preview) string {
+	parts := []string{string(p.Verdict.Outcome) + string(p.Verdict.Reason)}
+	for _, change := range p.Difference.Added {
+		parts = append(parts, "+"+change.Bundle.Name())
+	}
+	slices.Sort(parts[1:])
+	for _, change := range p.Difference.Dropped {
+		parts = append(parts, "-"+change.Bundle.Name())
+	}
+	for _, d := range p.Difference.Verdicts {
+		parts = append(parts, fmt.Sprint(d.Subscription, "=", d.After.Outcome, d.After.Reason))
+	}
+	for _, f := range p.Findings {
+		if f.Severity != resolver.SeverityNote {
+			parts = append(parts, fmt.Sprint(f.Subscription, ":", f.Code))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestPreview(t *testing.T) {
+	const (
+		oldStore  = `{type: olm.package.required, value: {packageName: store, versionRange: "<2.0.0"}}`
+		ownOnly   = "{type: olm.csv.metadata, value: {installModes: [{type: OwnNamespace, supported: true}]}}"
+		tooNew    = "{type: olm.csv.metadata, value: {minKubeVersion: 1.999.0, installModes: [{type: AllNamespaces, supported: true}]}}"
+		sharedAPI = "{type: olm.gvk, value: {group: example.com, version: v1, kind: Gauge}}"
+	)
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("store", 2), clustertest.Package("cart", 1, "store"), clustertest.Package("legacy", 1, oldStore),
+		clustertest.Package("till", 1, ownOnly), clustertest.Package("future", 1, tooNew), clustertest.Package("gauge", 1, sharedAPI), clustertest.Package("panel", 2)))
+	c.Subscribe("cart", c.Global, "shop")
+	c.AddCSV(c.Local, "panel.v1", "", "version: 1.0.0")
+	c.Subscribe("panel", c.Global, "shop")
+	c.Patch(clustertest.Subscription, c.Local, "panel", `{"status": {"installedCSV": "panel.v1", "currentCSV": "panel.v1", "lastUpdated": "2026-01-01T00:00:00Z"}}`)
+	elsewhere := c.Namespace()
+	c.AddGroup(elsewhere)
+	c.AddCSV(elsewhere, "rival.v1", "", "version: 1.0.0, customresourcedefinitions: {owned: [{name: gauges.example.com, kind: Gauge, version: v1}]}")
+
+	pinned := proposal(c, "panel")
+	pinned.Annotations = map[string]string{kube.VersionRangeAnnotation: "<2.0.0"}
+	noSpec := proposal(c, "empty")
+	noSpec.Spec = nil
+	catalogs := catalogsOf(c, c.Client)
+	for want, proposed := range map[string]*v1alpha1.Subscription{
+		"Install":                                      proposal(c, "store"),
+		"Install +legacy.v1 +store.v1 -store.v2":       proposal(c, "legacy"),
+		"Install +till.v1 till:UnsupportedInstallMode": proposal(c, "till"),
+		"Install +future.v1 future:KubeVersion":        proposal(c, "future"),
+		"Install +gauge.v1 gauge:APIOwnedElsewhere":    proposal(c, "gauge"),
+		"BlockedPackageNotFound carr:PackageNotFound cart:RefusedByOLM panel:RefusedByOLM":          proposal(c, "carr"),
+		"BlockedInvalidSubscription empty:InvalidSubscription cart:RefusedByOLM panel:RefusedByOLM": noSpec,
+		"HeldOutOfRange -panel.v2": pinned,
+	} {
+		given := proposed.DeepCopy()
+		preview, err := catalogs.Preview(t.Context(), proposed, PreviewOptions{KubeVersion: "1.34.0"})
+		c.Must(err)
+		if got := summary(preview); got != want || !reflect.DeepEqual(given, proposed) {
+			t.Errorf("%s:\n got %s\nwant %s, and the proposal unchanged", proposed.Name, got, want)
+		}
+	}
+	for _, unnamed := range []*v1alpha1.Subscription{nil, {}} {
+		if _, err := catalogs.Preview(t.Context(), unnamed, PreviewOptions{}); err == nil {
+			t.Errorf("%v was previewed", unnamed)
+		}
+	}
+}
+
+func TestPreviewShowsAnOtherThatItMoves(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("store", 2),
+		clustertest.Package("legacy", 1, `{type: olm.package.required, value: {packageName: store, versionRange: "<2.0.0"}}`)))
+	c.Subscribe("store", c.Global, "shop")
+	preview, err := catalogsOf(c, c.Client).Preview(t.Context(), proposal(c, "legacy"), PreviewOptions{})
+	c.Must(err)
+	if got, want := summary(preview), "Install +legacy.v1 +store.v1 -store.v2 store=Install"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestPreviewWaitsOnlyForCatalogsInSight(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	catalogs, hung := catalogsOf(c, c.Client), c.Serve(clustertest.Package("cart", 1))
+	release := hung.Hang()
+	c.AddCatalog(c.Global, "shop", hung)
+	c.AddGroup(c.Local)
+	hurried, cancel := context.WithTimeout(t.Context(), 4*time.Second)
+	defer cancel()
+	preview, err := catalogs.Preview(hurried, proposal(c, "cart"), PreviewOptions{})
+	if hurried.Err() == nil && (err != nil || preview.Verdict.Reason != resolver.ReasonCatalogUnavailable) {
+		t.Errorf("with a deadline, got %+v and the error %v", preview, err)
+	}
+
+	// This namespace is blind to the hung catalog, and to one in another namespace.
+	blind := proposal(c, "gauge")
+	blind.Namespace = c.Namespace()
+	blind.Spec.CatalogSourceNamespace = blind.Namespace
+	c.Createf(`apiVersion: operators.coreos.com/v1
+kind: OperatorGroup
+metadata: {namespace: %s, name: all, annotations: {olm.operatorframework.io/exclude-global-namespace-resolution: "true"}}`, blind.Namespace)
+	c.AddCatalog(blind.Namespace, "shop", c.Serve(clustertest.Package("gauge", 1)))
+	preview, err = catalogs.Preview(t.Context(), blind, PreviewOptions{})
+	if c.Must(err); summary(preview) != "Install +gauge.v1" {
+		t.Errorf("beside a hung catalog, got %s", summary(preview))
+	}
+
+	time.AfterFunc(100*time.Millisecond, release)
+	preview, err = catalogs.Preview(t.Context(), proposal(c, "cart"), PreviewOptions{})
+	if c.Must(err); summary(preview) != "Install +cart.v1" {
+		t.Errorf("after waiting, got %s", summary(preview))
+	}
+}
+
+func TestPreviewSaysWhatItMayNotRead(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1, "{type: olm.gvk, value: {group: example.com, version: v1, kind: Cart}}")))
+	for _, namespace := range []string{c.Local, c.Global} {
+		c.Createf(`apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {namespace: %[1]s, name: tenant}
+rules: [{apiGroups: [operators.coreos.com], resources: ["*"], verbs: [list]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {namespace: %[1]s, name: tenant}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
+subjects: [{kind: User, name: tenant}]`, namespace)
+	}
+	config, _ := c.User(t, "tenant")
+	tenant, err := client.New(config, client.Options{})
+	c.Must(err)
+	catalogs := catalogsOf(c, tenant)
+	c.Await(func() string {
+		preview, err := catalogs.Preview(t.Context(), proposal(c, "cart"), PreviewOptions{})
+		if err != nil {
+			return err.Error() // the bindings take a moment
+		}
+		got := summary(preview)
+		for _, f := range preview.Findings {
+			got += fmt.Sprint(" unchecked:", f.Unchecked)
+		}
+		return got
+	}, "Install +cart.v1 unchecked:", "unchecked:APIOwnedElsewhere", "unchecked:StoredVersionDropped")
+	if slices.ContainsFunc(c.Requests(t, "tenant"), clustertest.Request.IsWrite) {
+		t.Error("a preview wrote to the cluster")
+	}
+}

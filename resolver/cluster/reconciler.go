@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// ReconcilerOptions configure [AddReconciler].
+type ReconcilerOptions struct {
+	// Policy is given each request, which has the cluster's Kubernetes version as a rule.
+	Policy Policy
+	// Advisory writes only Events and metrics, which then have the findings and say
+	// whether OLM agrees. It is safe beside a running OLM.
+	Advisory bool
+	// DryRun writes nothing, not even Events, and logs what would be written.
+	DryRun bool
+	// RelevantCatalogsOnly is as in [kube.OutputOptions].
+	RelevantCatalogsOnly bool
+	// Workers is how many namespaces are reconciled at once. Default: 4.
+	Workers int
+	// Timeout bounds one reconcile, and should be several times the budget. Default: 1m.
+	Timeout time.Duration
+	// Metrics, if set, is where they are registered.
+	Metrics prometheus.Registerer
+	// Logger, if set, is told of each write, and of faults that appear in no status.
+	Logger *slog.Logger
+}
+
+// AddReconciler has a manager resolve each namespace whenever its objects change, or
+// a catalog that it can see. The reconciler writes statuses, InstallPlans, the
+// Subscriptions of dependencies, OperatorConditions and Events. It applies no plan.
+// The catalogs must come from [AddCatalogs], for the same manager.
+func AddReconciler(m manager.Manager, catalogs *Catalogs, options ReconcilerOptions) error {
+	if catalogs == nil || catalogs.versions == nil {
+		return errors.New("the reconciler needs Catalogs from AddCatalogs")
+	}
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	r := &reconciler{
+		options: options, catalogs: catalogs,
+		writer:  writer{client: m.GetClient(), logger: options.Logger, dryRun: options.DryRun},
+		herald:  &herald{said: map[string]map[notice]bool{}},
+		metrics: newMetrics(catalogs.cache),
+		hard:    &backoff[string]{first: 15 * time.Second, longest: 15 * time.Minute},
+	}
+	r.herald.record = recordIn(m.GetEventRecorder("bulkhead"))
+	if options.DryRun {
+		r.herald.record = func(n notice) {
+			options.Logger.Info("would record", "namespace", n.about.Namespace, "object", n.about.Kind+"/"+n.about.Name, "reason", n.reason, "message", n.message)
+		}
+	}
+	if err := r.metrics.register(options.Metrics); err != nil {
+		return err
+	}
+	return r.watch(m)
+}
+
+type reconciler struct {
+	options  ReconcilerOptions
+	catalogs *Catalogs
+	writer   writer
+	herald   *herald
+	metrics  *metrics
+	// hard has the namespaces whose budget ran out.
+	hard *backoff[string]
+}
+
+func (r *reconciler) watch(m manager.Manager) error {
+	b := builder.ControllerManagedBy(m).Named("bulkhead").WithOptions(controller.Options{
+		MaxConcurrentReconciles: cmp.Or(r.options.Workers, 4),
+		ReconciliationTimeout:   cmp.Or(r.options.Timeout, time.Minute),
+	})
+	ownNamespace := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+		return []reconcile.Request{requestFor(object.GetNamespace())}
+	})
+	for _, kind := range []schema.GroupVersionKind{catalogSourceKind, subscriptionKind, csvKind, installPlanKind, operatorGroupKind, operatorConditionKind} {
+		// Asking now makes the manager wait for the informer, on a standby replica too.
+		if _, err := m.GetCache().GetInformer(context.Background(), objectOf(kind)); err != nil {
+			return err
+		}
+		b.Watches(objectOf(kind), ownNamespace)
+	}
+	// This source starts before any worker, and so misses no change.
+	return b.WatchesRawSource(source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		r.catalogs.follow(ctx, func(namespace string) { queue.Add(requestFor(namespace)) })
+		return nil
+	})).Complete(r)
+}
+
+// requestFor names a whole namespace.
+func requestFor(namespace string) reconcile.Request {
+	return reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace}}
+}
+
+// Reconcile resolves one namespace, and acts on the answer.
+func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.Result, error) {
+	versions, err := r.catalogs.versions.findingOptions(ctx)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	paused := r.hard.remaining(key.Namespace) > 0
+	n, err := r.catalogs.read(ctx, key.Namespace, r.policy(versions.KubeVersion, paused))
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	start := time.Now()
+	resolution, err := r.catalogs.resolve(ctx, n.request)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	r.metrics.observe(key.Namespace, resolution.Result, time.Since(start))
+	r.logFaults(ctx, n, resolution.Result)
+	if !undecided(resolution.Result) {
+		r.hard.reset(key.Namespace)
+	} else if !paused {
+		r.hard.extend(key.Namespace)
+	}
+
+	if r.options.Advisory {
+		err = r.advise(ctx, n, resolution, versions)
+	} else {
+		err = r.write(ctx, n, resolution)
+	}
+	if errors.Is(err, errWatchBehind) {
+		return reconcile.Result{RequeueAfter: time.Second}, nil
+	}
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	return r.revisit(resolution), nil
+}
+
+// policy leaves a paused namespace enough budget for what is easy, so that its other subscriptions go on.
+func (r *reconciler) policy(kubeVersion string, paused bool) Policy {
+	const pausedShare = 20
+	return func(request *resolver.Request) {
+		// Without a version that can be read there is no rule.
+		if rule, err := resolver.MinKubeVersion(kubeVersion); err == nil {
+			request.Rules = append(request.Rules, rule)
+		}
+		if r.options.Policy != nil {
+			r.options.Policy(request)
+		}
+		if paused && request.Budget > 0 {
+			request.Budget = max(request.Budget/pausedShare, 1)
+		}
+	}
+}
+
+// revisit says when to resolve a namespace again for a reason that will cause no event.
+func (r *reconciler) revisit(resolution kube.Resolution) reconcile.Result {
+	later := reconcile.Result{Priority: new(handler.LowPriority)}
+	switch {
+	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, errUndescribed) }):
+		later.RequeueAfter = describeTimeout
+	case undecided(resolution.Result):
+		later.RequeueAfter = r.hard.remaining(resolution.Request.Namespace) + time.Second
+	case len(resolution.Result.Subscriptions) > 0:
+		later.RequeueAfter = versionLifetime
+	}
+	return later
+}
+
+func (r *reconciler) logFaults(ctx context.Context, n *namespaceState, result *resolver.Result) {
+	namespace := n.request.Namespace
+	for _, fault := range n.objects.Errors() {
+		if fault.Namespace == namespace {
+			r.options.Logger.InfoContext(ctx, "unreadable object", "namespace", namespace, "error", fault.Error())
+		}
+	}
+	for _, problem := range result.Problems {
+		r.options.Logger.InfoContext(ctx, "problem", "namespace", namespace, "reason", problem.Reason, "message", problem.Message)
+	}
+}

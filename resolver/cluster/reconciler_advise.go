@@ -1,0 +1,102 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// agreement says whether a verdict is what OLM has recorded in a status.
+type agreement string
+
+const (
+	agreementSame      agreement = "Same"
+	agreementDifferent agreement = "Different"
+	agreementUnknown   agreement = "Unknown" // one side has no answer yet
+)
+
+// advise reports a resolution's findings, and how it compares with OLM's.
+func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution kube.Resolution, options kube.FindingOptions) error {
+	namespace := n.request.Namespace
+	if slices.ContainsFunc(n.request.Catalogs, onFirstLoad) {
+		return nil // a restart raises no alarm, and the end of the load causes another reconcile
+	}
+	// Reading the whole cluster for each settled namespace would cost the square of its size.
+	unsettled := slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate }) ||
+		slices.ContainsFunc(n.request.Installed, func(installed resolver.Installed) bool { return installed.Failed })
+	var err error
+	options.Unlisted, err = r.catalogs.addEvidence(ctx, n, unsettled)
+	if err != nil {
+		return err
+	}
+	findings, err := r.catalogs.findings(ctx, n.objects, resolution, options)
+	if err != nil {
+		return err
+	}
+
+	notices := catalogNotices(n)
+	subjects := map[string]corev1.ObjectReference{}
+	var agreements []agreement
+	for _, s := range n.objects.Subscriptions(namespace) {
+		subjects[s.Name] = referenceTo(s)
+		verdict, _ := resolution.Result.Verdict(s.Name)
+		comparison := compareWithOLM(verdict, &s.Status)
+		agreements = append(agreements, comparison)
+		if comparison == agreementDifferent {
+			notices = append(notices, news{notice: differenceNotice(s, verdict)})
+		}
+		// A verdict with a reason is among the findings.
+		if verdict.Reason == "" {
+			notices = append(notices, news{verdictNotice(s, verdict), verdict.Outcome == resolver.OutcomeUpToDate})
+		}
+	}
+	for _, f := range findings {
+		if about, ok := subjects[f.Subscription]; ok {
+			notices = append(notices, news{notice: notice{about, f.Severity != resolver.SeverityNote, string(f.Code), f.Message + "; next: " + f.Next}})
+		}
+	}
+	r.metrics.observeAdvice(namespace, findings, agreements)
+	r.herald.announce(namespace, notices)
+	return nil
+}
+
+func resolutionFailed(status *v1alpha1.SubscriptionStatus) bool {
+	return status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue
+}
+
+func compareWithOLM(v resolver.Verdict, status *v1alpha1.SubscriptionStatus) agreement {
+	failed := resolutionFailed(status)
+	var same bool
+	switch {
+	case !failed && status.CurrentCSV == "", v.Reason == resolver.ReasonUndecided:
+		return agreementUnknown
+	case !failed && (v.Reason == resolver.ReasonCatalogUnavailable || v.Reason == resolver.ReasonAwaitingCatalog):
+		return agreementUnknown // it may be only here that the catalog cannot be read
+	case v.Bundle == nil:
+		same = failed
+	case v.Outcome == resolver.OutcomeHeld:
+		same = status.CurrentCSV == v.Bundle.Name() // to fail is OLM's way of holding it
+	default:
+		same = !failed && status.CurrentCSV == v.Bundle.Name()
+	}
+	if same {
+		return agreementSame
+	}
+	return agreementDifferent
+}
+
+// differenceNotice is no warning, since every upgrade differs until OLM gets to it.
+func differenceNotice(s *v1alpha1.Subscription, v resolver.Verdict) notice {
+	theirs := "OLM has chosen " + s.Status.CurrentCSV
+	if resolutionFailed(&s.Status) {
+		theirs = "OLM cannot resolve it"
+	}
+	ours := cmp.Or(string(v.Reason), string(v.Outcome))
+	return notice{about: referenceTo(s), reason: "DiffersFromOLM", message: theirs + "; the verdict here is " + ours + ": " + v.Message}
+}

@@ -1,0 +1,103 @@
+package cluster
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/registry"
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// servedRequest subscribes to cart, of which only versions 1 and 2 suit the request's one rule.
+func servedRequest(t *testing.T) (resolver.Request, *clustertest.Registry) {
+	content := clustertest.Package("cart", 4)
+	for _, version := range []string{"version: 3.0.0}}", "version: 4.0.0}}"} {
+		content = strings.Replace(content, version, version+", {type: olm.csv.metadata, value: {minKubeVersion: 1.999.0}}", 1)
+	}
+	server := (&clustertest.Site{T: t}).Serve(content)
+	rule, err := resolver.MinKubeVersion("1.34.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	id := catalog.ID{Namespace: "olm", Name: "shop"}
+	return resolver.Request{
+		Catalogs:      []catalog.View{{ID: id, Snapshot: sourcetest.Read(t, registry.Source{Address: server.Address})}},
+		Subscriptions: []resolver.Subscription{{Name: "cart", Catalog: id, Package: "cart"}},
+		Rules:         []resolver.Rule{rule},
+	}, server
+}
+
+func TestResolveLearnsWhatRulesNeed(t *testing.T) {
+	request, _ := servedRequest(t)
+	resolution, err := Resolve(t.Context(), request)
+	if err != nil || resolution.Result.Changes[0].Bundle.Name() != "cart.v2" {
+		t.Errorf("got %+v and the error %v, want cart.v2", resolution.Result, err)
+	}
+}
+
+func TestResolveWithAServerThatHasDied(t *testing.T) {
+	request, server := servedRequest(t)
+	server.Stop()
+	resolution, err := Resolve(t.Context(), request)
+	if err != nil || resolution.Result.Subscriptions[0].Reason != resolver.ReasonCatalogUnavailable || resolution.Request.Catalogs[0].Usable() || !request.Catalogs[0].Usable() {
+		t.Errorf("with a rule that cannot be checked, got %+v and the error %v", resolution, err)
+	}
+	request.Rules = nil
+	resolution, err = Resolve(t.Context(), request)
+	if err != nil || resolution.Result.Subscriptions[0].Outcome != resolver.OutcomeInstall {
+		t.Errorf("with no rule, got %+v and the error %v", resolution.Result, err)
+	}
+}
+
+func TestServerThatFailedToDescribeIsGivenAPause(t *testing.T) {
+	request, server := servedRequest(t)
+	catalogs := NewCatalogs(nil, CatalogOptions{})
+	defer catalogs.Close()
+	catalogs.mute.first, catalogs.mute.longest = time.Hour, time.Hour
+	expect := func(want resolver.Reason) {
+		t.Helper()
+		resolution, err := catalogs.resolve(t.Context(), request)
+		if err != nil || resolution.Result.Subscriptions[0].Reason != want {
+			t.Fatalf("got %+v and the error %v, want the reason %q", resolution.Result, err, want)
+		}
+	}
+	server.Stop()
+	expect(resolver.ReasonCatalogUnavailable)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	expect(resolver.ReasonCatalogUnavailable)
+	catalogs.mute.reset(request.Catalogs[0].ID)
+	expect("")
+}
+
+func TestUndecidedNamespaceBacksOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &reconciler{hard: &backoff[string]{first: time.Minute, longest: 3 * time.Minute}}
+		hard := kube.Resolution{
+			Request: resolver.Request{Namespace: "shop"},
+			Result:  &resolver.Result{Subscriptions: []resolver.Verdict{{Reason: resolver.ReasonUndecided}}},
+		}
+		for _, want := range []time.Duration{time.Minute, 2 * time.Minute, 3 * time.Minute, 3 * time.Minute} {
+			r.hard.extend("shop")
+			r.hard.extend("shop")
+			next := r.revisit(hard)
+			if next.RequeueAfter != want+time.Second || *next.Priority >= 0 || r.hard.remaining("other") != 0 {
+				t.Errorf("the next attempt is in %v at priority %d, want a low one after %v", next.RequeueAfter, *next.Priority, want)
+			}
+			time.Sleep(next.RequeueAfter)
+		}
+		for paused, want := range map[bool]time.Duration{false: DefaultBudget, true: DefaultBudget / 20} {
+			request := resolver.Request{Budget: DefaultBudget}
+			if r.policy("", paused)(&request); request.Budget != want {
+				t.Errorf("paused=%v gives the budget %v, want %v", paused, request.Budget, want)
+			}
+		}
+	})
+}
