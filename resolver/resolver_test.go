@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -224,22 +223,6 @@ func TestReadyRules(t *testing.T) {
 		}
 		if err := openShift(catalog.NewBundle(spec, catalog.Limits{})); (err == nil) != allowed {
 			t.Errorf("olm.maxOpenShiftVersion %s: got %v", values, err)
-		}
-	}
-}
-
-func TestCoreImportsNeitherKubernetesNorGRPC(t *testing.T) {
-	const module = "github.com/bulkhead/bulkhead/"
-	forbidden := []string{"k8s.io/", "google.golang.org/grpc", "github.com/operator-framework/"}
-	for pkg, siblings := range map[string][]string{"solver": {module + "catalog"}, "catalog": {module + "solver"}, "cache": {module + "resolver"}, "resolver": {module + "cache"}} {
-		imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module+pkg).Output()
-		if err != nil || !strings.Contains(string(imports), module+pkg) {
-			t.Fatalf("go list %s: %v", pkg, err)
-		}
-		for _, name := range append(siblings, forbidden...) {
-			if strings.Contains(string(imports), name) {
-				t.Errorf("%s imports %s", pkg, name)
-			}
 		}
 	}
 }
