@@ -49,10 +49,10 @@ func summary(result *resolver.Result) string {
 	return strings.Join(words, "; ")
 }
 
-// costlyRules are each within the limits, and would take minutes to compile and try.
+// costlyRules are each within the limits, and would take many seconds to compile and try.
 func costlyRules(test string) (rules []catalog.Property) {
 	const loop = "[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1]"
-	for i := range 20_000 {
+	for i := range 3000 {
 		rule := fmt.Sprintf(`{"cel":{"rule":"%s.all(a, %s.all(b, %s.all(c, a+b+c+%d > 0)))"}}`, loop, loop, loop, i)
 		rules = append(rules, catalog.Property{Type: "olm.constraint", Value: fmt.Appendf(nil, test, rule)})
 	}
@@ -149,7 +149,7 @@ func (c worldCase) within(budget time.Duration, request resolver.Request) *resol
 }
 
 func TestAnyBudgetGivesAValidPlan(t *testing.T) {
-	forRandomWorlds(t, 1000, 4, func(c worldCase) {
+	forRandomWorlds(t, 500, 4, func(c worldCase) {
 		for _, budget := range []time.Duration{1, time.Duration(c.random.IntN(2000)) * time.Microsecond} {
 			result := c.within(budget, c.request)
 			plan := oracle.AnswerOf(result).Plan

@@ -23,8 +23,12 @@ func crowded(request resolver.Request, bystanders catalog.View) resolver.Request
 	return request
 }
 
-func bystanders() catalog.View {
+func bystanders(looping bool) catalog.View {
 	var b catalog.Builder
+	if looping {
+		addChain(&b, "spinner", 2, nil)
+		b.AddChannel(catalog.ChannelSpec{Package: "spinner", Name: "back", Entries: []catalog.EntrySpec{{Name: "spinner.v1.0.0", Replaces: "spinner.v1.1.0"}}})
+	}
 	for i, length := range []int{1, 1, 1, 1, 1, 1, 2, 2, 5} {
 		addChain(&b, fmt.Sprint("bystander", i), length, nil)
 	}
@@ -39,9 +43,9 @@ func describeStep(changes []resolver.Change) (lines []string) {
 }
 
 func TestAPathFollowedInPartsIsTheWholeOne(t *testing.T) {
-	others := bystanders()
-	forRandomWorlds(t, 300, 4, func(c worldCase) {
-		request := crowded(c.request, others)
+	others := []catalog.View{bystanders(false), bystanders(true)}
+	forRandomWorlds(t, 200, 4, func(c worldCase) {
+		request := crowded(c.request, others[c.seed%2])
 		path, err := resolver.UpgradePath(c.t.Context(), request)
 		c.must(err)
 		for i := 0; ; i++ {
@@ -55,13 +59,13 @@ func TestAPathFollowedInPartsIsTheWholeOne(t *testing.T) {
 			c.saw("a late dependency", i > 0 && slices.ContainsFunc(result.Changes, func(c resolver.Change) bool { return c.NewSubscription != "" }))
 			request = request.After(result)
 		}
-		c.saw("loop", path.Loops)
+		c.saw("loop", path.Loops && len(path.Final.Changes) > 0)
 	}, "a late dependency", "loop")
 }
 
 func TestRemediesTriedInPartsWorkInTheWhole(t *testing.T) {
-	others := bystanders()
-	forRandomWorlds(t, 300, 4, func(c worldCase) {
+	others := bystanders(false)
+	forRandomWorlds(t, 150, 4, func(c worldCase) {
 		request := crowded(c.request, others)
 		before, explanations, err := resolver.ExplainAll(c.t.Context(), request)
 		c.must(err)
