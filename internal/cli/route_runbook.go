@@ -77,7 +77,7 @@ func (b *runbook) switchAction(namespace, version string, s route.Switch) {
 	if s.Latest == version {
 		b.detail(plain, "why now:", s.Why)
 	} else {
-		b.detail(plain, "why:", fmt.Sprintf("it could wait until %s, but no longer: %s", s.Latest, s.Why))
+		b.detail(plain, "why:", fmt.Sprintf("needed on %s at the latest: %s", s.Latest, s.Why))
 	}
 	if notice := s.Channel.Deprecation(); notice != "" {
 		b.detail(yellow, "note:", "that channel is deprecated: "+text.Fold(notice))
@@ -109,7 +109,7 @@ func (b *runbook) upgradeAction(to int) {
 		}
 	}
 	if left != nil {
-		b.detail(red, "stop:", "first remove, replace or knowingly leave behind "+text.List(left, "and", 5)+"; what follows is for the others")
+		b.detail(red, "stop:", "first remove or replace "+text.List(left, "and", 5)+"; what follows is for the others")
 	}
 	b.arrivals(to)
 }

@@ -19,6 +19,7 @@ const (
 	patchSteps
 	heldOnArrival
 	earliness
+	heldAfterSwitch
 	measures
 
 	// coarse counts the leading measures, which the estimator can bound.
@@ -82,8 +83,12 @@ func effectCost(from, to progress) (c cost) {
 		if to.serves(v.Subscription) {
 			c = c.plus(stepCost(from.bundleOf(v.Subscription), v.Installed))
 		}
-		if to.version > from.version && to.lags(v) {
+		switch {
+		case !to.lags(v):
+		case to.version > from.version:
 			c[heldOnArrival]++
+		default:
+			c[heldAfterSwitch]++
 		}
 	}
 	return c

@@ -66,7 +66,7 @@ func (s *simulator) whyBefore(before progress, m, next move) string {
 // its next version. The obstacle is nil if the only harm is a hold.
 func (s *simulator) whyNotAfter(before, arrived progress, m move, obstacle *Obstacle) string {
 	r, sub, installed := s.releases[arrived.version], arrived.subscription(m.subscription), arrived.bundleOf(m.subscription)
-	held := concerning(m.subscription, s.held(progress{position: arrived.position}))
+	held := concerning(m.subscription, s.held(arrived))
 	switch {
 	case obstacle == nil && !before.upToDate(m.subscription):
 		return s.whyAtEnd(before, m)
@@ -76,6 +76,10 @@ func (s *simulator) whyNotAfter(before, arrived progress, m move, obstacle *Obst
 		return text.Plain(fmt.Sprintf("%s's catalog has no way from %s", r.name, text.Version(installed)))
 	case r.channelOf(sub, m.channel) == nil:
 		return text.Plain(fmt.Sprintf("the way leads through channel %s, which %s's catalog lacks", m.channel, r.name))
+	case obstacle.Subscription != m.subscription:
+		return wordFor(m.subscription, obstacle)
+	case isHold(obstacle):
+		return fmt.Sprintf("if it waited, it would be held on %s: %s", obstacle.Version, obstacle.Message)
 	}
-	return "if it waited, " + wordFor(m.subscription, obstacle)
+	return "if it waited, " + obstacle.Message
 }

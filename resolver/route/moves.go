@@ -2,8 +2,10 @@ package route
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -13,7 +15,7 @@ const (
 	upgradeCluster moveKind = iota
 	switchChannel
 	// giveUp is no action, but a decision to plan for the others as if a subscription
-	// could neither fail nor hold the cluster back. It makes every search end in a route.
+	// were out of their way from the next version on. It makes every search end in a route.
 	giveUp
 )
 
@@ -78,7 +80,7 @@ func (s *simulator) apply(ctx context.Context, from progress, m move) (progress,
 		if blocker := from.first(s.blockers(from.position)); blocker != nil {
 			return from, blocker, nil
 		}
-		version++
+		version, request = version+1, s.retire(from)
 	case switchChannel:
 		if r := s.releases[version]; r.channelOf(from.subscription(m.subscription), m.channel) == nil {
 			return from, lacksChannel(r, m.subscription, m.channel), nil
@@ -92,6 +94,41 @@ func (s *simulator) apply(ctx context.Context, from progress, m move) (progress,
 		return from, nil, err
 	}
 	return progress{to, from.givenUp}, from.first(to.faults), nil
+}
+
+var errGivenUp = errors.New("it has no route")
+
+// retire returns the request with the subscriptions that were given up standing
+// still. Their bundles go on providing what they did, but require nothing.
+func (s *simulator) retire(p progress) resolver.Request {
+	request := p.request
+	if len(p.givenUp) == 0 {
+		return request
+	}
+	request.Subscriptions, request.Installed = slices.Clone(request.Subscriptions), slices.Clone(request.Installed)
+	for i, sub := range request.Subscriptions {
+		if p.serves(sub.Name) || sub.Err != nil {
+			continue
+		}
+		request.Subscriptions[i].Err = errGivenUp
+		b := p.bundleOf(sub.Name)
+		if b == nil || len(b.Requirements()) == 0 {
+			continue
+		}
+		if s.retired[b] == nil {
+			s.retired[b] = withoutRequirements(b)
+		}
+		j := slices.IndexFunc(request.Installed, func(in resolver.Installed) bool { return in.Bundle.Name() == b.Name() })
+		request.Installed[j].Bundle = s.retired[b]
+	}
+	return request
+}
+
+func withoutRequirements(b *catalog.Bundle) *catalog.Bundle {
+	properties := slices.DeleteFunc(b.Properties(), func(p catalog.Property) bool {
+		return slices.ContainsFunc(b.Requirements(), func(r *catalog.Requirement) bool { return r.Property().Type == p.Type })
+	})
+	return catalog.NewBundle(catalog.BundleSpec{Package: b.Package(), Name: b.Name(), Properties: properties}, catalog.Limits{})
 }
 
 // replay returns the progress before each move and after the last. If the moves are

@@ -33,8 +33,8 @@ type Namespace struct {
 // Route is what to do in one namespace.
 type Route struct {
 	Namespace string
-	// Stages has one item for each version. It leaves out what happens to a
-	// subscription after its stop.
+	// Stages has one item for each version. Past a subscription's stop, they are
+	// planned as if it stood still, and neither required anything nor held the cluster back.
 	Stages []Stage
 	// Stops name, by subscription, what cannot get through. If there are none,
 	// every subscription ends up to date on the last version.

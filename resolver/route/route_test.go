@@ -139,6 +139,13 @@ func TestAStuckOperatorDoesNotHideTheRouteOfWhatItNeeds(t *testing.T) {
 	check(t, plan(t, versions, following(versions, app, db1)), "4.20: db to v2", `4.20: "app" stops: PackageNotFound`)
 }
 
+func TestAStuckOperatorsRequirementsDoNotStopTheOthers(t *testing.T) {
+	app := channel{pkg: "app", name: "stable", version: "1.0.0", properties: slices.Concat(requires("db", "<2.0.0"), maxOpenShift("4.18"))}
+	db1, db2 := channel{pkg: "db", name: "v1", version: "1.0.0"}, channel{pkg: "db", name: "v2", version: "2.0.0", from: "1.0.0"}
+	versions := versionsOf([]channel{app, db1}, []channel{app, db2})
+	check(t, plan(t, versions, following(versions, app, db1)), "4.19: db to v2", `4.19: "app" stops: BlocksClusterUpgrade`)
+}
+
 func TestAFailedCatalogIsNeverPassedAsAHold(t *testing.T) {
 	hub := channel{pkg: "hub", name: "stable", version: "1.0.0"}
 	versions := versionsOf([]channel{hub}, nil, []channel{hub})

@@ -127,6 +127,9 @@ func (s *search) expand(ctx context.Context, n *node) {
 		offer(move{kind: giveUp}, lossCost(versionsLeft), remaining)
 	}
 	for _, sub := range p.request.Subscriptions {
+		if !p.serves(sub.Name) {
+			continue
+		}
 		others := remaining.minus(s.estimate(ctx, p, sub.Name, func(*spot) {}))
 		for _, c := range r.channelsOf(sub) {
 			if c.Name() != sub.Channel {
@@ -145,8 +148,6 @@ func (s *search) expand(ctx context.Context, n *node) {
 // this is no place to: one that is never up to date is given up as it stood at the start.
 func (s *search) lossAt(p progress, subscription string) int {
 	switch {
-	case !p.serves(subscription):
-		return 0
 	case p.upToDate(subscription):
 		return s.lastVersion() - p.version
 	case p.position == s.start.position || s.start.subscription(subscription).Name == "":

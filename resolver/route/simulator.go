@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -15,8 +16,9 @@ import (
 type simulator struct {
 	releases []release
 	fails    resolver.Rule
-	settled  map[stateID]*position // by the state that each began in
-	bundles  map[*catalog.Bundle]uint64
+	settled  map[stateID]*position      // by the state that each began in
+	bundles  map[*catalog.Bundle]uint64 // their numbers in a stateID
+	retired  map[*catalog.Bundle]*catalog.Bundle
 }
 
 // position is where a group's upgrades come to rest, and how it got there.
@@ -42,7 +44,7 @@ type ownedChange struct {
 type stateID string
 
 func newSimulator(releases []release, fails resolver.Rule) *simulator {
-	return &simulator{releases, fails, map[stateID]*position{}, map[*catalog.Bundle]uint64{}}
+	return &simulator{releases, fails, map[stateID]*position{}, map[*catalog.Bundle]uint64{}, map[*catalog.Bundle]*catalog.Bundle{}}
 }
 
 func (s *simulator) lastVersion() int { return len(s.releases) - 1 }
@@ -53,7 +55,7 @@ func (s *simulator) identify(version int, request resolver.Request) stateID {
 		for _, field := range [...]string{sub.Name, sub.Channel, sub.InstalledCSV} {
 			id = append(binary.AppendUvarint(id, uint64(len(field))+1), field...)
 		}
-		id = binary.AppendVarint(id, sub.Created.Unix())
+		id = strconv.AppendBool(binary.AppendVarint(id, sub.Created.Unix()), sub.Err != nil)
 	}
 	numbers := make([]uint64, 1, 16) // the first marks the end of the subscriptions
 	for _, in := range request.Installed {

@@ -51,7 +51,7 @@ func (s *simulator) ahead(ctx context.Context, p *position, subscription string)
 			return *held, p, nil
 		}
 		if p.version == s.lastVersion() {
-			message := "it would get through only by holding back an operator that it is entangled with"
+			message := "it could get through itself, but would hold back the operators that it requires"
 			return Obstacle{Subscription: subscription, Version: s.releases[p.version].name, Reason: resolver.ReasonConflict, Message: message}, p, nil
 		}
 		if blocker := concerning(subscription, s.blockers(p)); blocker != nil {

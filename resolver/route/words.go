@@ -33,10 +33,17 @@ func wordBlock(b *catalog.Bundle, next release) string {
 	return text.Plain(fmt.Sprintf("%s blocks the upgrade to %s: its olm.maxOpenShiftVersion is %s", text.Bundle(b), next.name, strings.Trim(most, `"`)))
 }
 
-// wordFor words an obstacle for a line that is about some subscription.
+// wordFor words an obstacle as the reason for some subscription's switch.
 func wordFor(subscription string, o *Obstacle) string {
-	if o.Subscription == subscription || o.Reason == ReasonBlocksClusterUpgrade || o.Reason == ReasonStepFails {
+	switch {
+	case o.Subscription == subscription:
 		return o.Message
+	case isHold(o):
+		return text.Plain(fmt.Sprintf("subscription %q would stay held on %s: %s", o.Subscription, o.Version, o.Message))
 	}
-	return text.Plain(fmt.Sprintf("subscription %q would be held on %s: %s", o.Subscription, o.Version, o.Message))
+	return text.Plain(fmt.Sprintf("subscription %q needs it, or %s", o.Subscription, o.Message))
+}
+
+func isHold(o *Obstacle) bool {
+	return o.Reason != ReasonBlocksClusterUpgrade && o.Reason != ReasonStepFails && o.Reason != ReasonEndlessUpgrades
 }
