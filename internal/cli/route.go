@@ -98,6 +98,17 @@ func (it *itinerary) reach() string {
 	return it.versions[reached]
 }
 
+// unchecked lists the namespaces whose new bundles could not be held against an OperatorGroup.
+func (it *itinerary) unchecked() (namespaces []string) {
+	for _, r := range it.routes {
+		installs := slices.ContainsFunc(r.Stages, func(s route.Stage) bool { return len(s.Arrival.Steps)+len(s.Switches) > 0 })
+		if installs && it.state.objects.InstallModeRule(r.Namespace) == nil {
+			namespaces = append(namespaces, r.Namespace)
+		}
+	}
+	return namespaces
+}
+
 // manual reports whether a namespace's InstallPlans wait for approval, as they all do if one subscription is Manual.
 func (it *itinerary) manual(namespace string) bool {
 	return slices.ContainsFunc(it.state.objects.Subscriptions(namespace), func(s *v1alpha1.Subscription) bool {

@@ -15,6 +15,7 @@ type itineraryReport struct {
 	Versions   []string      `json:"versions"`
 	Reach      string        `json:"reach,omitempty"`
 	Namespaces []routeReport `json:"namespaces"`
+	Unchecked  []string      `json:"installModesNotChecked,omitempty"`
 }
 
 type routeReport struct {
@@ -53,7 +54,7 @@ type obstacleReport struct {
 }
 
 func (it *itinerary) report() itineraryReport {
-	return itineraryReport{it.versions, it.reach(), each(it.routes, it.reportRoute)}
+	return itineraryReport{it.versions, it.reach(), each(it.routes, it.reportRoute), it.unchecked()}
 }
 
 func (it *itinerary) reportRoute(r *route.Route) routeReport {

@@ -155,6 +155,9 @@ func (b *runbook) summary() {
 	if b.wedged {
 		b.paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", cell{yellow, "note: "})
 	}
+	if unchecked := b.unchecked(); unchecked != nil {
+		b.paragraph("install modes were not checked in "+text.List(unchecked, "and", 3)+": add OperatorGroups to the input", cell{faint, "note: "})
+	}
 	var failed []catalog.ID
 	for _, r := range b.routes {
 		failed = append(failed, r.Provisional...)

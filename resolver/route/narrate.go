@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/resolver"
@@ -43,29 +44,26 @@ func (s *simulator) plan(ctx context.Context, group resolver.Request) (*Route, e
 				Effect: s.record(route, to), Latest: s.releases[latest].name, Why: why,
 			})
 		case giveUp:
-			stop, err := s.stop(ctx, from, m.subscription)
+			stop, err := s.stop(ctx, from.position, m.subscription)
 			if err != nil {
 				return nil, err
 			}
 			route.Stops = append(route.Stops, stop)
 		}
 	}
+	route.Provisional = slices.Collect(maps.Keys(s.doubts))
 	return route, nil
 }
 
 // record notes in the route the action that led to p, and returns its effect.
 func (s *simulator) record(route *Route, p progress) Effect {
 	route.Histories[0] = append(route.Histories[0], p.start)
-	for _, v := range p.result.Subscriptions {
-		route.Provisional = append(route.Provisional, v.Provisional...)
-	}
 	effect := Effect{Held: s.held(p)}
 	for _, step := range p.steps {
 		var changes []resolver.Change
 		for _, change := range step {
 			if p.serves(change.owner) {
 				changes = append(changes, change.Change)
-				route.Provisional = append(route.Provisional, change.Provisional...)
 			}
 		}
 		if changes != nil {

@@ -146,6 +146,17 @@ func TestAStuckOperatorsRequirementsDoNotStopTheOthers(t *testing.T) {
 	check(t, plan(t, versions, following(versions, app, db1)), "4.19: db to v2", `4.19: "app" stops: BlocksClusterUpgrade`)
 }
 
+func TestAnOperatorThatPinsAnotherIsNamed(t *testing.T) {
+	app := channel{pkg: "app", name: "stable", version: "1.0.0", properties: requires("db", "<2.0.0")}
+	db1, db2 := channel{pkg: "db", name: "stable", version: "1.0.0"}, channel{pkg: "db", name: "stable", version: "2.0.0", from: "1.0.0"}
+	versions := versionsOf([]channel{app, db1}, []channel{app, db2}, []channel{app, db2})
+	r := plan(t, versions, following(versions, app, db1))
+	check(t, r, `4.20: "app" stops: Conflict`)
+	if want := "app 1.0.0 requires db <2.0.0"; !strings.Contains(r.Stops[0].Message, want) {
+		t.Errorf("%q lacks %q", r.Stops[0].Message, want)
+	}
+}
+
 func TestAFailedCatalogIsNeverPassedAsAHold(t *testing.T) {
 	hub := channel{pkg: "hub", name: "stable", version: "1.0.0"}
 	versions := versionsOf([]channel{hub}, nil, []channel{hub})

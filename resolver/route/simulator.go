@@ -18,33 +18,18 @@ type simulator struct {
 	fails    resolver.Rule
 	settled  map[stateID]*position      // by the state that each began in
 	bundles  map[*catalog.Bundle]uint64 // their numbers in a stateID
+	doubts   map[catalog.ID]bool        // failed catalogs that could alter anything that was tried
 	retired  map[*catalog.Bundle]*catalog.Bundle
-}
-
-// position is where a group's upgrades come to rest, and how it got there.
-type position struct {
-	id      stateID
-	version int
-	request resolver.Request
-	result  *resolver.Result
-
-	start  resolver.Request
-	steps  [][]ownedChange
-	faults []Obstacle // what makes those steps unfit for a route
-}
-
-// ownedChange is a change, and the subscription for whose sake it is made: one
-// that existed before the action, or "" for an installed bundle that has none.
-type ownedChange struct {
-	resolver.Change
-	owner string
 }
 
 // stateID is equal for two states of a group only if they behave alike.
 type stateID string
 
 func newSimulator(releases []release, fails resolver.Rule) *simulator {
-	return &simulator{releases, fails, map[stateID]*position{}, map[*catalog.Bundle]uint64{}, map[*catalog.Bundle]*catalog.Bundle{}}
+	return &simulator{
+		releases: releases, fails: fails, settled: map[stateID]*position{}, doubts: map[catalog.ID]bool{},
+		bundles: map[*catalog.Bundle]uint64{}, retired: map[*catalog.Bundle]*catalog.Bundle{},
+	}
 }
 
 func (s *simulator) lastVersion() int { return len(s.releases) - 1 }
@@ -87,6 +72,7 @@ func (s *simulator) settle(ctx context.Context, version int, request resolver.Re
 			return nil, err
 		}
 		p.result = result
+		s.noteDoubts(result)
 		if len(result.Changes) == 0 || seen[p.id] {
 			break
 		}
@@ -101,6 +87,20 @@ func (s *simulator) settle(ctx context.Context, version int, request resolver.Re
 	p.faults = s.faultsOf(p, attribute(p.result, owners))
 	s.settled[id] = p
 	return p, nil
+}
+
+func (s *simulator) noteDoubts(result *resolver.Result) {
+	note := func(ids []catalog.ID) {
+		for _, id := range ids {
+			s.doubts[id] = true
+		}
+	}
+	for _, v := range result.Subscriptions {
+		note(v.Provisional)
+	}
+	for _, change := range result.Changes {
+		note(change.Provisional)
+	}
 }
 
 // attribute finds the owner of each change, and records those of new subscriptions.
@@ -171,24 +171,4 @@ func (s *simulator) blockers(p *position) (blockers []Obstacle) {
 		blockers = append(blockers, blocker)
 	}
 	return blockers
-}
-
-func (p *position) subscription(name string) resolver.Subscription {
-	i := slices.IndexFunc(p.request.Subscriptions, func(s resolver.Subscription) bool { return s.Name == name })
-	if i < 0 {
-		return resolver.Subscription{}
-	}
-	return p.request.Subscriptions[i]
-}
-
-// bundleOf returns the bundle that a subscription rests on, or nil.
-func (p *position) bundleOf(subscription string) *catalog.Bundle {
-	v, _ := p.result.Verdict(subscription)
-	return v.Installed
-}
-
-// upToDate is true of a name that no subscription has.
-func (p *position) upToDate(subscription string) bool {
-	v, found := p.result.Verdict(subscription)
-	return !found || v.Outcome == resolver.OutcomeUpToDate
 }

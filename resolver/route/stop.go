@@ -12,60 +12,76 @@ import (
 
 // stop says why a subscription is given up at p: what happens if nothing is done,
 // and what if it takes the best other channel that has a way for it.
-func (s *simulator) stop(ctx context.Context, p progress, subscription string) (Obstacle, error) {
-	stop, at, err := s.ahead(ctx, p.position, subscription)
-	if err != nil || subscription == "" || stop.Reason.Transient() {
-		return stop, err
+func (s *simulator) stop(ctx context.Context, p *position, subscription string) (Obstacle, error) {
+	stop, at, err := s.ahead(ctx, p, subscription, min(p.version+1, s.lastVersion()))
+	switch {
+	case err != nil:
+		return Obstacle{}, err
+	case stop == nil:
+		return s.inTheWay(at, subscription), nil
+	case subscription == "" || stop.Reason.Transient():
+		return *stop, nil
 	}
 	// A hold can be met by a switch where it arises; a block or a failure only beforehand.
-	for _, from := range []*position{at, p.position} {
+	for _, from := range []*position{at, p} {
 		channel := s.alternative(from, subscription)
 		if channel == nil {
 			continue
 		}
-		switched, _, err := s.apply(ctx, progress{position: from}, move{switchChannel, subscription, channel.Name()})
+		other, err := s.afterSwitch(ctx, from, subscription, channel)
 		if err != nil {
-			return stop, err
+			return Obstacle{}, err
 		}
-		other := concerning(subscription, switched.faults)
-		if other == nil {
-			further, _, err := s.ahead(ctx, switched.position, subscription)
-			if err != nil {
-				return stop, err
-			}
-			other = &further
-		}
-		if other.Message != stop.Message {
-			stop.Message += text.Plain(fmt.Sprintf("; after a switch to %s on %s, %s", channel.Name(), s.releases[from.version].name, other.Message))
-			return stop, nil
+		if other != nil && other.Message != stop.Message {
+			worded := *stop
+			worded.Message += text.Plain(fmt.Sprintf("; after a switch to %s on %s, %s", channel.Name(), s.releases[from.version].name, other.Message))
+			return worded, nil
 		}
 	}
-	return s.withNoWay(stop, at), nil
+	return s.withNoWay(*stop, at), nil
 }
 
-// ahead returns the first obstacle that a subscription meets as the cluster
-// moves on from p, and the last position that it can rest in.
-func (s *simulator) ahead(ctx context.Context, p *position, subscription string) (Obstacle, *position, error) {
+// ahead returns the first obstacle, if any, that a subscription meets as the cluster
+// moves on from p as far as a version, and the last position that it can rest in.
+func (s *simulator) ahead(ctx context.Context, p *position, subscription string, version int) (*Obstacle, *position, error) {
 	for {
-		if held := concerning(subscription, s.held(progress{position: p})); held != nil {
-			return *held, p, nil
-		}
-		if p.version == s.lastVersion() {
-			message := "it could get through itself, but would hold back the operators that it requires"
-			return Obstacle{Subscription: subscription, Version: s.releases[p.version].name, Reason: resolver.ReasonConflict, Message: message}, p, nil
+		if held := concerning(subscription, s.held(progress{position: p})); held != nil || p.version == version {
+			return held, p, nil
 		}
 		if blocker := concerning(subscription, s.blockers(p)); blocker != nil {
-			return *blocker, p, nil
+			return blocker, p, nil
 		}
 		next, err := s.settle(ctx, p.version+1, p.request)
 		if err != nil {
-			return Obstacle{}, nil, err
+			return nil, nil, err
 		}
 		if fault := concerning(subscription, next.faults); fault != nil {
-			return *fault, p, nil
+			return fault, p, nil
 		}
 		p = next
 	}
+}
+
+func (s *simulator) afterSwitch(ctx context.Context, p *position, subscription string, channel *catalog.Channel) (*Obstacle, error) {
+	switched, _, err := s.apply(ctx, progress{position: p}, move{switchChannel, subscription, channel.Name()})
+	if fault := concerning(subscription, switched.faults); fault != nil || err != nil {
+		return fault, err
+	}
+	obstacle, _, err := s.ahead(ctx, switched.position, subscription, s.lastVersion())
+	return obstacle, err
+}
+
+// inTheWay is the stop of a subscription that is given up for the others' sake.
+func (s *simulator) inTheWay(arrived *position, subscription string) Obstacle {
+	message := "it would keep others from being up to date"
+	if b := arrived.bundleOf(subscription); b != nil && len(b.Requirements()) > 0 {
+		requirements := make([]string, len(b.Requirements()))
+		for i, r := range b.Requirements() {
+			requirements[i] = r.String()
+		}
+		message += fmt.Sprintf(", since %s requires %s", text.Bundle(b), text.List(requirements, "and", 3))
+	}
+	return Obstacle{Subscription: subscription, Version: s.releases[arrived.version].name, Reason: resolver.ReasonConflict, Message: text.Plain(message)}
 }
 
 // alternative returns, of the other channels that lead somewhere new, the one with the highest head.

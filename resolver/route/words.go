@@ -41,7 +41,7 @@ func wordFor(subscription string, o *Obstacle) string {
 	case isHold(o):
 		return text.Plain(fmt.Sprintf("subscription %q would stay held on %s: %s", o.Subscription, o.Version, o.Message))
 	}
-	return text.Plain(fmt.Sprintf("subscription %q needs it, or %s", o.Subscription, o.Message))
+	return text.Plain(fmt.Sprintf("subscription %q cannot move on without it, and %s", o.Subscription, o.Message))
 }
 
 func isHold(o *Obstacle) bool {
