@@ -147,11 +147,13 @@ func (a *cargo) present(ctx context.Context, c Console) (histories [][]resolver.
 	if a.editions, err = a.state.loadEditions(ctx, c, nil); err != nil {
 		return nil, err
 	}
+	// Stock OLM passes over no bundle for the cluster's version, so one that was only learned makes no rule.
+	asked, err := a.state.flags.policy(a.state.flags.kubeVersion, a.state.flags.openShiftVersion)
 	return each(a.state.namespaces(), func(namespace string) []resolver.Request {
 		request := a.state.request(namespace, viewsOf(a.state.catalogs))
-		request.Rules = nil // stock OLM passes over no bundle for the cluster's version
+		request.Rules = asked.Rules
 		return []resolver.Request{request}
-	}), nil
+	}), err
 }
 
 func (a *cargo) routes(ctx context.Context, c Console, versions []string) (histories [][]resolver.Request, err error) {

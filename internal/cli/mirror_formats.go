@@ -57,8 +57,8 @@ func wordNeeds(needs []mirror.Need) string {
 func (a *cargo) summary() string {
 	words := count(len(a.bundleNames()), "bundle") + " and " + count(len(a.validImages()), "image")
 	switch {
-	case a.compared && len(a.bundles) == 0:
-		words = "the mirror has every bundle listed"
+	case a.compared && len(a.bundles) == 0 && len(a.gaps) == 0:
+		words = "the mirror lacks nothing"
 	case a.compared:
 		words = "the mirror lacks " + words
 	}

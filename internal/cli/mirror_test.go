@@ -21,7 +21,7 @@ func TestMirrorOfARouteFromImages(t *testing.T) {
 	}
 	pruned := filepath.Join(folder, "olm", "main", "{version}")
 	wantOutcome(t, run("mirror", "--connect", "--write-catalog", folder), 0, "wrote "+filepath.Join(folder, "olm", "main", "4.20"))
-	wantOutcome(t, run("mirror", "--connect", "--have", pruned), 0, "the mirror has every bundle")
+	wantOutcome(t, run("mirror", "--connect", "--have", pruned), 0, "the mirror lacks nothing")
 	if diff := cmp.Diff(run("route", "--connect"), run("route", "--catalog", pruned)); diff != "" {
 		t.Errorf("the route (-full +pruned):\n%s", diff)
 	}
@@ -61,6 +61,8 @@ func TestMirrorFromARegistryServer(t *testing.T) {
 	if got := install(bare); got.Status != exitFailed || got.Stdout != "" || !strings.Contains(got.Stderr, "does not give the related images of hub.v1.7.1") {
 		t.Errorf("with no CSV to ask for: %+v", got)
 	}
+	demanding := strings.ReplaceAll(described, "displayName: An operator", "minKubeVersion: 1.33.0")
+	wantOutcome(t, install(demanding, "--kube-version", "1.32.0"), exitFound, "incomplete: operators/hub", "needs Kubernetes 1.33.0")
 	folder := filepath.Join(t.TempDir(), "pruned")
 	wantOutcome(t, install(described, "--write-catalog", folder), exitFailed, "does not keep the original objects")
 	if _, err := os.Stat(folder); err == nil {

@@ -1,8 +1,8 @@
 // Package mirror works out what a disconnected cluster needs: the bundles and
 // images of every upgrade and dependency, and a catalog that holds just those.
 //
-// [Plan] is pure. [Images] may ask a catalog's source for what its listing left
-// out, and [Set.Write] writes files.
+// Only [Set.Write] touches files. [Plan] and [Images] may ask a catalog's source for
+// what its listing left out.
 package mirror
 
 import (

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -14,12 +15,13 @@ import (
 //
 // A history is the states that some subscriptions pass through, in order. For a
 // cluster that stays as it is, give each namespace's request alone; for a route,
-// its Histories. The errors are those of [resolver.Resolve].
+// its Histories. The errors are those of [resolver.Resolve] and, for a request with
+// rules, those of [catalog.Snapshot.Describe].
 func Plan(ctx context.Context, histories ...[]resolver.Request) (*Set, error) {
 	s := new(Set)
 	for _, history := range histories {
 		for i, request := range history {
-			path, err := resolver.UpgradePath(ctx, request)
+			path, err := follow(ctx, request)
 			if err != nil {
 				return nil, fmt.Errorf("namespace %q: %w", request.Namespace, err)
 			}
@@ -36,6 +38,23 @@ func Plan(ctx context.Context, histories ...[]resolver.Request) (*Set, error) {
 		c.list()
 	}
 	return s, nil
+}
+
+// follow is UpgradePath, repeated for as long as sources have more to tell the rules about its bundles.
+func follow(ctx context.Context, request resolver.Request) (*resolver.Path, error) {
+	for {
+		path, err := resolver.UpgradePath(ctx, request)
+		if err != nil || len(request.Rules) == 0 {
+			return path, err
+		}
+		learned, failures := steps.Describe(ctx, request.Catalogs, path.Steps)
+		if len(failures) > 0 {
+			return nil, failures[0]
+		}
+		if !learned {
+			return path, nil
+		}
+	}
 }
 
 // trip is a request, and the upgrades that follow from it on the full catalogs.

@@ -4,17 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // Plan returns each namespace's route through the versions, of which the first is
 // the present one. A route has the fewest switches. Among equals it prefers channels
 // that are not deprecated, then default channels, then smaller steps.
-// Plan calls [catalog.Snapshot.Describe] for the bundles of its steps.
+//
+// Plan works on several namespaces at once, so their rules must be safe for concurrent
+// use. It calls [catalog.Snapshot.Describe] for the bundles of its steps.
 //
 // Plan returns an error only if ctx ends, or one that wraps
 // [resolver.ErrInvalidRequest] for malformed input.
@@ -23,22 +29,34 @@ func Plan(ctx context.Context, versions []Version, namespaces []Namespace) ([]*R
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", resolver.ErrInvalidRequest, err)
 	}
-	index := newLinkIndex()
-	routes := make([]*Route, len(namespaces))
-	for i, namespace := range namespaces {
-		routes[i], err = planNamespace(ctx, namespace, seenBy(namespace.Request, releases), index)
-		if err != nil {
-			return nil, fmt.Errorf("namespace %q: %w", namespace.Request.Namespace, err)
+	for _, namespace := range namespaces {
+		if err := validate(namespace.Request); err != nil {
+			return nil, fmt.Errorf("namespace %q: %w: %w", namespace.Request.Namespace, resolver.ErrInvalidRequest, err)
 		}
+	}
+	index := newLinkIndex()
+	routes, errs := make([]*Route, len(namespaces)), make([]error, len(namespaces))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, namespace := range namespaces {
+		seen := seenBy(namespace.Request, releases)
+		groups := index.split(ctx, namespace.Request, seen)
+		workers.Go(func() error {
+			route, err := planNamespace(ctx, namespace, groups, seen)
+			if err != nil {
+				errs[i] = fmt.Errorf("namespace %q: %w", namespace.Request.Namespace, err)
+			}
+			routes[i] = route
+			return err
+		})
+	}
+	if workers.Wait() != nil {
+		return nil, cmp.Or(errs...)
 	}
 	return routes, nil
 }
 
-func planNamespace(ctx context.Context, namespace Namespace, releases []release, index *linkIndex) (*Route, error) {
-	if err := validate(namespace.Request); err != nil {
-		return nil, fmt.Errorf("%w: %w", resolver.ErrInvalidRequest, err)
-	}
-	groups := index.split(ctx, namespace.Request, releases)
+func planNamespace(ctx context.Context, namespace Namespace, groups []resolver.Request, releases []release) (*Route, error) {
 	for {
 		route := &Route{Namespace: namespace.Request.Namespace, Stages: make([]Stage, len(releases))}
 		for i, r := range releases {
@@ -62,26 +80,15 @@ func planNamespace(ctx context.Context, namespace Namespace, releases []release,
 // reports whether it learned anything, for that could make a step fail.
 func (r *Route) describe(ctx context.Context, releases []release) (learned bool) {
 	for i, stage := range r.Stages {
-		steps := slices.Clip(stage.Arrival.Steps)
+		all := slices.Clip(stage.Arrival.Steps)
 		for _, s := range stage.Switches {
-			steps = append(steps, s.Effect.Steps...)
+			all = append(all, s.Effect.Steps...)
 		}
-		var bundles []*catalog.Bundle
-		for _, step := range steps {
-			for _, change := range step {
-				bundles = append(bundles, change.Bundle)
-			}
+		more, failures := steps.Describe(ctx, releases[i].catalogs, all)
+		for _, failure := range failures {
+			r.Provisional = append(r.Provisional, failure.Catalog)
 		}
-		for _, view := range releases[i].catalogs {
-			if !view.Usable() {
-				continue
-			}
-			more, err := view.Snapshot.Describe(ctx, bundles...)
-			if err != nil {
-				r.Provisional = append(r.Provisional, view.ID)
-			}
-			learned = learned || more
-		}
+		learned = learned || more
 	}
 	return learned
 }
