@@ -22,6 +22,8 @@ func TestInsideOLMSettles(t *testing.T) {
 	n.subscribe("absent", main)
 	n.subscribe("panel", dead)
 	n.awaitOnly("ledger.v1.0.0", "store.v1.0.0")
+	n.awaitAtRest("ledger", "ledger.v1.0.0")
+	n.awaitAtRest("store-stable-main-"+n.name, "store.v1.0.0")
 	n.subscribe("gauge", main, manually)
 	n.awaitCondition("gauge", v1alpha1.SubscriptionInstallPlanPending, "RequiresApproval", "")
 	n.awaitCondition("absent", kube.ConditionBlocked, "PackageNotFound", "")
@@ -29,17 +31,15 @@ func TestInsideOLMSettles(t *testing.T) {
 	settled := n.awaitSettled()
 
 	// Resolve again and again, as resyncs would, while the dead catalog goes on failing.
-	dialled := deadEndpoint.dialled.Load()
-	for round := 0; round < 5 || deadEndpoint.dialled.Load() < dialled+5; round++ {
-		resolved := fork.resolutions.of(n.name)
+	const rounds = 10
+	dialled, resolved := deadEndpoint.dialled.Load(), fork.resolutions.of(n.name)
+	eventually(t, func() error {
 		fork.nsResolveQueue.Add(types.NamespacedName{Name: n.name})
-		eventually(t, func() error {
-			if fork.resolutions.of(n.name) == resolved {
-				return fmt.Errorf("%s was not resolved", n.name)
-			}
-			return nil
-		})
-	}
+		if dials, resolutions := deadEndpoint.dialled.Load()-dialled, fork.resolutions.of(n.name)-resolved; dials < rounds || resolutions < rounds {
+			return fmt.Errorf("there were %d failed connections and %d resolutions, want %d of each", dials, resolutions, rounds)
+		}
+		return nil
+	})
 	if diff := cmp.Diff(settled, n.awaitSettled()); diff != "" {
 		t.Errorf("a settled namespace was written to (-before +after):\n%s", diff)
 	}

@@ -1,0 +1,27 @@
+package kube_test
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+// Whatever a catalog holds as a manifest, the plan either fails with a message or has steps that can be decoded.
+func FuzzInlineManifest(f *testing.F) {
+	f.Add(inlineCSV)
+	f.Add(`{"kind": "ClusterServiceVersion", "metadata": {"name": "cart.v1"}, "spec": {"version": "1.0.0", "release": "1",
+		"install": {"spec": {"permissions": [{"serviceAccountName": "cart", "rules": [{}]}], "clusterPermissions": [null]}}}}`)
+	f.Fuzz(func(t *testing.T, manifest string) {
+		s := newSite(t, oneBundle("", manifest))
+		s.subscribe("cart")
+		for _, plan := range s.output().InstallPlans {
+			if (plan.Status.Message == "") == (plan.Status.Plan == nil) {
+				t.Errorf("want a message or steps, got %s", s.encode(plan.Status))
+			}
+			for _, step := range plan.Status.Plan {
+				if !json.Valid([]byte(step.Resource.Manifest)) {
+					t.Errorf("%s has the manifest %q", step, step.Resource.Manifest)
+				}
+			}
+		}
+	})
+}
