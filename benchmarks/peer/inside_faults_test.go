@@ -28,8 +28,8 @@ func TestInsideOLMDeadCatalog(t *testing.T) {
 			dead, _ := n.createCatalog(t, place[way.dead], n.name+"-dead", nil)
 			healthy, _ := n.createCatalog(t, place[way.healthy], n.name+"-healthy", catalogOf(t,
 				newRunnable("ledger", "1.0.0").requiring(n.group(), "Table"), newRunnable("store", "1.0.0").owning(n.group(), "Table")))
-			n.awaitConnection(dead, "TRANSIENT_FAILURE")
-			n.awaitConnection(healthy, "READY")
+			n.awaitConnection(t, dead, "TRANSIENT_FAILURE")
+			n.awaitConnection(t, healthy, "READY")
 			n.subscribe("ledger", healthy)
 			return n
 		}
@@ -60,7 +60,7 @@ func TestInsideOLMLeftoverCSV(t *testing.T) {
 		n.must(n.Delete(t.Context(), subscription))
 		n.must(n.Delete(t.Context(), source))
 		source, _ = n.createCatalog(t, n.name, "main", catalogOf(t, first, second))
-		n.awaitConnection(source, "READY")
+		n.awaitConnection(t, source, "READY")
 		n.subscribe("ledger", source)
 		return n
 	}
@@ -83,13 +83,13 @@ func TestInsideOLMBadSubscription(t *testing.T) {
 		n := newTenant(t, shared, unusedName())
 		source, _ := n.createCatalog(t, n.name, "main", catalogOf(t,
 			newRunnable("ledger", "1.0.0"), newRunnable("gauge", "1.0.0"), newRunnable("panel", "1.0.0").requiring(n.group(), "Absent")))
-		n.subscribe("guage", source)
+		n.subscribe("gauges", source)
 		n.subscribe("ledger", source)
 		return n
 	}
 	t.Run("stock", func(t *testing.T) {
 		n := arrange(t, stockOLM)
-		n.awaitCondition("ledger", v1alpha1.SubscriptionResolutionFailed, stockUnsatisfiable, "guage")
+		n.awaitCondition("ledger", v1alpha1.SubscriptionResolutionFailed, stockUnsatisfiable, "gauges")
 		n.expectCSVs("")
 	})
 	t.Run("fork", func(t *testing.T) {
@@ -98,15 +98,15 @@ func TestInsideOLMBadSubscription(t *testing.T) {
 		n.subscribe("panel", source)
 		n.awaitOnly("ledger.v1.0.0")
 		n.awaitAtRest("ledger", "ledger.v1.0.0")
-		n.awaitCondition("guage", kube.ConditionBlocked, "PackageNotFound", "gauge")
+		n.awaitCondition("gauges", kube.ConditionBlocked, "PackageNotFound", `"gauges"`)
 		n.awaitCondition("panel", kube.ConditionBlocked, "MissingDependency", "Absent")
-		if status := n.status("guage"); status.InstallPlanRef != nil || status.State != v1alpha1.SubscriptionStateNone {
+		if status := n.status("gauges"); status.InstallPlanRef != nil || status.State != v1alpha1.SubscriptionStateNone {
 			t.Errorf("the blocked subscription is %q, with the plan %v", status.State, status.InstallPlanRef)
 		}
 
-		n.patch(subscriptionTo(n.name, "guage", source), `{"spec": {"name": "gauge"}}`)
+		n.patch(subscriptionTo(n.name, "gauges", source), `{"spec": {"name": "gauge"}}`)
 		n.awaitOnly("gauge.v1.0.0", "ledger.v1.0.0")
-		n.awaitAtRest("guage", "gauge.v1.0.0")
+		n.awaitAtRest("gauges", "gauge.v1.0.0")
 	})
 }
 
@@ -145,7 +145,7 @@ func TestInsideOLMHungCatalog(t *testing.T) {
 			return context.Cause(stream.Context())
 		}))
 	healthy, _ := n.createCatalog(t, n.name, "healthy", catalogOf(t, newRunnable("ledger", "1.0.0")))
-	n.awaitConnection(hung, "READY")
+	n.awaitConnection(t, hung, "READY")
 	n.subscribe("panel", hung)
 	n.subscribe("chart", hung)
 	n.awaitSettled()

@@ -151,16 +151,3 @@ func (n tenant) patch(object client.Object, merge string) {
 	n.t.Helper()
 	n.must(n.Patch(n.t.Context(), object, client.RawPatch(types.MergePatchType, []byte(merge))))
 }
-
-// awaitConnection waits for OLM to report the state of its own connection to a catalog.
-func (n tenant) awaitConnection(source *v1alpha1.CatalogSource, state string) {
-	n.t.Helper()
-	eventually(n.t, func() error {
-		var now v1alpha1.CatalogSource
-		n.must(n.Get(n.t.Context(), client.ObjectKeyFromObject(source), &now))
-		if got := now.Status.GRPCConnectionState; got == nil || got.LastObservedState != state {
-			return fmt.Errorf("the connection to %s is %+v, want %s", source.Name, got, state)
-		}
-		return nil
-	})
-}

@@ -191,14 +191,14 @@ func (e *endpoint) accept() {
 }
 
 func (e *endpoint) relay(front net.Conn) {
-	defer front.Close()
+	defer func() { _ = front.Close() }()
 	back, err := e.dial()
 	if err != nil {
 		return
 	}
 	go func() {
-		defer back.Close()
 		_, _ = io.Copy(back, front)
+		_ = back.Close()
 	}()
 	_, _ = io.Copy(front, back)
 }
