@@ -29,24 +29,27 @@ func longList(head, item, tail string) string {
 
 // readItems gives each item, and then each member after the list, with its line. It takes at most so many parts.
 func readItems(r io.Reader, objectBytes int64, parts int) (found []string, taken int, err error) {
-	visit := func(doc document.Document) error {
+	record := func(doc document.Document) {
 		for _, item := range doc.Child("items").Children() {
 			found = append(found, fmt.Sprintf("%s at %d", item.Child("n").JSON, item.Line("/n")))
 		}
 		if kind := doc.Child("kind"); kind.JSON != nil {
 			found = append(found, fmt.Sprintf("%s at %d after %s", kind.JSON, kind.Line(""), doc.Child("v").JSON))
 		}
-		return nil
 	}
 	offer := func(part document.Document) bool {
 		if taken == parts {
 			return false
 		}
 		taken++
-		return visit(part) == nil
+		record(part)
+		return true
 	}
 	budget := document.NewBudget(document.Limits{CatalogBytes: 1 << 30, ObjectBytes: objectBytes, AliasBytes: 1 << 20, Depth: 8})
-	err = document.WalkLists(context.Background(), r, budget, offer, visit)
+	err = document.WalkLists(context.Background(), r, budget, offer, func(doc document.Document) error {
+		record(doc)
+		return nil
+	})
 	return found, taken, err
 }
 

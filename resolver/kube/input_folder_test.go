@@ -67,9 +67,9 @@ func TestFolders(t *testing.T) {
 			`note NotRead repo/overlay/partial.yaml: line 1: Subscription "billing" is not checked: it names no package or catalog, so it can only patch another`,
 			"note PassedOver repo: passed over 2 of 6 files, which are about other things",
 		}},
-		"slips are not passed over": {map[string]string{"a.yaml": billing("kind", "Kind"), "b.yaml": billing("Subscription", "Subscripton")}, []string{
+		"slips are not passed over": {map[string]string{"a.yaml": billing("kind", "Kind"), "b.yaml": billing("Subscription", "Subscriptions")}, []string{
 			`error repo/a.yaml: line 1: object shop/billing: Kind is not a known field: did you mean "kind"?`,
-			`error repo/b.yaml: line 1: Subscripton shop/billing: unknown kind "Subscripton": did you mean "Subscription"?`,
+			`error repo/b.yaml: line 1: Subscriptions shop/billing: unknown kind "Subscriptions": did you mean "Subscription"?`,
 		}},
 		"must-gather": {map[string]string{
 			"image/timestamp": "now",

@@ -18,25 +18,33 @@ func isKustomization(name string) bool {
 }
 
 // readKustomization returns the files that it names as patches, and notes it if it changes Subscriptions.
-func (o *Objects) readKustomization(ctx context.Context, f Folder, name string) (patches []string) {
-	visit := func(doc document.Document) error {
-		var changes document.Document
-		for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements"} {
-			for _, patch := range doc.Child(list).Children() {
-				if file := cmp.Or(patch.Scalar(), patch.Child("path").Scalar()); file != "" {
-					patches = append(patches, path.Join(path.Dir(name), string(file)))
-				}
-				if changes.JSON == nil && bytes.Contains(patch.JSON, []byte(v1alpha1.SubscriptionKind)) {
-					changes = patch
-				}
-			}
-		}
-		if changes.JSON != nil {
-			o.input.report(CodeNotRead, place{f.show(name), changes.Line("")}, "a kustomize patch to a Subscription is not applied", nextKustomize)
-		}
-		return nil
-	}
+func (o *Objects) readKustomization(ctx context.Context, f Folder, name string) (files []string) {
 	// One that cannot be read names no patches, and so hides no file.
-	_ = f.withFile(name, func(r io.Reader) error { return document.Walk(ctx, r, document.NewBudget(o.streamLimits()), visit) })
+	_ = f.withFile(name, func(r io.Reader) error {
+		return document.Walk(ctx, r, document.NewBudget(o.streamLimits()), func(doc document.Document) error {
+			patches := patchesOf(doc)
+			for _, patch := range patches {
+				file := cmp.Or(patch.Scalar(), patch.Child("path").Scalar())
+				files = append(files, path.Join(path.Dir(name), string(file)))
+			}
+			if i := slices.IndexFunc(patches, namesSubscription); i >= 0 {
+				o.input.report(CodeNotRead, place{f.show(name), patches[i].Line("")}, "a kustomize patch to a Subscription is not applied", nextKustomize)
+			}
+			return nil
+		})
+	})
+	return files
+}
+
+func patchesOf(kustomization document.Document) (patches []document.Document) {
+	for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements"} {
+		for _, patch := range kustomization.Child(list).Children() {
+			patches = append(patches, patch)
+		}
+	}
 	return patches
+}
+
+func namesSubscription(patch document.Document) bool {
+	return bytes.Contains(patch.JSON, []byte(v1alpha1.SubscriptionKind))
 }
