@@ -216,6 +216,21 @@ func TestHardPackageIsAFinding(t *testing.T) {
 	}
 }
 
+func TestCostlyRulesDoNotHoldUpAnEdit(t *testing.T) {
+	c := app().chain("costly", "stable", 1, 1).chain("filler", "stable", 1, 2000)
+	c.entry("app", 5).Skips = []string{"app.v4"}
+	list := "[" + strings.Repeat("1,", 19) + "1]"
+	for i := range 30 {
+		rule := fmt.Sprintf(`{"cel": {"rule": "%[1]s.all(a, %[1]s.all(b, a+b+%[2]d > 0))"}}`, list, i)
+		c.change("costly", 1, 1, having(catalog.Property{Type: "olm.constraint", Value: []byte(rule)}))
+	}
+	report := run(t, audit.Request{Catalog: c.build(), Budget: 20 * time.Millisecond})
+	expect(t, report, "error Invalid app/stable 1,2,3", "error Stranded app/stable 1,2,3", "error Uninstallable costly/stable 1")
+	if t.Failed() || report.Findings[1].Edit == nil || report.Findings[2].Reason != resolver.ReasonUndecided {
+		t.Errorf("got %+v", report.Findings)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	snapshot := app().build()
 	for name, request := range map[string]audit.Request{

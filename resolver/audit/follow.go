@@ -70,6 +70,13 @@ func (f *follower) subscribe(channel string) resolver.Request {
 	return request
 }
 
+// alone returns the namespace that has just the user's bundle.
+func (f *follower) alone(u user) resolver.Request {
+	request := f.subscribe(u.channel)
+	request.Subscriptions[0].CurrentCSV, request.Installed = u.bundle.Name(), []resolver.Installed{{Bundle: u.bundle}}
+	return request
+}
+
 // move is what one resolution does to a namespace.
 type move struct {
 	refusal *refusal          // nil unless the user is Held or Blocked
@@ -98,6 +105,11 @@ func (f *follower) install(ctx context.Context, u user) (move, error) {
 	m, known := f.installs[u]
 	if known {
 		return m, nil
+	}
+	if len(u.bundle.Requirements()) == 0 && u.bundle.Err() == nil && !u.bundle.Withdrawn() && !f.empty.SATOnly {
+		// Most bundles are like this, and leave nothing to decide.
+		f.installs[u] = move{bundle: u.bundle, after: new(f.alone(u))}
+		return f.installs[u], ctx.Err()
 	}
 	request := f.subscribe(u.channel)
 	request.Subscriptions[0].StartingCSV = u.bundle.Name()
@@ -136,8 +148,7 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 		from, to *catalog.Bundle // the same if only dependencies change
 	}
 	var steps []step
-	request := f.subscribe(u.channel)
-	request.Subscriptions[0].CurrentCSV, request.Installed = u.bundle.Name(), []resolver.Installed{{Bundle: u.bundle}}
+	request := f.alone(u)
 	at, installed := f.stateOf(request), u.bundle
 	for at.ahead == nil {
 		m, err := f.upgrade(ctx, request, installed)

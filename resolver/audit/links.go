@@ -11,6 +11,11 @@ import (
 type links struct{ providers, dependents map[string][]string }
 
 func (w world) findLinks(ctx context.Context) links {
+	if w.budget > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, w.budget)
+		defer cancel()
+	}
 	l := links{providers: map[string][]string{}, dependents: map[string][]string{}}
 	snapshots := append([]*catalog.Snapshot{w.audited, w.older}, w.background...)
 	for _, s := range snapshots {
@@ -40,9 +45,15 @@ func providersFor(ctx context.Context, p *catalog.Package, snapshots []*catalog.
 	return names
 }
 
+// addProviders adds every package of a catalog that cannot be searched, as when CEL rules use up the budget.
 func addProviders(ctx context.Context, names map[string]bool, requirement *catalog.Requirement, snapshots []*catalog.Snapshot) {
 	for _, s := range snapshots {
-		providers, _ := s.AppendProviders(ctx, nil, requirement) // a search that fails gives the resolver none either
+		providers, err := s.AppendProviders(ctx, nil, requirement)
+		if err != nil {
+			for _, p := range s.Packages() {
+				names[p.Name()] = true
+			}
+		}
 		for _, provider := range providers {
 			names[provider.Package()] = true
 		}
