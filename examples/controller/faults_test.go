@@ -83,39 +83,22 @@ func TestErrorThatDiffersOnlyInARequestID(t *testing.T) {
 
 func TestStaleContent(t *testing.T) {
 	c := newSite(t)
-	s := c.Serve(clustertest.Package("cart", 1))
+	s := c.Serve(clustertest.Package("cart", 1), clustertest.Package("gauge", 1))
 	c.AddCatalog(c.Global, "shop", s)
 	c.Subscribe("cart", c.Global, "shop")
 	c.start("--max-stale=1h", "--poll-interval=200ms")
 	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
 	s.Stop()
 	c.Await(c.catalog(c.Global, "shop"), "TRANSIENT_FAILURE (Unreachable)")
-	c.Local = c.Namespace()
-	c.Subscribe("cart", c.Global, "shop")
-	c.Await(c.plans, "<[cart.v1] Automatic Installing>")
-	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy]")
-}
-
-// pigeonholes declares the package "hard", which needs 14 packages that must share 13 APIs.
-func pigeonholes() string {
-	var catalog strings.Builder
-	var rivals []string
-	for p := range 14 {
-		rivals = append(rivals, fmt.Sprint("rival", p))
-		declaration := clustertest.Package(rivals[p], 13)
-		for v := 1; v <= 13; v++ {
-			version := fmt.Sprintf("version: %d.0.0}}", v)
-			declaration = strings.Replace(declaration, version, fmt.Sprintf("%s, {type: olm.gvk, value: {group: example.com, version: v1, kind: Slot%d}}", version, v), 1)
-		}
-		catalog.WriteString(declaration)
-	}
-	return catalog.String() + clustertest.Package("hard", 1, rivals...)
+	c.Subscribe("gauge", c.Global, "shop")
+	c.Await(c.plans, "<[cart.v1] Automatic Installing; [gauge.v1] Automatic Installing>")
+	c.Await(c.subscription("gauge"), "UpgradePending current=gauge.v1 installed= true=[CatalogSourcesUnhealthy]")
 }
 
 func TestHardNamespacesHoldNoWorker(t *testing.T) {
 	c := newSite(t)
-	c.AddCatalog(c.Global, "shop", c.Serve(pigeonholes(), clustertest.Package("cart", 1)))
-	c.start("--workers=2", "--budget=500ms")
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Pigeonholes(), clustertest.Package("cart", 1)))
+	p := c.start("--workers=2", "--budget=500ms")
 	easy := c.Local
 	var hard []string
 	for range 4 {
@@ -124,6 +107,7 @@ func TestHardNamespacesHoldNoWorker(t *testing.T) {
 		c.Subscribe("hard", c.Global, "shop")
 	}
 	for _, c.Local = range hard {
+		c.Await(p.Log, "msg=undecided namespace="+c.Local+" pause=")
 		c.Await(c.events(c.Local), "hard Warning Undecided")
 		c.Await(c.subscription("hard"), "None current= installed= true=[ResolutionFailed]")
 	}

@@ -70,7 +70,7 @@ type reviewer struct {
 	refuse   bool
 }
 
-// Handle never refuses an edit, which may be the cure, nor for want of an answer.
+// Handle never refuses an edit, which may be the cure, nor a step of OLM's own plan, nor for want of an answer.
 func (r reviewer) Handle(ctx context.Context, request admission.Request) admission.Response {
 	var proposal, old v1alpha1.Subscription
 	if err := json.Unmarshal(request.Object.Raw, &proposal); err != nil {
@@ -87,10 +87,11 @@ func (r reviewer) Handle(ctx context.Context, request admission.Request) admissi
 		return unchecked(err)
 	}
 
+	refusable := r.refuse && !edit && proposal.Annotations["olm.generated-by"] == ""
 	var warnings []string
 	for _, f := range preview.Findings {
 		message := fmt.Sprintf("%s: %s: %s; next: %s", f.Subscription, f.Code, f.Message, f.Next)
-		if r.refuse && !edit && f.Subscription == proposal.Name && lasting(f, preview.Verdict) {
+		if refusable && f.Subscription == proposal.Name && lasting(f, preview.Verdict) {
 			return admission.Denied(message)
 		}
 		if f.Severity != resolver.SeverityNote {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -34,9 +35,9 @@ func (u *user) reply(err error) string {
 }
 
 // propose observes the reply to a dry run of a new subscription.
-func (u *user) propose(name, source string) func() string {
+func (u *user) propose(name, source string, metadata ...string) func() string {
 	return func() string {
-		manifest := fmt.Sprintf(clustertest.Object, "Subscription", u.Local, name, "", fmt.Sprintf("name: %s, sourceNamespace: %s, source: %s", name, u.Global, source))
+		manifest := fmt.Sprintf(clustertest.Object, "Subscription", u.Local, name, strings.Join(metadata, ", "), fmt.Sprintf("name: %s, sourceNamespace: %s, source: %s", name, u.Global, source))
 		return u.reply(u.client.Create(u.Context(), clustertest.Decode(u, manifest)[0], client.DryRunAll))
 	}
 }
@@ -88,6 +89,7 @@ subjects: [{kind: User, name: webhook}]`)
 	c.Await(u.propose("carr", "shop"), "denied the request: carr: PackageNotFound")
 	c.Await(u.propose("future", "shop"), "denied the request: future: KubeVersion", "1.999.0")
 	c.Await(u.propose("cart", "shop"), silently)
+	c.Await(u.propose("future", "shop", "annotations: {olm.generated-by: install-abcde}"), admitted, "future: KubeVersion")
 	c.Await(u.edit("store", `{"spec": {"channel": "beta"}}`), admitted, "store: ChannelNotFound")
 	c.Await(u.edit("store", `{"spec": {"config": {"resources": {"limits": {"cpu": "1e1.5"}}}}}`), admitted, "was not checked")
 

@@ -74,7 +74,7 @@ func (c *Catalogs) addEvidence(ctx context.Context, n *namespaceState, wide bool
 
 // findings has bundles described, unless a server is known not to answer.
 func (c *Catalogs) findings(ctx context.Context, objects *kube.Objects, r kube.Resolution, options kube.FindingOptions) ([]kube.Finding, error) {
-	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return c.mute.remaining(view.ID) > 0 })
+	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return view.Stale || c.mute.remaining(view.ID) > 0 })
 	return objects.Findings(ctx, []kube.Resolution{r}, options)
 }
 

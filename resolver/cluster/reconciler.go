@@ -131,6 +131,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 		r.hard.reset(key.Namespace)
 	} else if !paused {
 		r.hard.extend(key.Namespace)
+		r.options.Logger.InfoContext(ctx, "undecided", "namespace", key.Namespace, "pause", r.hard.remaining(key.Namespace).Round(time.Second))
 	}
 
 	if r.options.Advisory {

@@ -21,7 +21,8 @@ var errUndescribed = errors.New("its server did not give the metadata of a bundl
 // again for as long as a rule then refuses one.
 //
 // If the request has rules, a catalog that cannot describe a chosen bundle has
-// failed, and is so in the request that comes back. The request is never modified.
+// failed, and is so in the request that comes back. One that is stale is known to be
+// down, and is used as it is. The request is never modified.
 func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
 	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
 		return describe(ctx, view, bundles, describeTimeout)
@@ -57,7 +58,7 @@ func resolveWith(ctx context.Context, request resolver.Request, describe func(ca
 		settled := true
 		for i, view := range request.Catalogs {
 			chosen := chosenFrom(result, view.ID)
-			if chosen == nil {
+			if chosen == nil || view.Stale {
 				continue
 			}
 			err := describe(view, chosen)

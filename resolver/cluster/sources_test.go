@@ -23,6 +23,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
+	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
@@ -146,4 +147,27 @@ func TestPullsAreSharedAmongEqualCredentials(t *testing.T) {
 	c.Await(func() string {
 		return fmt.Sprint("shared: ", catalogs.Cache().Views(none.ID.Namespace)[0].Snapshot == first.Snapshot)
 	}, "true")
+}
+
+func TestNamespacesThatNameOneImageShareIt(t *testing.T) {
+	image := publish(&clustertest.Site{T: t}, "configs")
+	contents := cache.New(cache.Options{})
+	defer contents.Close()
+	var sources Sources
+	for i := range 100 {
+		spec := kube.CatalogSpec{ID: catalog.ID{Namespace: fmt.Sprint("team", i), Name: "shop"}, Image: image.reference}
+		if i%10 == 0 {
+			spec.Service = fmt.Sprintf("shop.team%d.invalid:50051", i)
+		}
+		contents.Set(sources.Declaration(spec))
+	}
+	if err := contents.Wait(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	views := contents.Views()
+	for _, view := range views {
+		if !view.Usable() || view.Snapshot != views[0].Snapshot || image.downloads.Load() != 1 {
+			t.Fatalf("after %d downloads, %+v differs from %+v", image.downloads.Load(), view, views[0])
+		}
+	}
 }

@@ -37,6 +37,22 @@ properties: [{type: olm.package, value: {packageName: %[1]s, version: %[2]d.0.0}
 	return fmt.Sprintf("---\nschema: olm.package\nname: %[1]s\ndefaultChannel: stable\n---\nschema: olm.channel\npackage: %[1]s\nname: stable\nentries:%[2]s\n%[3]s", name, entries, bundles)
 }
 
+// Pigeonholes declares the package "hard", which needs 14 packages that must share 13 APIs.
+func Pigeonholes() string {
+	var catalog strings.Builder
+	var rivals []string
+	for p := range 14 {
+		rivals = append(rivals, fmt.Sprint("rival", p))
+		declaration := Package(rivals[p], 13)
+		for v := 1; v <= 13; v++ {
+			version := fmt.Sprintf("version: %d.0.0}}", v)
+			declaration = strings.Replace(declaration, version, fmt.Sprintf("%s, {type: olm.gvk, value: {group: example.com, version: v1, kind: Slot%d}}", version, v), 1)
+		}
+		catalog.WriteString(declaration)
+	}
+	return catalog.String() + Package("hard", 1, rivals...)
+}
+
 // Registry is a real registry server that counts how often it is read, and can be made to hang.
 type Registry struct {
 	*registrytest.Server
