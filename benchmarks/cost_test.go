@@ -18,14 +18,24 @@ func resolveAll(b *testing.B, w workload.Workload) { measure.Resolve(b, w.Reques
 
 // BenchmarkUpgradeFromObjects also times making each request from a Subscription and a CSV.
 func BenchmarkUpgradeFromObjects(b *testing.B) {
-	w := workload.Community(b).Only("upgrade")
-	objects, views := w.Objects(), w.Views(b)
-	pass := func() {
-		for _, ns := range w.Namespaces {
-			measure.Answer(b, objects.Request(ns.Name, views, workload.Global))
-		}
+	measure.ResolveObjects(b, workload.Community(b).Only("upgrade"))
+}
+
+// BenchmarkSATOnly puts every decision of some of those workloads to gini.
+func BenchmarkSATOnly(b *testing.B) {
+	run := func(name string, w workload.Workload) {
+		b.Run(name, func(b *testing.B) {
+			requests := w.Requests(w.Views(b))
+			for i := range requests {
+				requests[i].SATOnly = true
+			}
+			measure.Resolve(b, requests)
+		})
 	}
-	measure.Passes(b, len(w.Namespaces), pass, pass)
+	community := workload.Community(b)
+	run("upgrade", community.Only("upgrade"))
+	run("fleet", community.Only("fleet"))
+	run("tight", workload.Tight(b))
 }
 
 func BenchmarkLoadJSON(b *testing.B) { load(b, workload.Community(b).Catalogs[0]) }

@@ -10,7 +10,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-// BenchmarkResolve times one pass over a sample of different namespaces, with the
+// BenchmarkResolve times passes over a sample of different namespaces, with the
 // catalogs in memory. The samples are sized for OLM to answer them all in about two minutes.
 func BenchmarkResolve(b *testing.B) {
 	community := workload.Community(b)
@@ -20,6 +20,7 @@ func BenchmarkResolve(b *testing.B) {
 		// unique says that no namespace has subscriptions that compete, so the two must agree.
 		unique bool
 	}{
+		{"objects", community.Only("upgrade").Sample(150), false},
 		{"install", community.Only("install").Sample(111), true},
 		{"upgrade", community.Only("upgrade").Sample(150), false},
 		{"fleet", community.Only("fleet"), false},
@@ -28,7 +29,11 @@ func BenchmarkResolve(b *testing.B) {
 	} {
 		b.Run(c.name+"/bulkhead", func(b *testing.B) {
 			requests := c.Requests(c.Views(b))
-			measure.Resolve(b, requests)
+			if c.name == "objects" { // as OLM's call always does, ours then parses the installed CSVs
+				measure.ResolveObjects(b, c.Workload)
+			} else {
+				measure.Resolve(b, requests)
+			}
 			if !slices.ContainsFunc(requests, func(r resolver.Request) bool { return len(measure.Answer(b, r).Changes) > 0 }) {
 				b.Error("no request leads to a change")
 			}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -35,7 +36,7 @@ const (
 	refusesSolvable finding = "OLM refuses the namespace: yet our plan meets everything"
 )
 
-// TestDifferential puts random worlds to both resolvers. OLM's answers vary from
+// TestDifferential puts random worlds to both resolvers, and to ours both ways. OLM's answers vary from
 // run to run, and so do the counts, but what is asserted holds for any answer.
 func TestDifferential(t *testing.T) {
 	const batch = 50 // each subtest stops its servers
@@ -50,6 +51,12 @@ func TestDifferential(t *testing.T) {
 					t.Fatalf("seed %d: %v\n%s\nours: %v\nOLM's: %v, with error %v", seed, err, w, oracle.AnswerOf(ours).Plan, theirs.plan(w), theirs.err)
 				}
 				counts[found]++
+				viaSAT := w.Request()
+				viaSAT.SATOnly = true
+				byGini := measure.Answer(t, viaSAT)
+				if _, err := judge(w, byGini, theirs); err != nil || !reflect.DeepEqual(oracle.AnswerOf(ours), oracle.AnswerOf(byGini)) {
+					t.Fatalf("seed %d: with SATOnly the answer is %v, with error %v\n%s", seed, oracle.AnswerOf(byGini), err, w)
+				}
 				if found == samePlan {
 					checkWorsePlansFail(t, seed, w, ours, theirs)
 				}

@@ -5,25 +5,29 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // Passes times a function that answers n requests, and reports its cost for each
-// request too. It first collects garbage and calls warm, untimed, so that even a
-// single pass gives a fair figure.
+// request too. It first collects garbage and calls warm, untimed. A quick
+// pass is repeated for half a second, so that even -benchtime 1x gives a fair figure.
 func Passes(b *testing.B, n int, warm, pass func()) {
 	if n == 0 {
 		b.Fatal("there are no requests")
 	}
-	b.ReportAllocs()
 	runtime.GC()
 	warm()
-	before := memory()
+	before, passes := memory(), 0
 	for b.Loop() {
-		pass()
+		for started := time.Now(); time.Since(started) < 500*time.Millisecond; passes++ {
+			pass()
+		}
 	}
-	after, requests := memory(), float64(b.N*n)
+	after, requests := memory(), float64(passes*n)
+	b.ReportMetric(float64(b.Elapsed())/float64(passes), "ns/op")
 	b.ReportMetric(float64(b.Elapsed())/requests, "ns/request")
 	b.ReportMetric(float64(after.Mallocs-before.Mallocs)/requests, "allocs/request")
 }
@@ -39,6 +43,17 @@ func Resolve(b *testing.B, requests []resolver.Request) {
 		}
 	}
 	Passes(b, len(requests), pass, pass)
+}
+
+// ResolveObjects times passes that also make each request from Kubernetes objects.
+func ResolveObjects(b *testing.B, w workload.Workload) {
+	objects, views := w.Objects(), w.Views(b)
+	pass := func() {
+		for _, ns := range w.Namespaces {
+			Answer(b, objects.Request(ns.Name, views, workload.Global))
+		}
+	}
+	Passes(b, len(w.Namespaces), pass, pass)
 }
 
 // Answer resolves a request, and fails tb unless each subscription gets a verdict.
