@@ -66,7 +66,9 @@ func goCommand(t *testing.T, args ...string) string {
 	return string(output)
 }
 
-func TestGoSnippetsCompile(t *testing.T) {
+// TestGoSnippetsRun runs each whole program, beside a sample catalog. Any other
+// snippet must be an excerpt of a Go file, which has its own test.
+func TestGoSnippetsRun(t *testing.T) {
 	var compiled strings.Builder
 	for _, code := range repository(t, ".go") {
 		compiled.WriteString(unindented(code))
@@ -83,8 +85,16 @@ func TestGoSnippetsCompile(t *testing.T) {
 			if err := os.WriteFile(program, []byte(snippet), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if output := goCommand(t, "vet", program); output != "" {
-				t.Errorf("%s: %s", path, output)
+			folder := filepath.Dir(program)
+			if err := os.CopyFS(filepath.Join(folder, "catalog"), os.DirFS("../examples/quickstart/demo")); err != nil {
+				t.Fatal(err)
+			}
+			built := goCommand(t, "build", "-o", filepath.Join(folder, "program"), program)
+			run := exec.CommandContext(t.Context(), "./program")
+			run.Dir = folder
+			output, err := run.CombinedOutput()
+			if err != nil || !strings.Contains(snippet, "// Output: "+string(output)) {
+				t.Errorf("%s: the program printed %q, with error %v\n%s", path, output, err, built)
 			}
 		}
 	}

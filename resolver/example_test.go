@@ -40,16 +40,23 @@ func ExampleResolve() {
 }
 
 func ExampleResolve_outage() {
-	request := shopRequest("shopfront")
-	vendor := catalog.View{ID: catalog.ID{Namespace: "olm", Name: "vendor"}, Err: errors.New("connection refused")}
-	request.Catalogs = append(request.Catalogs, vendor)
-	for _, request.OnOutage = range []resolver.OutagePolicy{resolver.OutageOmit, resolver.OutageHold} {
-		result, err := resolver.Resolve(context.Background(), request)
+	ctx, id := context.Background(), catalog.ID{Namespace: "olm", Name: "main"}
+	snapshot, err := fbc.Source{FS: os.DirFS("../testdata/shop"), Root: "catalog.yaml"}.Snapshot(ctx)
+	request := resolver.Request{
+		Catalogs: []catalog.View{
+			{ID: id, Snapshot: snapshot, Err: err},
+			{ID: catalog.ID{Namespace: "olm", Name: "vendor"}, Err: errors.New("connection refused")},
+		},
+		Subscriptions: []resolver.Subscription{{Name: "storefront", Catalog: id, Package: "shopfront"}},
+	}
+	for _, policy := range []resolver.OutagePolicy{resolver.OutageOmit, resolver.OutageHold} {
+		request.OnOutage = policy
+		result, err := resolver.Resolve(ctx, request)
 		if err != nil {
 			log.Fatal(err)
 		}
 		verdict := result.Subscriptions[0]
-		fmt.Printf("%s: %s %q, provisional: %v\n", request.OnOutage, verdict.Outcome, verdict.Reason, verdict.Provisional)
+		fmt.Printf("%s: %s %q, provisional: %v\n", policy, verdict.Outcome, verdict.Reason, verdict.Provisional)
 	}
 	// Output:
 	// omit: Install "", provisional: [olm/vendor]
@@ -89,13 +96,14 @@ func ExampleUpgradePath() {
 }
 
 func ExampleRule() {
-	request := shopRequest("chartroom")
-	request.Rules = append(request.Rules, func(b *catalog.Bundle) error {
+	var onOurMirror resolver.Rule = func(b *catalog.Bundle) error {
 		if !strings.HasPrefix(b.Image(), "mirror.example/") {
 			return errors.New("its image is not on our mirror")
 		}
 		return nil
-	})
+	}
+	request := shopRequest("chartroom")
+	request.Rules = append(request.Rules, onOurMirror)
 	result, err := resolver.Resolve(context.Background(), request)
 	if err != nil {
 		log.Fatal(err)
