@@ -153,6 +153,9 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		for _, link := range captures(`\]\(([^):]+)\)`, page) {
 			file, anchor, _ := strings.Cut(link, "#")
 			target := filepath.ToSlash(filepath.Join(filepath.Dir(path), file))
+			if file == "" {
+				target = path
+			}
 			headings := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(pages[target]), ",", ""), " ", "-")
 			if _, err := os.Stat(filepath.Join("..", target)); err != nil || anchor != "" && !strings.Contains(headings, "#-"+anchor+"\n") {
 				t.Errorf("%s: broken link %s", path, link)

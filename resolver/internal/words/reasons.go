@@ -32,7 +32,7 @@ var rows = map[reason.Reason]row{
 	reason.OutOfRange: {why: outOfRange},
 	reason.Ineligible: {why: ineligible, next: adviseOnFacts},
 	reason.Undecided: {why: undecided, transient: true,
-		next: always("allow a larger budget; if that is not enough, choose a startingCSV or a channel with fewer alternatives, or tell the catalog's maintainers")},
+		next: always("choose a startingCSV or a channel with fewer alternatives, tell the catalog's maintainers, or allow a larger budget")},
 	reason.AwaitingCatalog:   {why: awaitingCatalog, next: adviseOnFacts, transient: true},
 	reason.MissingDependency: {why: missingDependency, next: adviseOnFacts},
 	reason.Conflict:          {why: conflict, next: adviseOnFacts},
