@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -167,7 +166,10 @@ func (b *runbook) summary() {
 		b.paragraph(text.List(names, "and", 5)+" could not be read, and could change this route", cell{yellow, "provisional: "})
 	}
 	first, last := b.versions[0], b.versions[len(b.versions)-1]
-	switches := strings.Replace(count(b.switches, "switch"), "switchs", "switches", 1)
+	switches := strconv.Itoa(b.switches) + " switches"
+	if b.switches == 1 {
+		switches = "1 switch"
+	}
 	words := fmt.Sprintf("%s to %s: %s in %s", first, last, switches, count(len(b.routes), "namespace"))
 	if stops := b.stopCount(); stops > 0 {
 		b.paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, count(stops, "operator"), wordReach(b.reach(), first)))

@@ -21,12 +21,12 @@ import (
 
 // declare returns a package's objects. Its channel "stable" has the entries, in YAML; its bundles are NAME.vN, at N.0.0.
 func declare(name, entries string, bundles int, properties string) string {
-	objects := fmt.Sprintf("---\n{schema: olm.package, name: %s, defaultChannel: stable}\n---\n{schema: olm.channel, package: %[1]s, name: stable, entries: [%s]}\n", name, entries)
+	objects := fmt.Appendf(nil, "---\n{schema: olm.package, name: %s, defaultChannel: stable}\n---\n{schema: olm.channel, package: %[1]s, name: stable, entries: [%s]}\n", name, entries)
 	for n := 1; n <= bundles; n++ {
-		objects += fmt.Sprintf("---\n{schema: olm.bundle, package: %s, name: %[1]s.v%d, image: 'registry.example/%[1]s:%[2]d', "+
+		objects = fmt.Appendf(objects, "---\n{schema: olm.bundle, package: %s, name: %[1]s.v%d, image: 'registry.example/%[1]s:%[2]d', "+
 			"properties: [{type: olm.package, value: {packageName: %[1]s, version: %[2]d.0.0}}, %s]}\n", name, n, properties)
 	}
-	return objects
+	return string(objects)
 }
 
 const ladder = "{name: a.v1}, {name: a.v2, replaces: a.v1}, {name: a.v3, replaces: a.v2}, "

@@ -185,14 +185,14 @@ func bruteForce(t *rapid.T, w trains.World, last int) (best price, feasible bool
 	for done := map[string]bool{}; len(open) > 0; {
 		c := open[len(open)-1]
 		open = open[:len(open)-1]
-		key := fmt.Sprint(c.version)
+		key := fmt.Append(nil, c.version)
 		for _, s := range c.request.Subscriptions {
-			key += " " + s.Name + " " + s.Channel + " " + s.InstalledCSV
+			key = fmt.Appendln(key, s.Name, s.Channel, s.InstalledCSV)
 		}
-		if done[key] {
+		if done[string(key)] {
 			continue
 		}
-		done[key] = true
+		done[string(key)] = true
 		if c.version == last && c.upToDate() {
 			return c.price, true
 		}
