@@ -42,9 +42,10 @@ func (u *user) propose(name, source string, metadata ...string) func() string {
 	}
 }
 
-func (u *user) edit(name, patch string) func() string {
+// editStore observes the reply to a dry run of a patch to the subscription "store".
+func (u *user) editStore(patch string) func() string {
 	return func() string {
-		return u.reply(u.client.Patch(u.Context(), clustertest.Named(clustertest.Subscription, u.Local, name), client.RawPatch(types.MergePatchType, []byte(patch)), client.DryRunAll))
+		return u.reply(u.client.Patch(u.Context(), clustertest.Named(clustertest.Subscription, u.Local, "store"), client.RawPatch(types.MergePatchType, []byte(patch)), client.DryRunAll))
 	}
 }
 
@@ -90,8 +91,8 @@ subjects: [{kind: User, name: webhook}]`)
 	c.Await(u.propose("future", "shop"), "denied the request: future: KubeVersion", "1.999.0")
 	c.Await(u.propose("cart", "shop"), silently)
 	c.Await(u.propose("future", "shop", "annotations: {olm.generated-by: install-abcde}"), admitted, "future: KubeVersion")
-	c.Await(u.edit("store", `{"spec": {"channel": "beta"}}`), admitted, "store: ChannelNotFound")
-	c.Await(u.edit("store", `{"spec": {"config": {"resources": {"limits": {"cpu": "1e1.5"}}}}}`), admitted, "was not checked")
+	c.Await(u.editStore(`{"spec": {"channel": "beta"}}`), admitted, "store: ChannelNotFound")
+	c.Await(u.editStore(`{"spec": {"config": {"resources": {"limits": {"cpu": "1e1.5"}}}}}`), admitted, "was not checked")
 
 	// An outage is no reason to refuse, and a new label no reason to look.
 	dead := c.Serve(clustertest.Package("gauge", 1))
@@ -99,8 +100,8 @@ subjects: [{kind: User, name: webhook}]`)
 	c.AddCatalog(c.Global, "dead", dead)
 	c.Await(u.propose("gauge", "dead"), admitted, "gauge: CatalogUnavailable")
 	c.Delete(clustertest.CatalogSource, c.Global, "shop")
-	c.Await(u.edit("store", `{"spec": {"channel": "stable"}}`), admitted, "store: CatalogNotFound")
-	if got := u.edit("store", `{"metadata": {"labels": {"touched": "yes"}}}`)(); got != silently {
+	c.Await(u.editStore(`{"spec": {"channel": "stable"}}`), admitted, "store: CatalogNotFound")
+	if got := u.editStore(`{"metadata": {"labels": {"touched": "yes"}}}`)(); got != silently {
 		t.Errorf("a new label got the reply %s", got)
 	}
 }

@@ -173,11 +173,11 @@ subjects: [{kind: User, name: tenant}]`, namespace)
 		if err != nil {
 			return err.Error() // the bindings take a moment
 		}
-		got := summary(preview)
+		got := []string{summary(preview)}
 		for _, f := range preview.Findings {
-			got += fmt.Sprint(" unchecked:", f.Unchecked)
+			got = append(got, fmt.Sprint("unchecked:", f.Unchecked))
 		}
-		return got
+		return strings.Join(got, " ")
 	}, "Install +cart.v1 unchecked:", "unchecked:APIOwnedElsewhere", "unchecked:StoredVersionDropped")
 	if slices.ContainsFunc(c.Requests(t, "tenant"), clustertest.Request.IsWrite) {
 		t.Error("a preview wrote to the cluster")
