@@ -208,3 +208,22 @@ func TestAHardSubscriptionChangesNoIndependentVerdict(t *testing.T) {
 		}
 	}, "changes", "refusals")
 }
+
+func TestOneHardSubscriptionAmongManyEntangledOnes(t *testing.T) {
+	var b catalog.Builder
+	addChain(&b, "hard", 1, always(append(addPigeons(&b), needing("lib", ">=1.0.0")(0)...)...))
+	addChain(&b, "lib", 1, nil)
+	names := []string{"hard", "lib"}
+	for i := range 300 {
+		names = append(names, fmt.Sprint("app", i), fmt.Sprint("zone", i))
+		addChain(&b, fmt.Sprint("app", i), 1, needing("lib", ">=1.0.0"))
+		addChain(&b, fmt.Sprint("zone", i), 1, needing("lib", ">=1.0.0"))
+	}
+	request := subscribedTo(&b, names...)
+	installedAt(&request, "lib")
+	request.Budget = time.Nanosecond
+	result := resolveAndCheck(t, request)
+	if hard, _ := result.Verdict("hard"); hard.Reason != resolver.ReasonUndecided || len(result.Changes) != 600 {
+		t.Errorf("got %d changes, beside %q", len(result.Changes), hard.Message)
+	}
+}

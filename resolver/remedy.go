@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -46,18 +47,18 @@ type Switch struct {
 
 // String words the remedy as an instruction.
 func (r Remedy) String() string {
-	instruction := r.edit()
+	steps := []string{r.edit()}
 	if r.Bundle != nil {
-		instruction += ", to get " + text.Bundle(r.Bundle)
+		steps[0] += ", to get " + text.Bundle(r.Bundle)
 	}
 	for i, next := range r.Then {
 		direction := "on"
 		if i == len(r.Then)-1 {
 			direction = "back"
 		}
-		instruction += fmt.Sprintf("; once it has %s, move it %s to channel %s", text.Version(next.At), direction, next.Channel)
+		steps = append(steps, fmt.Sprintf("once it has %s, move it %s to channel %s", text.Version(next.At), direction, next.Channel))
 	}
-	return text.Plain(instruction)
+	return text.Plain(strings.Join(steps, "; "))
 }
 
 func (r Remedy) edit() string {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
-	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 	"github.com/bulkhead/bulkhead/resolver/internal/parts"
 	"github.com/bulkhead/bulkhead/resolver/internal/reason"
 	"github.com/bulkhead/bulkhead/resolver/internal/remedy"
@@ -54,7 +54,7 @@ func (t *trials) remedies(ctx context.Context, v *cause.Verdict) ([]Remedy, erro
 			idle = append(idle, remedyOf(edit, after))
 		}
 	}
-	all := append(moving, idle...)
+	all := slices.Concat(moving, idle)
 	return all[:min(len(all), mostRemedies)], nil
 }
 
@@ -183,7 +183,7 @@ func judge(v *cause.Verdict, edit remedy.Edit, before []*parts.Part, steps []*pa
 func improves(before, after *cause.Verdict) bool {
 	switch {
 	case before.Taken != nil:
-		return after.Taken != nil && intake.CompareVersions(after.Taken.Bundle, before.Taken.Bundle) > 0
+		return after.Taken != nil && versions.Above(after.Taken.Bundle, before.Taken.Bundle)
 	case len(before.Offers) > 0 && before.Install != nil:
 		return after.Taken != nil // a channel with no upgrade would only hide the one that is held
 	default:

@@ -71,8 +71,8 @@ func (s *Solver) reach(ctx context.Context, q query) (component, bool) {
 	for _, root := range q.roots {
 		add(root)
 	}
-	for i := 0; i < len(all.choices); i++ {
-		for _, v := range s.candidates(all.choices[i]) {
+	for done := 0; done != len(all.choices); done++ { // the list grows
+		for _, v := range s.candidates(all.choices[done]) {
 			if !s.step(ctx) {
 				return component{}, false
 			}

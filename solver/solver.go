@@ -102,7 +102,7 @@ const defaultPatience, varsPerPatience = 1000, 500
 
 // Reset forgets everything but its settings, and makes the solver work on graph.
 func (s *Solver) Reset(graph Graph) {
-	s.tables.reset(graph)
+	s.emptyTables(graph)
 	s.descent.frames, s.descent.epoch = s.descent.frames[:0], 0
 	s.witness = witness{groups: s.witness.groups[:0]}
 	s.picks, s.steps, s.patience = s.picks[:0], 0, defaultPatience

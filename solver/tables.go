@@ -31,7 +31,7 @@ type groupState struct {
 	blamedIn  uint32
 }
 
-func (t *tables) reset(graph Graph) {
+func (t *tables) emptyTables(graph Graph) {
 	clear(t.vars)
 	clear(t.choices)
 	*t = tables{graph, t.vars[:0], t.choices[:0], t.groups[:0]}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 )
@@ -13,7 +14,7 @@ import (
 func deadEnd(s *intake.Subscription) *cause.DeadEnd {
 	installed, end := s.Install.Bundle, new(cause.DeadEnd)
 	for _, c := range s.Offering.Channels() {
-		if end.Exit == nil && len(c.AppendSuccessors(nil, installed)) > 0 {
+		if end.Exit == nil && c.BestSuccessor(installed) != nil {
 			end.Exit = c
 		}
 	}
@@ -49,9 +50,9 @@ func covers(e catalog.EntrySpec, b, installed *catalog.Bundle) bool {
 	if e.SkipRange == "" || !isOlder(installed, b) {
 		return false
 	}
-	versions, err := catalog.ParseRange(e.SkipRange)
+	covered, err := catalog.ParseRange(e.SkipRange)
 	version, _ := installed.Version()
-	return err == nil && versions.Contains(version)
+	return err == nil && covered.Contains(version)
 }
 
 // unoffered returns the entries that match but are not in their valid channel's order, lowest version first.
@@ -75,7 +76,7 @@ func unoffered(source *intake.Catalog, channels []*catalog.Channel, match func(c
 			}
 		}
 	}
-	slices.SortStableFunc(skips, func(a, b cause.Skip) int { return intake.CompareVersions(a.Bundle, b.Bundle) })
+	slices.SortStableFunc(skips, func(a, b cause.Skip) int { return versions.Compare(a.Bundle, b.Bundle) })
 	return skips
 }
 
@@ -140,8 +141,8 @@ func wayBack(ctx context.Context, s *intake.Subscription) []cause.Leg {
 
 // follow returns where a channel's upgrades lead from b, or had led when ctx ended.
 func follow(ctx context.Context, c *catalog.Channel, b *catalog.Bundle) *catalog.Bundle {
-	for next := c.AppendSuccessors(nil, b); len(next) > 0 && ctx.Err() == nil; next = c.AppendSuccessors(next[:0], b) {
-		b = next[0]
+	for next := c.BestSuccessor(b); next != nil && ctx.Err() == nil; next = c.BestSuccessor(b) {
+		b = next
 	}
 	return b
 }

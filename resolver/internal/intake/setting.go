@@ -122,10 +122,3 @@ func TrueFirst(a, b bool) int {
 		return 1
 	}
 }
-
-// CompareVersions orders bundles by version, lowest first.
-func CompareVersions(a, b *catalog.Bundle) int {
-	first, _ := a.Version()
-	second, _ := b.Version()
-	return first.Compare(second)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 )
@@ -127,7 +128,7 @@ func likelyChannels(pkg *catalog.Package, current string) []*catalog.Channel {
 	misspelt := func(c *catalog.Channel) bool { return pkg.Channel(current) == nil && text.Misspells(current, c.Name()) }
 	slices.SortStableFunc(channels, func(a, b *catalog.Channel) int {
 		return cmp.Or(intake.TrueFirst(misspelt(a), misspelt(b)), intake.TrueFirst(a == pkg.DefaultChannel(), b == pkg.DefaultChannel()),
-			intake.CompareVersions(b.Head(), a.Head()))
+			versions.Compare(b.Head(), a.Head()))
 	})
 	return channels
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 	"github.com/bulkhead/bulkhead/resolver/internal/reason"
@@ -107,12 +108,12 @@ func deadEndFacts(v *cause.Verdict) []Fact {
 
 // skipFacts merges the bundles that one entry skips.
 func skipFacts(skips []cause.Skip, depth int) (facts []Fact) {
-	for _, group := range grouped(skips, func(s cause.Skip) *catalog.Bundle { return s.By }) {
-		bundles := make([]cause.Located, len(group))
-		for i := range group {
-			bundles[i] = group[i].Located
+	for _, alike := range group.By(skips, func(s cause.Skip) *catalog.Bundle { return s.By }) {
+		bundles := make([]cause.Located, len(alike))
+		for i := range alike {
+			bundles[i] = alike[i].Located
 		}
-		facts = append(facts, Fact{Kind: skipped, Depth: depth, Bundles: spansOf(bundles...), By: group[0].By})
+		facts = append(facts, Fact{Kind: skipped, Depth: depth, Bundles: spansOf(bundles...), By: alike[0].By})
 	}
 	return facts
 }
@@ -138,28 +139,14 @@ func filterFacts(v *cause.Verdict) (facts []Fact) {
 
 // exclusionFacts merges the bundles that are ineligible for the same cause.
 func exclusionFacts(exclusions []cause.Exclusion, depth int) (facts []Fact) {
-	for _, group := range grouped(exclusions, func(e cause.Exclusion) string { return e.Err.Error() }) {
-		bundles := make([]cause.Located, len(group))
-		for i := range group {
-			bundles[i] = group[i].Located
+	for _, alike := range group.By(exclusions, func(e cause.Exclusion) string { return e.Err.Error() }) {
+		bundles := make([]cause.Located, len(alike))
+		for i := range alike {
+			bundles[i] = alike[i].Located
 		}
-		facts = append(facts, Fact{Kind: excluded, Depth: depth, Bundles: spansOf(bundles...), Reason: reason.Ineligible, Err: group[0].Err})
+		facts = append(facts, Fact{Kind: excluded, Depth: depth, Bundles: spansOf(bundles...), Reason: reason.Ineligible, Err: alike[0].Err})
 	}
 	return facts
-}
-
-// grouped puts items with equal keys together, in order of first appearance.
-func grouped[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	indexes := map[K]int{}
-	for _, item := range items {
-		i, ok := indexes[key(item)]
-		if !ok {
-			i, groups = len(groups), append(groups, nil)
-			indexes[key(item)] = i
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
 }
 
 // appendOutage shows how a failed catalog bears on the verdict, unless the facts already do.

@@ -1,12 +1,12 @@
 package words
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 )
@@ -39,9 +39,7 @@ func spansOf(bundles ...cause.Located) (spans []Span) {
 		spans[i].Bundles = append(spans[i].Bundles, b.Bundle)
 	}
 	for _, span := range spans {
-		slices.SortFunc(span.Bundles, func(a, b *catalog.Bundle) int {
-			return cmp.Or(intake.CompareVersions(a, b), cmp.Compare(a.Name(), b.Name()))
-		})
+		slices.SortFunc(span.Bundles, versions.Compare)
 	}
 	return spans
 }
@@ -64,14 +62,14 @@ func spans(all []Span, home catalog.ID, conjunction string) string {
 	var order []string
 	places := map[string][]Span{}
 	for _, span := range all {
-		versions := versionsOf(span.Bundles, conjunction)
-		if places[versions] == nil {
-			order = append(order, versions)
+		words := versionsOf(span.Bundles, conjunction)
+		if places[words] == nil {
+			order = append(order, words)
 		}
-		places[versions] = append(places[versions], span)
+		places[words] = append(places[words], span)
 	}
-	for i, versions := range order {
-		order[i] = inPlaces(versions, places[versions], home)
+	for i, words := range order {
+		order[i] = inPlaces(words, places[words], home)
 	}
 	return text.List(order, conjunction, 3)
 }
@@ -88,7 +86,7 @@ func versionsOf(bundles []*catalog.Bundle, conjunction string) string {
 	}
 }
 
-func inPlaces(versions string, places []Span, home catalog.ID) string {
+func inPlaces(words string, places []Span, home catalog.ID) string {
 	var ids []catalog.ID
 	for _, span := range places {
 		if !span.installed() {
@@ -97,12 +95,12 @@ func inPlaces(versions string, places []Span, home catalog.ID) string {
 	}
 	switch {
 	case len(ids) == 0:
-		return "installed " + versions
+		return "installed " + words
 	case len(ids) < len(places):
-		return versions + " (installed, and in " + catalogs(ids, "and") + ")"
+		return words + " (installed, and in " + catalogs(ids, "and") + ")"
 	case len(ids) == 1 && ids[0] == home:
-		return versions
+		return words
 	default:
-		return versions + " in " + catalogs(ids, "and")
+		return words + " in " + catalogs(ids, "and")
 	}
 }
