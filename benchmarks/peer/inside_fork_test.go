@@ -98,31 +98,6 @@ var (
 	forkedOLM = &sharedCluster{alterations: []alteration{swapResolver}}
 )
 
-type sharedCluster struct {
-	alterations []alteration
-
-	once    sync.Once
-	cluster *olmCluster
-	err     error
-}
-
-func (s *sharedCluster) get(t *testing.T) *olmCluster {
-	t.Helper()
-	needAPIServer(t)
-	s.once.Do(func() { s.cluster, s.err = newOLMCluster(s.alterations...) })
-	if s.err != nil {
-		t.Fatal(s.err)
-	}
-	return s.cluster
-}
-
-func (s *sharedCluster) stop() error {
-	if s.cluster == nil {
-		return nil
-	}
-	return s.cluster.stop()
-}
-
 func TestMain(m *testing.M) {
 	m.Run()
 	if err := errors.Join(stockOLM.stop(), forkedOLM.stop()); err != nil {

@@ -146,7 +146,7 @@ func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.atStop(listener.Close)
+	c.hold(listener)
 	e := &endpoint{listener: listener}
 	go e.accept()
 	if content != nil {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"net"
 	"os"
-	"path/filepath"
 	"reflect"
 	"sync"
 	"testing"
@@ -14,7 +14,6 @@ import (
 	"unsafe"
 
 	"github.com/go-logr/logr"
-	"github.com/operator-framework/api/crds"
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -36,8 +35,8 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 )
 
 const (
@@ -54,10 +53,9 @@ var olmLog = flag.Bool("olm-log", false, "print what OLM's operators log")
 type olmCluster struct {
 	client.Client // reads and writes as an administrator, with no cache
 	config        *rest.Config
-	cancel        context.CancelFunc // stops the operators
 
-	mu       sync.Mutex
-	cleanups []func() error
+	mu        sync.Mutex
+	listeners []net.Listener
 }
 
 // alteration changes the catalog operator before it runs. Ctx ends with the cluster.
@@ -66,19 +64,67 @@ type alteration func(ctx context.Context, config *rest.Config, op *catalogoperat
 // startOLM returns a cluster with stock OLM, which stops when the test ends.
 func startOLM(t *testing.T) *olmCluster {
 	t.Helper()
-	needAPIServer(t)
-	c, err := newOLMCluster()
-	if err != nil {
-		t.Fatal(err)
-	}
+	own := new(sharedCluster)
 	t.Cleanup(func() {
-		if err := c.stop(); err != nil {
+		if err := own.stop(); err != nil {
 			t.Error(err)
 		}
 	})
-	return c
+	return own.get(t)
 }
 
+// sharedCluster is an olmCluster that starts when it is first needed.
+type sharedCluster struct {
+	alterations []alteration
+
+	server  clustertest.Shared
+	once    sync.Once
+	cluster olmCluster
+	cancel  context.CancelFunc // stops the operators
+	err     error
+}
+
+// get returns the cluster, or skips the test.
+func (s *sharedCluster) get(t *testing.T) *olmCluster {
+	t.Helper()
+	if err := prepareProcess(); err != nil {
+		t.Fatal(err)
+	}
+	server := s.server.Get(t)
+	s.once.Do(func() { s.err = s.start(server) })
+	if s.err != nil {
+		t.Fatal(s.err)
+	}
+	return &s.cluster
+}
+
+func (s *sharedCluster) start(server *clustertest.Server) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.cancel, s.cluster.Client, s.cluster.config = cancel, server.Client, server.Config
+	err := errors.Join(
+		server.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: globalNamespace}}),
+		server.Client.Create(ctx, &operatorsv1.OLMConfig{
+			ObjectMeta: metav1.ObjectMeta{Name: "cluster"},
+			Spec:       operatorsv1.OLMConfigSpec{Features: &operatorsv1.Features{DisableCopiedCSVs: new(true)}},
+		}))
+	if err != nil {
+		return err
+	}
+	return s.cluster.startOperators(ctx, server.Kubeconfig, s.alterations)
+}
+
+func (s *sharedCluster) stop() error {
+	if s.cancel != nil {
+		s.cancel()
+	}
+	err := s.server.Stop()
+	for _, listener := range s.cluster.listeners {
+		err = errors.Join(err, listener.Close())
+	}
+	return err
+}
+
+// needAPIServer skips a test whose subtests would each be skipped.
 func needAPIServer(t *testing.T) {
 	t.Helper()
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
@@ -88,7 +134,6 @@ func needAPIServer(t *testing.T) {
 
 // prepareProcess sets the globals that OLM's own commands set.
 var prepareProcess = sync.OnceValue(func() error {
-	ctrllog.SetLogger(logr.Discard())
 	if !*olmLog {
 		klog.SetLogger(logr.Discard())
 		logrus.SetOutput(io.Discard)
@@ -98,72 +143,11 @@ var prepareProcess = sync.OnceValue(func() error {
 	return kinds.AddToScheme(scheme.Scheme)
 })
 
-func newOLMCluster(alterations ...alteration) (*olmCluster, error) {
-	if err := prepareProcess(); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	c := &olmCluster{cancel: cancel}
-	kubeconfig, err := c.startAPIServer()
-	if err == nil {
-		err = c.startOperators(ctx, kubeconfig, alterations)
-	}
-	if err != nil {
-		return nil, errors.Join(err, c.stop())
-	}
-	return c, nil
-}
-
-// atStop has stop call cleanup, after the operators have been told to stop.
-func (c *olmCluster) atStop(cleanup func() error) {
+// hold keeps a listener open until the cluster stops.
+func (c *olmCluster) hold(listener net.Listener) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.cleanups = append([]func() error{cleanup}, c.cleanups...)
-}
-
-func (c *olmCluster) stop() (err error) {
-	c.cancel()
-	for _, cleanup := range c.cleanups {
-		err = errors.Join(err, cleanup())
-	}
-	return err
-}
-
-// startAPIServer returns the path of an administrator's kubeconfig.
-func (c *olmCluster) startAPIServer() (string, error) {
-	env := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
-	env.CRDInstallOptions.MaxTime = patience
-	for _, crd := range []func() *apiextensionsv1.CustomResourceDefinition{
-		crds.CatalogSource, crds.Subscription, crds.ClusterServiceVersion, crds.InstallPlan,
-		crds.OperatorGroup, crds.OperatorCondition, crds.Operator, crds.OLMConfig,
-	} {
-		env.CRDs = append(env.CRDs, crd().DeepCopy())
-	}
-	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").
-		Set("endpoint-reconciler-type", "none").Set("shutdown-watch-termination-grace-period", "1s")
-	config, err := env.Start()
-	c.atStop(env.Stop)
-	if err != nil {
-		return "", err
-	}
-	c.config = config
-	c.Client, err = client.New(config, client.Options{})
-	if err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp("", "peer")
-	if err != nil {
-		return "", err
-	}
-	c.atStop(func() error { return os.RemoveAll(dir) })
-	kubeconfig := filepath.Join(dir, "kubeconfig")
-	return kubeconfig, errors.Join(
-		os.WriteFile(kubeconfig, env.KubeConfig, 0o600),
-		c.Create(context.Background(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: globalNamespace}}),
-		c.Create(context.Background(), &operatorsv1.OLMConfig{
-			ObjectMeta: metav1.ObjectMeta{Name: "cluster"},
-			Spec:       operatorsv1.OLMConfigSpec{Features: &operatorsv1.Features{DisableCopiedCSVs: new(true)}},
-		}))
+	c.listeners = append(c.listeners, listener)
 }
 
 func (c *olmCluster) startOperators(ctx context.Context, kubeconfig string, alterations []alteration) error {

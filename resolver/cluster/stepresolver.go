@@ -17,7 +17,7 @@ const stepTimeout = time.Minute
 
 // StepOptions configure a [StepResolver].
 type StepOptions struct {
-	// Policy is given each request, which has [resolver.OutageHold] and a budget of two seconds.
+	// Policy, if set, adjusts each request.
 	Policy Policy
 	// PollInterval is as in [Sources].
 	PollInterval time.Duration
@@ -48,12 +48,7 @@ func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace s
 	// An informer that had yet to see OLM's last write would cause a second plan.
 	uncached := *catalogs
 	uncached.reader = catalogs.live
-	return &StepResolver{ctx: ctx, catalogs: &uncached, policy: func(request *resolver.Request) {
-		request.OnOutage, request.Budget = resolver.OutageHold, 2*time.Second
-		if options.Policy != nil {
-			options.Policy(request)
-		}
-	}}, nil
+	return &StepResolver{ctx: ctx, catalogs: &uncached, policy: options.Policy}, nil
 }
 
 // ResolveSteps returns what OLM should do next in a namespace, as kube.Objects.Steps
@@ -66,7 +61,7 @@ func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alp
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	resolution, err := resolveForRules(ctx, state.request)
+	resolution, err := r.resolve(ctx, state.request)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -82,11 +77,11 @@ func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alp
 	return steps, lookups, subscriptions, nil
 }
 
-// resolveForRules has bundles described only if a rule could use that, since steps
+// resolve has bundles described only if a rule could use that, since steps
 // need no description and a server that has hung would hold one of OLM's workers.
-func resolveForRules(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
+func (r *StepResolver) resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
 	if len(request.Rules) > 0 {
-		return Resolve(ctx, request)
+		return r.catalogs.resolve(ctx, request)
 	}
 	result, err := resolver.Resolve(ctx, request)
 	return kube.Resolution{Request: request, Result: result}, err
