@@ -3,13 +3,13 @@ package resolver
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/platform"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -21,15 +21,15 @@ type Rule func(*catalog.Bundle) error
 // MinKubeVersion returns a rule that refuses bundles whose minKubeVersion is
 // above the cluster's version, or unreadable. A suffix, as in "v1.34.3-eks-1", is ignored.
 func MinKubeVersion(cluster string) (Rule, error) {
-	have, err := parseRelease(cluster)
+	have, err := platform.Kube(cluster)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34.3", cluster)
+		return nil, err
 	}
 	return func(b *catalog.Bundle) error {
 		if b.MinKubeVersion() == "" {
 			return nil
 		}
-		want, err := parseRelease(b.MinKubeVersion())
+		want, err := platform.Kube(b.MinKubeVersion())
 		if err != nil {
 			return fmt.Errorf("its minKubeVersion %q is not a version", b.MinKubeVersion())
 		}
@@ -40,54 +40,13 @@ func MinKubeVersion(cluster string) (Rule, error) {
 	}, nil
 }
 
-// StrictMinKubeVersion is the test that OLM puts to a CSV once it is created. It
-// is [MinKubeVersion], but also refuses a minKubeVersion that is not three numbers.
-// If the cluster's version has only two, it stands for the last of that series.
-func StrictMinKubeVersion(cluster string) (Rule, error) {
-	have, err := parseRelease(cluster)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34.3", cluster)
-	}
-	if strings.Count(withoutSuffix(cluster), ".") < 2 {
-		have.Patch = math.MaxUint64
-	}
-	return func(b *catalog.Bundle) error {
-		written := b.MinKubeVersion()
-		if written == "" {
-			return nil
-		}
-		want, err := parseRelease(written)
-		if err != nil || strings.Count(withoutSuffix(written), ".") != 2 {
-			return fmt.Errorf("its minKubeVersion %q is not three numbers", written)
-		}
-		if want.GT(have) {
-			return fmt.Errorf("it needs Kubernetes %s or later, and the cluster has %s", want, strings.TrimPrefix(withoutSuffix(cluster), "v"))
-		}
-		return nil
-	}, nil
-}
-
-// KubeVersionOf returns the minor version of Kubernetes, such as "1.31", that an
-// OpenShift version ships.
-func KubeVersionOf(openShift string) (string, error) {
-	release, err := parseRelease(openShift)
-	switch {
-	case err == nil && release.Major == 4:
-		return fmt.Sprintf("1.%d", release.Minor+13), nil
-	case err == nil && release.Major == 5:
-		return fmt.Sprintf("1.%d", release.Minor+36), nil
-	}
-	return "", fmt.Errorf("%q is not an OpenShift version such as 4.18", openShift)
-}
-
 // MaxOpenShiftVersion returns a rule that refuses bundles whose
 // olm.maxOpenShiftVersion is below the cluster's minor version, or unreadable.
 func MaxOpenShiftVersion(cluster string) (Rule, error) {
-	have, err := parseRelease(cluster)
+	have, err := platform.OpenShift(cluster)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not an OpenShift version such as 4.18", cluster)
+		return nil, err
 	}
-	have = openShiftMinor(have)
 	return func(b *catalog.Bundle) error {
 		value, count := b.Property("olm.maxOpenShiftVersion")
 		if count == 0 {
@@ -100,7 +59,7 @@ func MaxOpenShiftVersion(cluster string) (Rule, error) {
 		if err != nil || most.Patch != 0 || len(most.Pre) > 0 {
 			return fmt.Errorf("its olm.maxOpenShiftVersion %s is not a minor version", value)
 		}
-		if openShiftMinor(most).LT(have) {
+		if platform.Minor(most).LT(have) {
 			return fmt.Errorf("it supports OpenShift up to %d.%d, and the cluster has %s", most.Major, most.Minor, cluster)
 		}
 		return nil
@@ -142,23 +101,4 @@ func neededModes(namespace string, targets []string) []catalog.InstallMode {
 		return []catalog.InstallMode{catalog.InstallModeMultiNamespace, catalog.InstallModeOwnNamespace}
 	}
 	return []catalog.InstallMode{catalog.InstallModeMultiNamespace}
-}
-
-// openShiftMinor drops the patch level. OpenShift 4.23 and 5.0 are one release.
-func openShiftMinor(v semver.Version) semver.Version {
-	if v.Major == 4 && v.Minor == 23 {
-		return semver.Version{Major: 5}
-	}
-	return semver.Version{Major: v.Major, Minor: v.Minor}
-}
-
-func parseRelease(version string) (semver.Version, error) {
-	return semver.ParseTolerant(withoutSuffix(version))
-}
-
-func withoutSuffix(version string) string {
-	if suffix := strings.IndexAny(version, "-+"); suffix >= 0 {
-		return version[:suffix]
-	}
-	return version
 }

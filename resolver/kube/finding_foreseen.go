@@ -17,8 +17,8 @@ import (
 
 // Foresee indexes the objects, and returns a function that gives each namespace
 // a rule. That rule says why stock OLM would fail to install a bundle there,
-// given the OperatorGroups, CSVs and CRDs. What cannot be checked passes. For
-// CodeKubeVersion, see [resolver.StrictMinKubeVersion].
+// given the OperatorGroups, CSVs and CRDs. What cannot be checked passes, and
+// the cluster's version is not looked at.
 func (o *Objects) Foresee() func(namespace string) resolver.Rule {
 	f := o.foresight()
 	return func(namespace string) resolver.Rule {

@@ -7,6 +7,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/platform"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -22,13 +23,13 @@ func newKubeRules(options FindingOptions) (rules kubeRules, err error) {
 	version := options.KubeVersion
 	if version == "" && options.OpenShiftVersion != "" {
 		// A release that is too old or too new to map leaves the version unknown.
-		version, _ = resolver.KubeVersionOf(options.OpenShiftVersion)
+		version, _ = platform.KubeVersionOf(options.OpenShiftVersion)
 	}
-	rules.wellFormed, err = resolver.StrictMinKubeVersion(aboveAll)
+	rules.wellFormed, err = platform.StrictMinKubeVersion(aboveAll)
 	if err != nil || version == "" {
 		return rules, err
 	}
-	rules.lastPatch, err = resolver.StrictMinKubeVersion(version)
+	rules.lastPatch, err = platform.StrictMinKubeVersion(version)
 	if err != nil {
 		return rules, err
 	}

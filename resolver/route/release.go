@@ -8,6 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/platform"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -26,7 +27,7 @@ func readVersions(versions []Version) ([]release, error) {
 	releases := make([]release, len(versions))
 	var previous semver.Version
 	for i, version := range versions {
-		kube, err := resolver.KubeVersionOf(version.Name)
+		kube, err := platform.KubeVersionOf(version.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +38,7 @@ func readVersions(versions []Version) ([]release, error) {
 		}
 		previous = ships
 		admits, admitsErr := resolver.MaxOpenShiftVersion(version.Name)
-		runs, runsErr := resolver.StrictMinKubeVersion(kube)
+		runs, runsErr := platform.StrictMinKubeVersion(kube)
 		if err := errors.Join(admitsErr, runsErr); err != nil {
 			return nil, err
 		}
