@@ -23,7 +23,7 @@ const (
 	CodeCSVFailed        Code = "CSVFailed"        // a CSV has failed
 	CodeCSVPending       Code = "CSVPending"       // its requirements are not met
 	CodeCSVMissing       Code = "CSVMissing"       // status.installedCSV names one that is absent
-	CodePlanFailed       Code = "PlanFailed"       // the InstallPlan has failed
+	CodePlanFailed       Code = "PlanFailed"       // the InstallPlan has failed, or was deleted too soon
 	CodeUnpackFailed     Code = "UnpackFailed"     // a bundle's image could not be unpacked
 	CodeResolutionFailed Code = "ResolutionFailed" // OLM could not resolve the namespace
 	CodeAwaitingApproval Code = "AwaitingApproval" // the InstallPlan waits for a user
@@ -90,6 +90,7 @@ type FindingOptions struct {
 	// such an object proves nothing.
 	Unlisted []string
 	// Describe allows the only I/O: [catalog.Snapshot.Describe], for each bundle
-	// that must be judged and came without its CSV's metadata.
+	// that must be judged and came without its CSV's metadata. A catalog that fails
+	// to answer within 15 seconds is not asked again, and its bundles go unchecked.
 	Describe bool
 }

@@ -45,7 +45,7 @@ func (in *inspection) readCatalogHealth(l *ledger) {
 		if fault, _ := in.objects.catalogState(s.Catalog); fault.words != "" {
 			l.add(s.Name, Finding{
 				Code: CodeCatalogUnhealthy, Severity: resolver.SeverityWarning, Cause: catalogReference(s.Catalog),
-				Message: fault.words, Next: fmt.Sprintf("look at that catalog's pod in %s, or at the server that its spec.address names", s.Catalog.Namespace),
+				Message: fault.words, Next: fmt.Sprintf("look at that catalog's pod in namespace %s, or at the server that its spec.address names", s.Catalog.Namespace),
 			})
 		}
 	}

@@ -15,10 +15,10 @@ import (
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
-// Foresee indexes the objects, and returns a function that gives each namespace
-// a rule. That rule says why stock OLM would fail to install a bundle there,
-// given the OperatorGroups, CSVs and CRDs. What cannot be checked passes, and
-// the cluster's version is not looked at.
+// Foresee returns, for any namespace, a rule that refuses the bundles which stock OLM
+// would fail to install there, given the OperatorGroups, CSVs and CRDs. What cannot be
+// checked passes, and the cluster's version is not looked at. It indexes the whole
+// cluster, so call it once, when all objects have been added.
 func (o *Objects) Foresee() func(namespace string) resolver.Rule {
 	f := o.foresight()
 	return func(namespace string) resolver.Rule {
@@ -38,18 +38,20 @@ func (o *Objects) Foresee() func(namespace string) resolver.Rule {
 
 // foresight is what a new bundle must fit in with, across the cluster.
 type foresight struct {
-	owners  owners
-	crds    map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition // those with stored versions
-	hasCSVs bool
-	kube    kubeRules
+	owners   owners
+	crds     map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition // those with stored versions
+	withCSVs []string                                                       // the namespaces that have any
+	kube     kubeRules
 }
 
 func (o *Objects) foresight() *foresight {
 	f := &foresight{owners: owners{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
 	for _, namespace := range slices.Sorted(maps.Keys(o.namespaces)) {
 		ns, s := o.in(namespace), o.site(namespace)
+		if len(ns.csvs) > 0 {
+			f.withCSVs = append(f.withCSVs, namespace)
+		}
 		for _, csv := range byName(ns.csvs) {
-			f.hasCSVs = true
 			// The loser of such a conflict holds no API against the winner.
 			if csv.Status.Reason != v1alpha1.CSVReasonInterOperatorGroupOwnerConflict {
 				f.owners.add(s, o.outline(csv), true)
@@ -125,20 +127,22 @@ func (j *judgement) checkModes(s site, b *catalog.Bundle) {
 			"label the namespaces that it should watch, or correct the selector")
 	default:
 		if err := s.installModeRule()(b); err != nil {
-			j.fail(CodeUnsupportedInstallMode, fmt.Sprintf("OperatorGroup %q targets %s, so %v", s.group, s.wordTargets(), err), wordSuitableGroup(modes))
+			j.fail(CodeUnsupportedInstallMode, fmt.Sprintf("%v (OperatorGroup %q targets %s)", err, s.group, s.wordTargets()), wordSuitableGroup(modes))
 		}
 	}
 }
 
 func wordSuitableGroup(modes []catalog.InstallMode) string {
-	targets := map[catalog.InstallMode]string{
-		catalog.InstallModeAllNamespaces: "all namespaces", catalog.InstallModeMultiNamespace: "several other namespaces",
-		catalog.InstallModeOwnNamespace: "only its own namespace", catalog.InstallModeSingleNamespace: "one other namespace",
-	}
 	var suitable []string
-	for _, mode := range modes {
-		if targets[mode] != "" {
-			suitable = append(suitable, targets[mode])
+	for _, choice := range []struct {
+		mode    catalog.InstallMode
+		targets string
+	}{
+		{catalog.InstallModeAllNamespaces, "all namespaces"}, {catalog.InstallModeOwnNamespace, "only its own namespace"},
+		{catalog.InstallModeSingleNamespace, "one other namespace"}, {catalog.InstallModeMultiNamespace, "several other namespaces"},
+	} {
+		if slices.Contains(modes, choice.mode) {
+			suitable = append(suitable, choice.targets)
 		}
 	}
 	if suitable == nil {
@@ -148,7 +152,7 @@ func wordSuitableGroup(modes []catalog.InstallMode) string {
 }
 
 func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {
-	if !f.hasCSVs {
+	if !slices.ContainsFunc(f.withCSVs, func(namespace string) bool { return namespace != s.namespace }) {
 		j.lack(lackCSVs, b.Name())
 	}
 	if s.reach != reachAll && s.reach != reachListed {
@@ -167,8 +171,8 @@ func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {
 			provides = "will provide " + api.String() + " too, unless this comes first"
 		}
 		j.fail(CodeAPIOwnedElsewhere,
-			fmt.Sprintf("%s in %s %s, and the two OperatorGroups overlap", rival.bundle, rival.namespace, provides),
-			fmt.Sprintf("keep it in only one of %s and %s, or make their OperatorGroups cover different namespaces", s.namespace, rival.namespace))
+			fmt.Sprintf("%s in namespace %s %s, and the two OperatorGroups overlap", rival.bundle, rival.namespace, provides),
+			fmt.Sprintf("keep it in only one of the namespaces %s and %s, or make their OperatorGroups cover different ones", s.namespace, rival.namespace))
 		return
 	}
 }

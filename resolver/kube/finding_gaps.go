@@ -45,7 +45,7 @@ var lackWords = map[lack]struct {
 	lackMetadata: {CodeUnsupportedInstallMode, "", "the install modes and minKubeVersion of",
 		"the catalog gave no CSV metadata", "supply a catalog that has olm.csv.metadata or olm.bundle.object properties"},
 	lackCSVs: {CodeAPIOwnedElsewhere, v1alpha1.ClusterServiceVersionKind, "whether an installed operator has the APIs of",
-		"the input has no CSVs", "supply the ClusterServiceVersions of all namespaces, if there are any"},
+		"the input has no CSVs of other namespaces", "supply the ClusterServiceVersions of all namespaces, if there are any"},
 	lackCRDs: {CodeStoredVersionDropped, crdKind, "whether a stored API version is dropped by",
 		"the input has no CRD with a status", "supply the cluster's CustomResourceDefinitions"},
 	lackKubeVersion: {CodeKubeVersion, "", "the minKubeVersion of",

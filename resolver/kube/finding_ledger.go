@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -113,7 +114,7 @@ func (l *ledger) dependents(bundle string) (subscriptions []string) {
 
 // dependenciesOf gives none for an undecided namespace, whose requirements may be too costly to test.
 func dependenciesOf(result *resolver.Result) []resolver.Dependency {
-	if undecided(result) {
+	if steps.Undecided(result) {
 		return nil
 	}
 	return result.Dependencies()

@@ -38,7 +38,13 @@ func (in *inspection) readPlans(l *ledger) {
 					"; OLM never retries a plan, so afterwards delete the Subscription and its CSVs, and subscribe again",
 			})
 		}
-		if awaitsApproval(s, plan) {
+		if in.awaitsDeletedPlan(s, plan) {
+			l.addFor(v, Finding{
+				Code: CodePlanFailed, Severity: resolver.SeverityError, Cause: cause,
+				Message: wordPlan(plan) + " was deleted before it installed " + s.Status.CurrentCSV + " (InstallPlanMissing)",
+				Next:    "OLM makes no other plan for it, so delete the Subscription and its CSV, if any, and subscribe again",
+			})
+		} else if awaitsApproval(s, plan) {
 			l.add(s.Name, Finding{
 				Code: CodeAwaitingApproval, Severity: resolver.SeverityWarning, Cause: cause,
 				Message: in.wordWaiting(s, plan), Next: in.wordApproval(l, plan),
@@ -93,6 +99,13 @@ func planFailure(s *v1alpha1.Subscription, plan *v1alpha1.InstallPlan) (message 
 	installed := plan.Status.GetCondition(v1alpha1.InstallPlanInstalled)
 	return quote(statement, cmp.Or(string(installed.Reason), recorded.Reason), cmp.Or(installed.Message, plan.Status.Message, recorded.Message)),
 		concerns(plan, s) && (failed || plan.Status.Phase == v1alpha1.InstallPlanPhaseFailed)
+}
+
+// awaitsDeletedPlan needs more than the condition, which OLM also sets when it clears away a plan that is complete.
+func (in *inspection) awaitsDeletedPlan(s *v1alpha1.Subscription, plan *v1alpha1.InstallPlan) bool {
+	_, missing := raised(s, v1alpha1.SubscriptionInstallPlanMissing)
+	current := s.Status.CurrentCSV
+	return missing && plan.Status.Phase == v1alpha1.InstallPlanPhaseNone && current != s.Status.InstalledCSV && in.ns.csvs[current].object == nil
 }
 
 func awaitsApproval(s *v1alpha1.Subscription, plan *v1alpha1.InstallPlan) bool {

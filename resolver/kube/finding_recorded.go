@@ -88,7 +88,7 @@ func (in *inspection) stuckCSV(ctx context.Context, csv *v1alpha1.ClusterService
 
 func (in *inspection) missingCSV(l *ledger, s resolver.Subscription, v resolver.Verdict) Finding {
 	f := Finding{Code: CodeCSVMissing, Severity: resolver.SeverityError, Cause: in.csvReference(s.InstalledCSV)}
-	if !in.foresight.hasCSVs {
+	if len(in.foresight.withCSVs) == 0 {
 		f.Message, f.Next = "status.installedCSV is "+s.InstalledCSV+", but the input has no CSVs at all", "supply the ClusterServiceVersions"
 		f.Cause = Reference{Kind: v1alpha1.ClusterServiceVersionKind}
 		return f

@@ -111,8 +111,8 @@ func (o *Objects) groupFinding(namespace string) (Finding, bool) {
 		f.Message = fmt.Sprintf("OLM will install nothing in %s: it has %d OperatorGroups, %s", namespace, len(groups), text.List(names, "and", 3))
 	case len(groups) == 1 && shipsWithGroup(namespace) && groups[0].UID == "" && groups[0].Name != shippedGroup:
 		f.Code, f.Severity = CodeTooManyOperatorGroups, resolver.SeverityWarning
-		f.Message = fmt.Sprintf("OLM will install nothing in %s if OperatorGroup %q joins %q, which it ships with", namespace, groups[0].Name, shippedGroup)
-		f.Next = fmt.Sprintf("leave out OperatorGroup %q, unless the other was removed", groups[0].Name)
+		f.Message = fmt.Sprintf("namespace %s ships with OperatorGroup %q, and OLM will install nothing there if %q joins it", namespace, shippedGroup, groups[0].Name)
+		f.Next = fmt.Sprintf("leave out OperatorGroup %q, unless %q was removed", groups[0].Name, shippedGroup)
 	case len(groups) == 1 || shipsWithGroup(namespace):
 		return Finding{}, false
 	case fromCluster(ns.subscriptions):

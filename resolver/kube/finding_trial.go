@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -42,7 +43,7 @@ type outcome struct {
 }
 
 func (in *inspection) try(ctx context.Context, t trial) outcome {
-	if undecided(in.stock.Result) || in.trials.count == mostTrials {
+	if steps.Undecided(in.stock.Result) || in.trials.count == mostTrials {
 		return outcome{}
 	}
 	in.trials.count++
@@ -52,7 +53,7 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	if before == nil || err != nil {
 		return outcome{}
 	}
-	if undecided(first) {
+	if steps.Undecided(first) {
 		in.trials.count = mostTrials // each of the others could cost a whole budget too
 		return outcome{}
 	}
@@ -82,12 +83,6 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	o := in.judgeTrial(ctx, t, changes, before)
 	o.final = verdict
 	return o
-}
-
-// undecided reports whether a budget ran out. Any further work on that namespace could be as costly.
-func undecided(result *resolver.Result) bool {
-	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
-		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
 }
 
 // judgeTrial fails a trial for any change that the edit brings about or the subscription needs.
@@ -131,7 +126,7 @@ func neededBy(subscription string, changes []resolver.Change) map[*catalog.Bundl
 
 // baseline returns nil if the namespace is undecided, or ctx ends.
 func (in *inspection) baseline(ctx context.Context) *baseline {
-	if in.trials.baseline != nil || undecided(in.stock.Result) {
+	if in.trials.baseline != nil || steps.Undecided(in.stock.Result) {
 		return in.trials.baseline
 	}
 	path, err := resolver.UpgradePath(ctx, in.stock.Request)

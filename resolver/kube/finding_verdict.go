@@ -33,7 +33,7 @@ var reasonRows = map[resolver.Reason]reasonRow{
 	resolver.ReasonNotUpgradeable: {held: resolver.SeverityNote,
 		next: "wait until the operator reports Upgradeable, or override that in its OperatorCondition"},
 	resolver.ReasonOutOfRange:        {held: resolver.SeverityNote, next: "widen the version range when the upgrade is wanted"},
-	resolver.ReasonIneligible:        {next: "remove that cause, or wait for a bundle that is not ruled out"},
+	resolver.ReasonIneligible:        {next: "wait for a bundle that is not ruled out, or lift the rule or limit if it is your own"},
 	resolver.ReasonAwaitingCatalog:   {next: "restore that catalog; the subscription needs no change"},
 	resolver.ReasonMissingDependency: {next: "add a catalog that has a provider, or install one in this namespace"},
 	resolver.ReasonConflict:          {next: "remove one of the operators in conflict, or wait for versions that agree"},

@@ -9,6 +9,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -174,17 +175,19 @@ func (in *inspection) judgeChange(ctx context.Context, change resolver.Change) j
 }
 
 func (in *inspection) describe(ctx context.Context, change resolver.Change) {
-	snapshot := in.snapshot(change.Catalog)
+	snapshot := snapshotOf(in.stock.Request, change.Catalog)
 	if in.options.Describe && snapshot != nil && !in.mute[snapshot] {
+		ctx, cancel := context.WithTimeout(ctx, steps.DescribeTimeout)
+		defer cancel()
 		// On an error the bundle's metadata stays unknown, which the judgement says.
 		_, err := snapshot.Describe(ctx, change.Bundle)
 		in.mute[snapshot] = err != nil
 	}
 }
 
-// snapshot returns nil for a catalog that is not visible, or has failed.
-func (in *inspection) snapshot(id catalog.ID) *catalog.Snapshot {
-	for _, view := range in.stock.Request.Catalogs {
+// snapshotOf returns nil for a catalog that is not visible, or has failed.
+func snapshotOf(request resolver.Request, id catalog.ID) *catalog.Snapshot {
+	for _, view := range request.Catalogs {
 		if view.ID == id && view.Usable() {
 			return view.Snapshot
 		}
@@ -194,7 +197,7 @@ func (in *inspection) snapshot(id catalog.ID) *catalog.Snapshot {
 
 // packageOf returns nil if the subscription's catalog does not offer it.
 func (in *inspection) packageOf(s resolver.Subscription) *catalog.Package {
-	if snapshot := in.snapshot(s.Catalog); snapshot != nil {
+	if snapshot := snapshotOf(in.stock.Request, s.Catalog); snapshot != nil {
 		return snapshot.Package(s.Package)
 	}
 	return nil

@@ -83,7 +83,7 @@ func TestFindingsOfInstallModes(t *testing.T) {
 
 func TestFindingsOfAPIs(t *testing.T) {
 	ledger, rival := following("ledger", "v1", ""), csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))
-	clash := []string{"ledger error APIOwnedElsewhere...ledger.v1 in lab already provides Widget"}
+	clash := []string{"ledger error APIOwnedElsewhere...ledger.v1 in namespace lab already provides Widget"}
 	checkFindings(t, map[string]findingCase{
 		"apart":                  {objects: []string{ownGroup, ledger, groupIn("lab", "lab"), rival}},
 		"theirs is global":       {objects: []string{ownGroup, ledger, groupIn("lab"), rival}, want: clash},
@@ -96,7 +96,7 @@ func TestFindingsOfAPIs(t *testing.T) {
 		}},
 		"two changes": {
 			objects: []string{ownGroup, ledger, groupIn("lab"), following("lab/ledger", "v1", "")},
-			want:    []string{"lab/ledger error APIOwnedElsewhere...in shop will provide", "ledger error APIOwnedElsewhere...in lab will provide"},
+			want:    []string{"lab/ledger error APIOwnedElsewhere...in namespace shop will provide", "ledger error APIOwnedElsewhere...in namespace lab will provide"},
 		},
 		"a stored version is kept": {objects: []string{ownGroup, ledger, crdStoring("ledger", "v1")}},
 		"a stored version is dropped": {
@@ -163,7 +163,7 @@ func TestForeseeGivesTheSameFailuresAsRules(t *testing.T) {
 		{"shop", "plain.v1", ""},
 		{"shop", "global.v1", "install mode OwnNamespace"},
 		{"lab", "global.v1", ""},
-		{"shop", "ledger.v1", "in lab already provides"},
+		{"shop", "ledger.v1", "in namespace lab already provides"},
 		{"shop", "ledger.v2", "drops v1"},
 		{"bare", "plain.v1", "no OperatorGroup"},
 		{"unknown", "global.v1", ""},

@@ -10,9 +10,10 @@ import (
 
 func TestFindingsThatOLMRecorded(t *testing.T) {
 	const (
-		planned    = "installPlanRef: {name: install-a}, "
-		unresolved = "conditions: [{type: ResolutionFailed, status: True}]"
-		waiting    = "spec: {approval: Manual, clusterServiceVersionNames: [plain.v2]}, status: {phase: RequiresApproval}"
+		planned     = "installPlanRef: {name: install-a}, "
+		unresolved  = "conditions: [{type: ResolutionFailed, status: True}]"
+		planMissing = "conditions: [{type: InstallPlanMissing, status: True}]"
+		waiting     = "spec: {approval: Manual, clusterServiceVersionNames: [plain.v2]}, status: {phase: RequiresApproval}"
 	)
 	plan := func(rest string) string { return in("InstallPlan", "install-a", "", rest) }
 	manual := func(name, status string) string {
@@ -52,6 +53,13 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 			objects: []string{ownGroup, following("plain", "stable", planned+"conditions: [{type: InstallPlanFailed, status: True, reason: Broken, message: badly}]")},
 			want:    []string{"plain error PlanFailed...(Broken): badly"},
 		},
+		"a plan that was deleted while it waited": {
+			objects: []string{ownGroup, manual("plain", planned+"currentCSV: plain.v2, installedCSV: plain.v1, "+planMissing), csvOf("plain.v1", "")},
+			want:    []string{"plain error PlanFailed: InstallPlan install-a was deleted before it installed plain.v2"},
+		},
+		"one that was deleted afterwards": {objects: []string{
+			ownGroup, manual("plain", planned+"currentCSV: plain.v2, installedCSV: plain.v2, "+planMissing), csvOf("plain.v2", ""),
+		}},
 		"a bystander of a failed plan": {objects: []string{
 			ownGroup, following("plain", "stable", planned+"currentCSV: plain.v2, installedCSV: plain.v2"), csvOf("plain.v2", ""),
 			plan("spec: {clusterServiceVersionNames: [other.v1]}, status: {phase: Failed}"),

@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -45,19 +49,20 @@ func TestNothingPassesForWantOfData(t *testing.T) {
 	ledger, modern := following("ledger", "v1", ""), following("modern", "v1", "")
 	note := func(parts string) []string { return []string{"/ note NotChecked..." + parts} }
 	checkFindings(t, map[string]findingCase{
-		"nothing is lacking":    {objects: with(ledger, modern), options: kube.FindingOptions{KubeVersion: "1.31.2"}},
-		"the group":             {objects: without(0, proposed(ledger)), want: note("in shop...OperatorGroup")},
-		"a rival's group":       {objects: with(ledger, csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))), want: note("in lab...OperatorGroup")},
-		"a templated target":    {objects: without(0, ledger, groupIn("shop", "'{{ .Values.target }}'")), want: note("in shop")},
-		"catalog status":        {objects: without(1, ledger), want: note("reach olm/main")},
-		"CRDs":                  {objects: without(2, ledger), want: note("CustomResourceDefinitions")},
-		"CSVs":                  {objects: without(3, ledger), want: note("ClusterServiceVersions")},
-		"plans":                 {objects: with(following("plain", "v1", "installPlanRef: {name: a}")), want: note("InstallPlans")},
-		"metadata":              {objects: with(following("vague", "stable", "")), want: note("vague.v1")},
-		"once for the run":      {objects: with(modern, groupIn("lab", "lab"), following("lab/future", "stable", "")), want: note("minKubeVersion of future.v1 and modern.v1")},
-		"the patch level":       {objects: with(modern), options: kube.FindingOptions{OpenShiftVersion: "4.18"}, want: note("patch level")},
-		"the OpenShift version": {objects: with(following("capped", "v1", "")), want: note("olm.maxOpenShiftVersion of capped.v1")},
-		"a catalog's content":   {objects: with(ledger), edit: func(r *resolver.Request) { r.Catalogs[0].Err = errors.New("down") }, want: note("what OLM will do in shop")},
+		"nothing is lacking":     {objects: with(ledger, modern), options: kube.FindingOptions{KubeVersion: "1.31.2"}},
+		"the group":              {objects: without(0, proposed(ledger)), want: note("in shop...OperatorGroup")},
+		"a rival's group":        {objects: with(ledger, csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))), want: note("in lab...OperatorGroup")},
+		"a templated target":     {objects: without(0, ledger, groupIn("shop", "'{{ .Values.target }}'")), want: note("in shop")},
+		"catalog status":         {objects: without(1, ledger), want: note("reach olm/main")},
+		"CRDs":                   {objects: without(2, ledger), want: note("CustomResourceDefinitions")},
+		"CSVs":                   {objects: without(3, ledger), want: note("ClusterServiceVersions")},
+		"other namespaces' CSVs": {objects: without(3, ledger, csvOf("old.v1", "")), want: note("no CSVs of other namespaces")},
+		"plans":                  {objects: with(following("plain", "v1", "installPlanRef: {name: a}")), want: note("InstallPlans")},
+		"metadata":               {objects: with(following("vague", "stable", "")), want: note("vague.v1")},
+		"once for the run":       {objects: with(modern, groupIn("lab", "lab"), following("lab/future", "stable", "")), want: note("minKubeVersion of future.v1 and modern.v1")},
+		"the patch level":        {objects: with(modern), options: kube.FindingOptions{OpenShiftVersion: "4.18"}, want: note("patch level")},
+		"the OpenShift version":  {objects: with(following("capped", "v1", "")), want: note("olm.maxOpenShiftVersion of capped.v1")},
+		"a catalog's content":    {objects: with(ledger), edit: func(r *resolver.Request) { r.Catalogs[0].Err = errors.New("down") }, want: note("what OLM will do in shop")},
 	}, func(f kube.Finding) bool { return !checked(f) })
 }
 
@@ -76,6 +81,72 @@ func TestFindingsDescribeOnlyWhatTheyJudge(t *testing.T) {
 		}.findings(t)
 		if got := fmt.Sprint(fetched, " ", findings[0].Code); got != want {
 			t.Errorf("Describe %t: got %s, want %s", describe, got, want)
+		}
+	}
+}
+
+func TestFindingsGiveUpOnAServerThatHasHung(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		asked := 0
+		b := catalog.Builder{Describe: func(ctx context.Context, _ []*catalog.Bundle) ([]catalog.BundleSpec, error) {
+			asked++
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}}
+		stock(&b, "lazy", catalog.BundleSpec{})
+		stock(&b, "idle", catalog.BundleSpec{})
+		findings := findingCase{
+			objects: []string{ownGroup, following("lazy", "stable", ""), following("idle", "stable", "")}, options: kube.FindingOptions{Describe: true},
+			edit: func(r *resolver.Request) { r.Catalogs[0].Snapshot = b.Build() },
+		}.findings(t)
+		if asked != 1 || findings[0].Unchecked != kube.CodeUnsupportedInstallMode {
+			t.Errorf("it was asked %d times, and gave %+v", asked, findings)
+		}
+	})
+}
+
+// declared returns the values of a package's constants of one string type.
+func declared(t *testing.T, folder, typeName string) (values []string) {
+	t.Helper()
+	constant := regexp.MustCompile(`(?m)^\t` + typeName + `\w+ +` + typeName + ` = "(\w+)"`)
+	for _, match := range constant.FindAllStringSubmatch(readAll(t, folder+"/*.go"), -1) {
+		values = append(values, match[1])
+	}
+	if len(values) == 0 {
+		t.Fatalf("%s declares no %s", folder, typeName)
+	}
+	return values
+}
+
+func readAll(t *testing.T, pattern string) string {
+	t.Helper()
+	var all strings.Builder
+	paths, _ := filepath.Glob(pattern)
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(content)
+	}
+	return all.String()
+}
+
+// The command's tests keep the scenarios true.
+func TestEveryCodeHasAScenarioAndIsInTheManual(t *testing.T) {
+	scenarios, manual := readAll(t, "../../testdata/scenarios/findings-*.txtar"), readAll(t, "../../docs/*.md")
+	// A report marks a note of what was not checked by its words, and problems are no findings.
+	marks := map[string]string{string(kube.CodeNotChecked): "not checked: ", string(resolver.ReasonInvalidInstall): "", string(resolver.ReasonTooLarge): ""}
+	for _, code := range slices.Concat(declared(t, ".", "Code"), declared(t, "..", "Reason")) {
+		mark, special := marks[code]
+		if !special {
+			mark = "[" + code + "]"
+		}
+		if !strings.Contains(scenarios, mark) {
+			t.Errorf("no scenario pins the text of %s", code)
+		}
+		if !strings.Contains(manual, "`"+code+"`") {
+			t.Errorf("the manual lacks %s", code)
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package kube
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -45,7 +47,7 @@ func (r *report) newPlanner(subscriptions []*v1alpha1.Subscription) *planner {
 			}
 		}
 	}
-	p.pinned = p.pins(subscriptions)
+	p.pinned = p.pins()
 	for _, s := range subscriptions {
 		if s.Spec != nil {
 			p.subscribers[s.Spec.Package] = append(p.subscribers[s.Spec.Package], s)
@@ -59,20 +61,33 @@ func (r *report) newPlanner(subscriptions []*v1alpha1.Subscription) *planner {
 	return p
 }
 
-// pins keeps every pending plan while the subscription of one is undecided. The others
-// were resolved as if it stood still, so their verdicts may be due to that alone.
-func (p *planner) pins(subscriptions []*v1alpha1.Subscription) map[string]string {
-	pending, undecided := map[string]string{}, false
-	for _, s := range subscriptions {
-		if ref := s.Status.InstallPlanRef; ref != nil && p.named[ref.Name] != nil && p.awaitsPlan(&s.Status) {
-			verdict, _ := p.result.Verdict(s.Name)
-			pending[s.Name], undecided = ref.Name, undecided || verdict.Reason == resolver.ReasonUndecided
+// pins keeps the pending plans while the subscription of one is undecided. The others
+// were resolved as if it stood still, so their verdicts may be due to that alone. That
+// cannot be so for a plan with a bundle that its subscription no longer asks for.
+func (p *planner) pins() map[string]string {
+	pending, obsolete := map[string]string{}, map[string]bool{}
+	for _, s := range p.request.Subscriptions {
+		object := p.ns.subscriptions[s.Name].object
+		if object == nil || object.Status.InstallPlanRef == nil {
+			continue
+		}
+		if plan := object.Status.InstallPlanRef.Name; p.named[plan] != nil && p.awaitsPlan(&object.Status) {
+			pending[s.Name], obsolete[plan] = plan, obsolete[plan] || !p.mayOffer(s, s.CurrentCSV)
 		}
 	}
-	if !undecided {
-		return nil
+	maps.DeleteFunc(pending, func(_, plan string) bool { return obsolete[plan] })
+	for name := range pending {
+		if verdict, _ := p.result.Verdict(name); verdict.Reason == resolver.ReasonUndecided {
+			return pending
+		}
 	}
-	return pending
+	return nil
+}
+
+// mayOffer reports whether a subscription's channel has the bundle, or cannot be read.
+func (p *planner) mayOffer(s resolver.Subscription, bundle string) bool {
+	snapshot := snapshotOf(p.request, s.Catalog)
+	return snapshot == nil || slices.ContainsFunc(followed(snapshot.Package(s.Package), s), func(c *catalog.Channel) bool { return c.Bundle(bundle) != nil })
 }
 
 // assign gives a group its plan, or none if that would take a pinned subscription from another.

@@ -154,6 +154,16 @@ func TestLackOfTimeChangesNoPlan(t *testing.T) {
 	}
 }
 
+func TestUndecidedKeepsNoPlanThatIsNoLongerAskedFor(t *testing.T) {
+	s := newSite(t, releases("cart", 1), releases("gauge", 2), releases("dial", 1))
+	cart, gauge := s.subscribe("cart"), s.subscribe("gauge")
+	s.reconcile()
+	s.undecided = "cart"
+	gauge.Spec.Package = "dial"
+	checkPlans(t, "withdrawn", s.expect(gauge, "UpgradePending dial.v1/ []").Withdrawn, "[gauge.v2] Automatic true Installing")
+	s.expect(cart, "UpgradePending cart.v1/ ["+alertUndecided+"]")
+}
+
 func TestUndecidedWithNoPlanHoldsNoOther(t *testing.T) {
 	s := newSite(t, releases("cart", 1), releases("gauge", 1))
 	s.undecided = "cart"

@@ -75,7 +75,7 @@ func TestTrimCSV(t *testing.T) {
 
 func TestTrimCSVKeepsWhatFindingsRead(t *testing.T) {
 	for status, want := range map[string]string{
-		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `supports only OwnNamespace => make OperatorGroup "g" target only its own namespace`,
+		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `supports only OwnNamespace (OperatorGroup "g" targets all namespaces) => make OperatorGroup "g" target only its own namespace`,
 		"phase: Pending, requirementStatus: [{kind: ServiceAccount, name: runner, status: NotPresent}]": "unmet: ServiceAccount runner (NotPresent)",
 		"phase: Pending, reason: RequirementsNotMet, message: too bad":                                  `too bad; its minKubeVersion "1.20" is not three numbers`,
 	} {
