@@ -57,6 +57,14 @@ func (s Scale) Sorted(names []string) []string {
 	return slices.Compact(slices.SortedFunc(slices.Values(names), s.Compare))
 }
 
+// AnyOf is Words for alternatives.
+func (s Scale) AnyOf(names []string) string {
+	if len(names) == 1 {
+		return s.Words(names)
+	}
+	return "one of " + s.Words(names)
+}
+
 // Words gives "1.0.0 to 1.3.2 and 2.0.0". No bundle of the scale is missing from within a range.
 func (s Scale) Words(names []string) string {
 	const mostRanges = 4

@@ -216,6 +216,36 @@ func TestHardPackageIsAFinding(t *testing.T) {
 	}
 }
 
+func TestUpgradesThatGoRoundInACircleStrand(t *testing.T) {
+	var builder catalog.Builder
+	for pkg, other := range map[string]string{"ant": "bee", "bee": "ant"} {
+		builder.AddPackage(catalog.PackageSpec{Name: pkg, DefaultChannel: "stable"})
+		builder.AddChannel(catalog.ChannelSpec{Package: pkg, Name: "stable", Entries: []catalog.EntrySpec{{Name: "v1"}, {Name: "v2", Replaces: "v1"}}})
+		for n, name := range []string{"v1", "v2"} {
+			needs := []catalog.Property{catalog.RequiresPackage(other, ">0.0.0")}
+			builder.AddBundle(catalog.BundleSpec{Package: pkg, Name: name, Version: version(n + 1), Image: "example.com/" + pkg, Properties: needs})
+		}
+	}
+	report := run(t, audit.Request{Catalog: builder.Build()})
+	expect(t, report, "error Stranded ant/stable v1,v2", "error Stranded bee/stable v1,v2")
+	if got := report.Findings[0].Reason; got != audit.ReasonEndlessUpgrades {
+		t.Errorf("the reason is %s", got)
+	}
+}
+
+func TestEditsAreNotTriedWithoutEnd(t *testing.T) {
+	const length = 501
+	c := content{}.chain("app", "stable", 1, length)
+	for n := 2; n < length; n += 2 {
+		c.change("app", n, n, having(requires(fmt.Sprint("Kind", n), "v1")))
+	}
+	findings := stranded(run(t, audit.Request{Catalog: c.build()}))
+	first, last := findings[0], findings[len(findings)-1]
+	if len(findings) != length/2 || first.Edit == nil || last.Edit != nil || !strings.Contains(last.Next, "no edit was tried") {
+		t.Errorf("%d findings, of which the first says %q and the last %q", len(findings), first.Next, last.Next)
+	}
+}
+
 func TestCostlyRulesDoNotHoldUpAnEdit(t *testing.T) {
 	c := app().chain("costly", "stable", 1, 1).chain("filler", "stable", 1, 2000)
 	c.entry("app", 5).Skips = []string{"app.v4"}

@@ -39,11 +39,19 @@ type edit struct {
 	words   string
 }
 
-// findEdit returns the first proposal that passes its trial, or nil.
-func (r *reporter) findEdit(ctx context.Context, s stranding) (*edit, error) {
-	if s.reason == resolver.ReasonUndecided {
-		return nil, nil
+// mostTried bounds the users that are followed to try one package's edits. Without it,
+// a long channel with a fault of its own at every step would cost the square of its length.
+const mostTried = 100_000
+
+// findEdit returns the first proposal that passes its trial, or else advice with no entries.
+func (r *reporter) findEdit(ctx context.Context, s stranding) (edit, error) {
+	switch {
+	case s.reason == resolver.ReasonUndecided || s.reason == ReasonEndlessUpgrades:
+		return edit{words: advice(s.reason)}, nil
+	case r.tried >= mostTried:
+		return edit{words: adviceUntried}, nil
 	}
+	r.tried += r.survey.users // proposing is a pass over the channel too
 	now, before := r.channel(r.pkg, s.channel), channelIn(r.older, r.pkg, s.channel)
 	var proposals []edit
 	switch {
@@ -59,10 +67,10 @@ func (r *reporter) findEdit(ctx context.Context, s stranding) (*edit, error) {
 	for _, proposal := range proposals {
 		works, err := r.try(ctx, s, proposal.entries)
 		if err != nil || works {
-			return &proposal, err
+			return proposal, err
 		}
 	}
-	return nil, nil
+	return edit{words: advice(s.reason)}, nil
 }
 
 const caveat = "; only its authors know whether that upgrade is safe"

@@ -19,6 +19,9 @@ const (
 	CodeDefaultChannelChanged Code = "DefaultChannelChanged" // a package has another default channel
 )
 
+// ReasonEndlessUpgrades is that of users who are stranded because their upgrades go round in a circle.
+const ReasonEndlessUpgrades resolver.Reason = "EndlessUpgrades"
+
 // Finding is one thing that is wrong, for all the users of a channel whom it
 // affects alike. No user is in two findings of one code. Codes are stable across
 // releases; the text is not.
@@ -30,7 +33,7 @@ type Finding struct {
 	Channel string
 	// Bundles names the users or bundles concerned, lowest version first.
 	Bundles []string
-	// Reason is that of the verdict behind CodeStranded or CodeUninstallable.
+	// Reason is that of the verdict behind CodeStranded or CodeUninstallable, or ReasonEndlessUpgrades.
 	Reason resolver.Reason
 	// Position is where the catalog declares the channel, else the last of Bundles, else the package.
 	Position catalog.Position

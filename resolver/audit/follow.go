@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -22,12 +23,15 @@ type way struct {
 // refusal is a namespace in which the user's subscription is Held or Blocked.
 type refusal struct {
 	request resolver.Request
-	verdict resolver.Verdict // of a dead end, only the Reason and Installed
+	verdict resolver.Verdict // of a dead end or a circle, only the Reason and Installed
 }
 
 // state is a namespace that some user reaches. Equal namespaces have one state,
 // so that users share the rest of their way.
-type state struct{ ahead *way }
+type state struct {
+	reached bool
+	ahead   *way // nil until it has been followed to its end
+}
 
 // stateKey is a namespace as its last subscription, and the state of those before it.
 type stateKey struct {
@@ -125,23 +129,37 @@ func (f *follower) upgrade(ctx context.Context, request resolver.Request, instal
 	if c == nil || c.Err() != nil {
 		return f.resolve(ctx, request)
 	}
-	switch best := c.BestSuccessor(installed); {
-	case best == nil && c.Head().Name() != installed.Name():
+	if c.BestSuccessor(installed) == nil && c.Head().Name() != installed.Name() {
 		// The cause of a dead end is looked for only if it is to be reported.
 		return move{refusal: &refusal{request, resolver.Verdict{Reason: resolver.ReasonNoUpgradePath, Installed: installed}}}, nil
-	case best != nil && len(request.Installed) == 1:
-		// A lone bundle takes its best successor if that can be installed, however many
-		// others a wide skipRange gives it, and the namespace ends as after that install.
-		m, err := f.install(ctx, user{channel: c.Name(), bundle: best, listed: true})
+	}
+	if len(request.Subscriptions) > 1 {
+		return f.resolve(ctx, request)
+	}
+	// A lone bundle takes the first successor that can be installed. Its own requirements
+	// go with it, so the namespace ends as after that install.
+	for successor := range successors(c, installed) {
+		m, err := f.install(ctx, user{channel: c.Name(), bundle: successor, listed: true})
 		if err != nil || m.refusal == nil {
 			return m, err
+		}
+		if m.refusal.verdict.Reason == resolver.ReasonUndecided {
+			break
 		}
 	}
 	return f.resolve(ctx, request)
 }
 
+// successors finds all but the best only if that is not enough.
+func successors(c *catalog.Channel, installed *catalog.Bundle) iter.Seq[*catalog.Bundle] {
+	return func(yield func(*catalog.Bundle) bool) {
+		if best := c.BestSuccessor(installed); best != nil && yield(best) {
+			slices.Values(c.AppendSuccessors(nil, installed)[1:])(yield)
+		}
+	}
+}
+
 // follow resolves until nothing changes, or the namespace is one seen before.
-// That ends, since every subscription names a channel and moves only up its order.
 func (f *follower) follow(ctx context.Context, u user) (way, error) {
 	type step struct {
 		state    *state
@@ -150,7 +168,8 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 	var steps []step
 	request := f.alone(u)
 	at, installed := f.stateOf(request), u.bundle
-	for at.ahead == nil {
+	for !at.reached {
+		at.reached = true
 		m, err := f.upgrade(ctx, request, installed)
 		if err != nil {
 			return way{}, err
@@ -162,6 +181,9 @@ func (f *follower) follow(ctx context.Context, u user) (way, error) {
 		steps = append(steps, step{at, installed, m.bundle})
 		request, installed = *m.after, m.bundle
 		at = f.stateOf(request)
+	}
+	if at.ahead == nil { // the way has met itself, as when two packages' bundles have one name
+		at.ahead = &way{stranded: &refusal{request, resolver.Verdict{Reason: ReasonEndlessUpgrades, Installed: installed}}}
 	}
 	for _, s := range slices.Backward(steps) {
 		s.state.ahead = at.ahead.through(s.from, s.to)

@@ -66,10 +66,12 @@ func (r *reporter) invalidAlike(alike []catalog.Problem) Finding {
 	switch {
 	case len(f.Bundles) == 0:
 		return f.saying(newest.Message, next)
+	case newest.Reason == catalog.ProblemStrandedEntry:
+		return f.saying("neither a skips nor an unskipped chain of replaces from the head reaches "+span, next)
 	case len(f.Bundles) == 1:
 		return f.saying(span+": "+newest.Message, next)
 	case slices.ContainsFunc(alike, func(p catalog.Problem) bool { return p.Message != newest.Message }):
-		return f.saying("each of "+span+", as in "+order.Label(newest.Bundle)+": "+newest.Message, next)
+		return f.saying(span+" have one fault; in "+order.Label(newest.Bundle)+": "+newest.Message, next)
 	}
 	return f.saying("each of "+span+": "+newest.Message, next)
 }
@@ -77,9 +79,9 @@ func (r *reporter) invalidAlike(alike []catalog.Problem) Finding {
 func repair(reason catalog.ProblemReason) string {
 	switch reason {
 	case catalog.ProblemInvalidChannel:
-		return "declare the channel once, with replaces and skips that lead from one head to every entry"
+		return "declare the channel once, and link its entries with replaces or skips so that it has one head and no cycle"
 	case catalog.ProblemStrandedEntry:
-		return "lead replaces from the head to each, past no entry that is skipped; or else skip each"
+		return "add each to the skips of a later entry, or mend the chain of replaces"
 	case catalog.ProblemInvalidEdge:
 		return "correct the channel's entry"
 	case catalog.ProblemInvalidDefaultChannel:

@@ -16,6 +16,7 @@ type reporter struct {
 	pkg       string
 	survey    *survey
 	allowance *allowance                // for explaining, and for trying edits
+	tried     int                       // users, in trying edits
 	scales    map[string]versions.Scale // by channel
 }
 
@@ -64,7 +65,8 @@ func (r *reporter) harmed(ctx context.Context, alike []harm) (Finding, error) {
 	if newest.loss != nil {
 		return f.saying(wordLoss(alike, span)), nil
 	}
-	if f.Reason = newest.refusal.verdict.Reason; newest.code == CodeStranded || newest.atHead {
+	f.Reason = newest.refusal.verdict.Reason
+	if newest.code == CodeStranded || newest.atHead {
 		f.Severity = resolver.SeverityError
 	}
 	why, err := r.why(ctx, newest)
@@ -75,11 +77,7 @@ func (r *reporter) harmed(ctx context.Context, alike []harm) (Finding, error) {
 		return f.saying(wordUninstallable(newest, span, why), advice(f.Reason)), nil
 	}
 	stuck := r.newStranding(alike)
-	message := r.wordStranded(stuck, span, why)
 	fix, err := r.findEdit(ctx, stuck)
-	if err != nil || fix == nil {
-		return f.saying(message, advice(f.Reason)), err
-	}
 	f.Edit = fix.entries
-	return f.saying(message, fix.words), nil
+	return f.saying(r.wordStranded(stuck, span, why), fix.words), err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/rebuild"
 )
 
 // try audits the catalog with the entries put in a channel. It reports whether that
@@ -39,6 +40,7 @@ func (r *reporter) try(ctx context.Context, s stranding, entries []catalog.Entry
 		if err != nil {
 			return false, err
 		}
+		r.tried += after.users
 		stranded := func(user string) bool { return after.suffered[victim{CodeStranded, s.channel, user}] }
 		if name == r.pkg && slices.ContainsFunc(s.users, stranded) || r.addsHarm(name, before, after) {
 			return false, nil
@@ -79,8 +81,9 @@ func (r *reporter) declareEdited(builder *catalog.Builder, channel string, entri
 	}
 	spec, replaced := catalog.ChannelSpec{Package: r.pkg, Name: channel, Entries: slices.Clone(entries)}, map[string]bool{}
 	for _, entry := range entries {
-		if replaced[entry.Name] = true; p.Bundle(entry.Name) == nil {
-			declareBundle(builder, before.Bundle(entry.Name))
+		replaced[entry.Name] = true
+		if p.Bundle(entry.Name) == nil {
+			builder.AddBundle(rebuild.Bundle(before.Bundle(entry.Name)))
 		}
 	}
 	c := p.Channel(channel)
@@ -105,14 +108,8 @@ func declare(builder *catalog.Builder, p *catalog.Package, except *catalog.Chann
 		}
 	}
 	for _, b := range p.Bundles() {
-		declareBundle(builder, b)
+		builder.AddBundle(rebuild.Bundle(b))
 	}
-}
-
-func declareBundle(builder *catalog.Builder, b *catalog.Bundle) {
-	builder.AddBundle(catalog.BundleSpec{
-		Package: b.Package(), Name: b.Name(), Image: b.Image(), Properties: b.Properties(), Manifests: b.Manifests(), Err: b.Err(),
-	})
 }
 
 // faultBeyondEdges returns a channel's error if its entries alone do not cause it,

@@ -41,11 +41,14 @@ func (r *reporter) wordStranded(s stranding, span, why string) string {
 	for _, end := range s.ends {
 		ends = append(ends, end.Name())
 	}
-	fate := "get stuck at " + r.scale(s.channel).Words(ends)
+	var fate string
 	switch {
 	case s.reason == resolver.ReasonUndecided:
 		fate = "may be unable to upgrade"
+	case s.reason == ReasonEndlessUpgrades:
+		fate = "never come to rest"
 	case len(ends) != len(s.users) || slices.ContainsFunc(s.users, func(u string) bool { return !s.isEnd[u] }):
+		fate = "get stuck at " + r.scale(s.channel).AnyOf(ends)
 	case channelIn(r.older, r.pkg, s.channel) != nil:
 		fate = "can no longer upgrade"
 	default:
@@ -63,6 +66,8 @@ func (r *reporter) why(ctx context.Context, h harm) (string, error) {
 		return "the channel is gone", nil
 	case resolver.ReasonChannelInvalid:
 		return "the channel is invalid", nil
+	case ReasonEndlessUpgrades:
+		return "the upgrades in their namespace go round in a circle", nil
 	case resolver.ReasonUndecided:
 		return "the budget ran out before the dependencies were decided", nil
 	}
@@ -124,6 +129,8 @@ func wordFact(fact resolver.Fact) string {
 	return strings.ReplaceAll(fact.String(), " in "+auditedID.String(), "")
 }
 
+const adviceUntried = "no edit was tried for these users, since the package has so many findings: mend the others, and audit again"
+
 // advice is the next step where no edit is known to work.
 func advice(reason resolver.Reason) string {
 	switch reason {
@@ -135,6 +142,8 @@ func advice(reason resolver.Reason) string {
 		return "if that is not meant, ask the operator's authors for a sound bundle"
 	case resolver.ReasonUndecided:
 		return "audit with a larger budget; a cluster's resolver has the same search to make"
+	case ReasonEndlessUpgrades:
+		return "see that no bundle has the name of one in a package that it brings in"
 	case resolver.ReasonChannelInvalid:
 		return "repair the channel, as its Invalid finding says"
 	}

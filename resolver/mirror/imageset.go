@@ -10,6 +10,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
 // ImageSet returns an ImageSetConfiguration for oc-mirror v2, as YAML, given each
@@ -65,8 +66,8 @@ func (p packageRanges) write(yaml *strings.Builder) {
 	fmt.Fprintf(yaml, "    - name: %+q\n      defaultChannel: %+q\n      channels:\n", p.pkg.Name(), channels[0].Name())
 	for _, c := range channels {
 		wanted := p.wanted[c.Name()]
-		least, _ := slices.MinFunc(wanted, compareBundles).Version()
-		most, _ := slices.MaxFunc(wanted, compareBundles).Version()
+		least, _ := slices.MinFunc(wanted, versions.Compare).Version()
+		most, _ := slices.MaxFunc(wanted, versions.Compare).Version()
 		for _, note := range rangeNotes(c, wanted, least, most) {
 			fmt.Fprintf(yaml, "      # %s\n", text.Plain(note))
 		}
@@ -88,12 +89,12 @@ func rangeNotes(c *catalog.Channel, wanted []*catalog.Bundle, least, most semver
 		}
 	}
 	if len(extra) > 0 {
-		slices.SortFunc(extra, compareBundles)
-		versions := make([]string, len(extra))
+		slices.SortFunc(extra, versions.Compare)
+		labels := make([]string, len(extra))
 		for i, b := range extra {
-			versions[i] = text.Version(b)
+			labels[i] = text.Version(b)
 		}
-		notes = append(notes, "This range takes in more than is needed: "+text.List(versions, "and", 5)+".")
+		notes = append(notes, "This range takes in more than is needed: "+text.List(labels, "and", 5)+".")
 	}
 	if heads := slices.DeleteFunc(taken, func(e catalog.EntrySpec) bool { return named[e.Name] }); len(heads) > 1 {
 		notes = append(notes, fmt.Sprintf("It leaves the channel with %d heads, so oc-mirror may widen or refuse it.", len(heads)))

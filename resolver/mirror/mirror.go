@@ -6,7 +6,6 @@
 package mirror
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -88,10 +87,4 @@ func (b Bundle) offeredBy(have *catalog.Snapshot) bool {
 	return !slices.ContainsFunc(b.Needs, func(n Need) bool {
 		return p.Channel(n.Channel.Name()) == nil || p.Channel(n.Channel.Name()).Bundle(copied.Name()) == nil
 	})
-}
-
-func compareBundles(a, b *catalog.Bundle) int {
-	first, _ := a.Version()
-	second, _ := b.Version()
-	return cmp.Or(cmp.Compare(a.Package(), b.Package()), first.Compare(second), cmp.Compare(a.Name(), b.Name()))
 }

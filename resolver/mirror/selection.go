@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/rebuild"
+	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
 // selection is what a pruned catalog holds of one package.
@@ -54,7 +56,7 @@ func (s *selection) bundles() (bundles []*catalog.Bundle) {
 			bundles = append(bundles, s.pkg.Bundle(e.Name))
 		}
 	}
-	slices.SortFunc(bundles, compareBundles)
+	slices.SortFunc(bundles, versions.Compare)
 	return slices.Compact(bundles)
 }
 
@@ -65,11 +67,6 @@ func (s *selection) addTo(builder *catalog.Builder) {
 		builder.AddChannel(catalog.ChannelSpec{Package: name, Name: channel.Name(), Entries: entries, Err: channel.Err()})
 	}
 	for _, b := range s.bundles() {
-		modes, _ := b.InstallModes()
-		related, _ := b.RelatedImages()
-		builder.AddBundle(catalog.BundleSpec{
-			Package: name, Name: b.Name(), Image: b.Image(), RelatedImages: related, Properties: b.Properties(),
-			MinKubeVersion: b.MinKubeVersion(), InstallModes: modes, Manifests: b.Manifests(), Err: b.Err(),
-		})
+		builder.AddBundle(rebuild.Bundle(b))
 	}
 }
