@@ -38,8 +38,8 @@ func TestPrunedCatalogsGiveOLMTheSameSteps(t *testing.T) {
 				i := slices.Index(w.Snapshots, c.Snapshot)
 				return fstest.MapFS{"catalog.json": {Data: w.Catalogs[i]}}, w.Versions[i]
 			}
-			histories := routeOf(t, w).Histories
-			set, err := mirror.Plan(t.Context(), histories...)
+			r := routeOf(t, w)
+			set, err := mirror.PlanRoutes(t.Context(), r)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -52,7 +52,7 @@ func TestPrunedCatalogsGiveOLMTheSameSteps(t *testing.T) {
 			}
 			for _, pruned := range written {
 				files, _ := full(pruned.Catalog)
-				requests := slices.DeleteFunc(slices.Concat(histories...), func(r resolver.Request) bool { return r.Catalogs[0].Snapshot != pruned.Catalog.Snapshot })
+				requests := slices.DeleteFunc(slices.Concat(r.Histories...), func(q resolver.Request) bool { return q.Catalogs[0].Snapshot != pruned.Catalog.Snapshot })
 				tally.compare(t, requests, files, os.DirFS(pruned.Folder))
 			}
 		})

@@ -77,7 +77,6 @@ type cargo struct {
 	presentVersion string // "" without --versions
 	editions       []edition
 	set            *mirror.Set
-	gaps           []mirror.Gap
 	// bundles and images are those to list: under --have, only what is lacking.
 	bundles []mirror.Bundle
 	images  []mirror.Image
@@ -118,57 +117,38 @@ func (f *mirrorFlags) answer(ctx context.Context, c Console) (*cargo, error) {
 
 func (s *state) planCargo(ctx context.Context, c Console, versions []string) (a *cargo, err error) {
 	a = &cargo{state: s}
-	var histories [][]resolver.Request
-	if len(versions) == 0 {
-		histories, err = a.present(ctx, c)
-	} else {
-		histories, err = a.routes(ctx, c, versions)
-	}
-	if err != nil {
+	if a.editions, err = s.loadEditions(ctx, c, versions); err != nil {
 		return nil, err
 	}
 	if len(s.objects.Namespaces()) == 0 && s.live == nil {
 		return nil, usagef("nothing to mirror: give subscriptions with -f, or packages with --install")
 	}
-	if a.set, err = mirror.Plan(ctx, histories...); err != nil {
-		return nil, err
+	if len(versions) == 0 {
+		a.set, err = s.planPresent(ctx)
+		return a, err
 	}
-	// A route's stop says more than the gap that it leaves.
-	for _, gap := range a.set.Gaps {
-		if !slices.ContainsFunc(a.gaps, func(g mirror.Gap) bool { return g.Namespace == gap.Namespace && g.Subscription == gap.Subscription }) {
-			a.gaps = append(a.gaps, gap)
-		}
-	}
-	return a, nil
-}
-
-// present returns the histories of a cluster that stays on its version.
-func (a *cargo) present(ctx context.Context, c Console) (histories [][]resolver.Request, err error) {
-	if a.editions, err = a.state.loadEditions(ctx, c, nil); err != nil {
-		return nil, err
-	}
-	// Stock OLM passes over no bundle for the cluster's version, so one that was only learned makes no rule.
-	asked, err := a.state.flags.policy(a.state.flags.kubeVersion, a.state.flags.openShiftVersion)
-	return each(a.state.namespaces(), func(namespace string) []resolver.Request {
-		request := a.state.request(namespace, viewsOf(a.state.catalogs))
-		request.Rules = asked.Rules
-		return []resolver.Request{request}
-	}), err
-}
-
-func (a *cargo) routes(ctx context.Context, c Console, versions []string) (histories [][]resolver.Request, err error) {
-	plan, err := a.state.planRoutes(ctx, c, versions)
+	routes, err := s.planRoutes(ctx, versions, a.editions)
 	if err != nil {
 		return nil, err
 	}
-	a.presentVersion, a.editions = versions[0], plan.editions
-	for _, r := range plan.routes {
-		histories = append(histories, r.Histories...)
-		for _, stop := range r.Stops {
-			a.gaps = append(a.gaps, mirror.Gap{Namespace: r.Namespace, Subscription: stop.Subscription, Message: "no route to " + stop.Version + ": " + stop.Message})
-		}
+	a.presentVersion = versions[0]
+	a.set, err = mirror.PlanRoutes(ctx, routes...)
+	return a, err
+}
+
+// planPresent is for a cluster that stays on its version.
+func (s *state) planPresent(ctx context.Context) (*mirror.Set, error) {
+	// Stock OLM passes over no bundle for the cluster's version, so one that was only learned makes no rule.
+	asked, err := s.flags.policy(s.flags.kubeVersion, s.flags.openShiftVersion)
+	if err != nil {
+		return nil, err
 	}
-	return histories, nil
+	views := viewsOf(s.catalogs)
+	return mirror.Plan(ctx, each(s.namespaces(), func(namespace string) resolver.Request {
+		request := s.request(namespace, views)
+		request.Rules = asked.Rules
+		return request
+	})...)
 }
 
 // choose sets the bundles to list. A catalog that is written must offer none that is not mirrored.
@@ -234,5 +214,5 @@ func (a *cargo) origin(c *mirror.Catalog) (mirror.Origin, error) {
 
 func (a *cargo) complete() bool {
 	rejected := slices.ContainsFunc(a.written, func(w mirror.Written) bool { return len(w.Rejected) > 0 })
-	return len(a.gaps) == 0 && !a.lacking && !rejected && len(a.state.objects.Errors()) == 0
+	return len(a.set.Gaps) == 0 && !a.lacking && !rejected && len(a.state.objects.Errors()) == 0
 }

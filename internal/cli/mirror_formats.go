@@ -57,13 +57,13 @@ func wordNeeds(needs []mirror.Need) string {
 func (a *cargo) summary() string {
 	words := count(len(a.bundleNames()), "bundle") + " and " + count(len(a.validImages()), "image")
 	switch {
-	case a.compared && len(a.bundles) == 0 && len(a.gaps) == 0:
+	case a.compared && len(a.bundles) == 0 && len(a.set.Gaps) == 0:
 		words = "the mirror lacks nothing"
 	case a.compared:
 		words = "the mirror lacks " + words
 	}
-	if len(a.gaps) > 0 {
-		words += "; the list is incomplete for " + count(len(a.gaps), "subscription")
+	if len(a.set.Gaps) > 0 {
+		words += "; the list is incomplete for " + count(len(a.set.Gaps), "subscription")
 	}
 	return words
 }
@@ -79,7 +79,7 @@ type caveat struct {
 }
 
 func (a *cargo) caveats() (caveats []caveat) {
-	for _, gap := range a.gaps {
+	for _, gap := range a.set.Gaps {
 		caveats = append(caveats, caveat{red, "incomplete", subject{gap.Namespace, gap.Subscription}.String() + ": " + gap.Message})
 	}
 	for _, w := range a.written {

@@ -40,14 +40,18 @@ func newRouteCommand(c Console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		plan, err := s.planRoutes(cmd.Context(), c, versions)
+		editions, err := s.loadEditions(cmd.Context(), c, versions)
 		if err != nil {
 			return err
 		}
-		if err := output.write(c, plan); err != nil {
+		routes, err := s.planRoutes(cmd.Context(), versions, editions)
+		if err != nil {
 			return err
 		}
-		if len(s.objects.Errors()) > 0 || slices.ContainsFunc(plan.routes, func(r *route.Route) bool { return len(r.Stops) > 0 }) {
+		if err := output.write(c, &itinerary{s, versions, editions, routes}); err != nil {
+			return err
+		}
+		if len(s.objects.Errors()) > 0 || slices.ContainsFunc(routes, func(r *route.Route) bool { return len(r.Stops) > 0 }) {
 			return errFound
 		}
 		return nil
@@ -63,11 +67,7 @@ type itinerary struct {
 	routes   []*route.Route
 }
 
-func (s *state) planRoutes(ctx context.Context, c Console, names []string) (*itinerary, error) {
-	editions, err := s.loadEditions(ctx, c, names)
-	if err != nil {
-		return nil, err
-	}
+func (s *state) planRoutes(ctx context.Context, names []string, editions []edition) ([]*route.Route, error) {
 	versions := each(names, func(name string) route.Version {
 		version := route.Version{Name: name}
 		for _, e := range editions {
@@ -78,12 +78,11 @@ func (s *state) planRoutes(ctx context.Context, c Console, names []string) (*iti
 		return version
 	})
 	foresee := s.objects.Foresee()
-	routes, err := route.Plan(ctx, versions, each(s.namespaces(), func(namespace string) route.Namespace {
+	return route.Plan(ctx, versions, each(s.namespaces(), func(namespace string) route.Namespace {
 		request := s.request(namespace, viewsOf(s.catalogs))
 		request.Rules = nil // they are about the present version
 		return route.Namespace{Request: request, Fails: foresee(namespace)}
 	}))
-	return &itinerary{s, names, editions, routes}, err
 }
 
 // reach is the last version on which every subscription can be up to date, or "".

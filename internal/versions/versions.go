@@ -13,13 +13,14 @@ import (
 
 // Compare orders bundles by version, and then by name.
 func Compare(a, b *catalog.Bundle) int {
-	return cmp.Or(precedence(a, b), cmp.Compare(a.Name(), b.Name()))
+	return cmp.Or(Precedence(a, b), cmp.Compare(a.Name(), b.Name()))
 }
 
 // Above reports whether a has a higher version than b.
-func Above(a, b *catalog.Bundle) bool { return precedence(a, b) > 0 }
+func Above(a, b *catalog.Bundle) bool { return Precedence(a, b) > 0 }
 
-func precedence(a, b *catalog.Bundle) int {
+// Precedence orders bundles by version alone.
+func Precedence(a, b *catalog.Bundle) int {
 	first, _ := a.Version()
 	second, _ := b.Version()
 	return first.Compare(second)

@@ -20,7 +20,7 @@ func Example() {
 		Catalogs:      []catalog.View{{ID: id, Snapshot: snapshot, Err: err}},
 		Subscriptions: []resolver.Subscription{{Name: "hub", Catalog: id, Package: "hub"}},
 	}
-	set, err := mirror.Plan(ctx, []resolver.Request{request})
+	set, err := mirror.Plan(ctx, request)
 	if err != nil || len(set.Gaps) > 0 {
 		log.Fatal(err, set)
 	}

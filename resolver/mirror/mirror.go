@@ -1,7 +1,7 @@
 // Package mirror works out what a disconnected cluster needs: the bundles and
 // images of every upgrade and dependency, and a catalog that holds just those.
 //
-// Only [Set.Write] touches files. [Plan] and [Images] may ask a catalog's source for
+// Only [Set.Write] touches files. Planning and [Images] may ask a catalog's source for
 // what its listing left out.
 package mirror
 

@@ -33,8 +33,8 @@ const ladder = "{name: a.v1}, {name: a.v2, replaces: a.v1}, {name: a.v3, replace
 
 // fixture is a catalog, and a namespace for each subscription.
 type fixture struct {
-	sources   originals
-	histories [][]resolver.Request
+	sources  originals
+	requests []resolver.Request
 }
 
 func newFixture(t *testing.T, content string, subscriptions ...resolver.Subscription) fixture {
@@ -47,14 +47,14 @@ func newFixture(t *testing.T, content string, subscriptions ...resolver.Subscrip
 		if s.InstalledCSV != "" {
 			request.Installed = []resolver.Installed{{Bundle: snapshot.Package(s.Package).Bundle(s.InstalledCSV)}}
 		}
-		f.histories = append(f.histories, []resolver.Request{request})
+		f.requests = append(f.requests, request)
 	}
 	return f
 }
 
 func (f fixture) plan(t *testing.T) *mirror.Set {
 	t.Helper()
-	set, err := mirror.Plan(t.Context(), f.histories...)
+	set, err := mirror.Plan(t.Context(), f.requests...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestWhatAPrunedCatalogKeepsBesideTheSteps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, c.content, c.subscriptions...)
 			if c.adopt {
-				f.histories[0][0].Subscriptions[0].InstalledCSV = ""
+				f.requests[0].Subscriptions[0].InstalledCSV = ""
 			}
 			set := f.plan(t)
 			got := []string{strings.Join(names(set.Catalogs[0].Bundles), " "), strings.Join(names(set.Catalogs[0].Between), " ")}
@@ -144,7 +144,7 @@ func TestImagesAreNeverAShorterList(t *testing.T) {
 		builder.AddChannel(catalog.ChannelSpec{Package: "a", Name: "stable", Entries: []catalog.EntrySpec{{Name: "a.v1"}}})
 		builder.AddBundle(catalog.BundleSpec{Package: "a", Name: "a.v1", Version: "1.0.0", Image: "registry.example/a:1"})
 		f := newFixture(t, "", resolver.Subscription{Package: "a"})
-		f.histories[0][0].Catalogs[0].Snapshot = builder.Build()
+		f.requests[0].Catalogs[0].Snapshot = builder.Build()
 		images, err := mirror.Images(t.Context(), f.plan(t).Catalogs[0].Bundles)
 		var got []string
 		for _, image := range images {
@@ -263,7 +263,7 @@ func TestWriteChangesNothingIfItFails(t *testing.T) {
 func TestWriteStaysInItsFolder(t *testing.T) {
 	for _, id := range []catalog.ID{{Namespace: "..", Name: "main"}, {Namespace: "olm", Name: "a/../../.."}, {Name: "main"}} {
 		f := newFixture(t, declare("a", ladder, 3, ""), resolver.Subscription{Package: "a"})
-		f.histories[0][0].Catalogs[0].ID, f.histories[0][0].Subscriptions[0].Catalog = id, id
+		f.requests[0].Catalogs[0].ID, f.requests[0].Subscriptions[0].Catalog = id, id
 		root := t.TempDir()
 		if _, err := f.plan(t).Write(t.Context(), filepath.Join(root, "out"), f.sources.origin); err == nil || len(contents(t, root)) != 1 {
 			t.Errorf("%s: error %v, and files %v", id, err, contents(t, root))

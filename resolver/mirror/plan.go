@@ -9,16 +9,31 @@ import (
 	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
-// Plan follows the upgrades from each request, and returns what they need.
-//
-// A history is the states that some subscriptions pass through, in order. For a
-// cluster that stays as it is, give each namespace's request alone; for a route,
-// its Histories. The errors are those of [resolver.Resolve] and, for a request with
-// rules, those of [catalog.Snapshot.Describe].
-func Plan(ctx context.Context, histories ...[]resolver.Request) (*Set, error) {
-	s := new(Set)
+// Plan follows the upgrades of each namespace, and returns what they need. Its errors are
+// those of [resolver.Resolve] and, for a request with rules, those of [catalog.Snapshot.Describe].
+func Plan(ctx context.Context, namespaces ...resolver.Request) (*Set, error) {
+	return plan(ctx, slices.Collect(slices.Chunk(namespaces, 1)), nil)
+}
+
+// PlanRoutes is [Plan] for all that a cluster goes through on its routes. Each stop is a gap.
+func PlanRoutes(ctx context.Context, routes ...*route.Route) (*Set, error) {
+	var histories [][]resolver.Request
+	var gaps []Gap
+	for _, r := range routes {
+		histories = append(histories, r.Histories...)
+		for _, stop := range r.Stops {
+			gaps = append(gaps, Gap{Namespace: r.Namespace, Subscription: stop.Subscription, Message: "no route to " + stop.Version + ": " + stop.Message})
+		}
+	}
+	return plan(ctx, histories, gaps)
+}
+
+// plan takes, for some subscriptions at a time, the states that they pass through in order.
+func plan(ctx context.Context, histories [][]resolver.Request, known []Gap) (*Set, error) {
+	s := &Set{Gaps: known}
 	for _, history := range histories {
 		for i, request := range history {
 			path, err := follow(ctx, request)

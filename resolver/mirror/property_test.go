@@ -62,9 +62,19 @@ func TestPrunedCatalogsOfRoutes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		checkPruning(t, sources, routes[0].Histories, seen)
+		set, err := mirror.PlanRoutes(context.Background(), routes...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, stop := range routes[0].Stops {
+			seen["stop"]++
+			if !slices.ContainsFunc(set.Gaps, func(g mirror.Gap) bool { return g.Subscription == stop.Subscription }) {
+				t.Fatalf("the stop %+v leaves no gap", stop)
+			}
+		}
+		checkPruning(t, sources, set, slices.Concat(routes[0].Histories...), seen)
 	})
-	requireSeen(t, seen, "between", "rewritten edge", "new default", "fewer bundles")
+	requireSeen(t, seen, "stop", "between", "rewritten edge", "new default", "fewer bundles")
 }
 
 // These worlds have several catalogs, skipped entries and every kind of requirement.
@@ -79,7 +89,11 @@ func TestPrunedCatalogsOfNamespaces(t *testing.T) {
 				sources[view.Snapshot] = original{content: c.FBC()}
 			}
 		}
-		checkPruning(t, sources, [][]resolver.Request{{request}}, seen)
+		set, err := mirror.Plan(context.Background(), request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkPruning(t, sources, set, []resolver.Request{request}, seen)
 	})
 	requireSeen(t, seen, "between", "new default", "fewer bundles", "valid")
 }
@@ -101,11 +115,7 @@ func read(t rapid.TB, content []byte) *catalog.Snapshot {
 	return snapshot
 }
 
-func checkPruning(t *rapid.T, sources originals, histories [][]resolver.Request, seen map[string]int) {
-	set, err := mirror.Plan(context.Background(), histories...)
-	if err != nil {
-		t.Fatal(err)
-	}
+func checkPruning(t *rapid.T, sources originals, set *mirror.Set, requests []resolver.Request, seen map[string]int) {
 	dir, err := os.MkdirTemp("", "pruned")
 	if err != nil {
 		t.Fatal(err)
@@ -125,7 +135,7 @@ func checkPruning(t *rapid.T, sources originals, histories [][]resolver.Request,
 		checkWithOPM(t, sources[w.Catalog.Snapshot].content, w, seen)
 		checkGraph(t, w.Catalog, snapshot, seen)
 	}
-	for _, request := range slices.Concat(histories...) {
+	for _, request := range requests {
 		want := stepsOf(t, request)
 		request.Catalogs = slices.Clone(request.Catalogs)
 		for i, view := range request.Catalogs {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/forest"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -30,19 +31,17 @@ func (x *linkIndex) split(ctx context.Context, request resolver.Request, release
 	}
 
 	var groups []resolver.Request
-	position := map[int]int{} // of each leader's group
-	request.Subscriptions, request.Installed = nil, nil
-	for member := range w.leaders {
-		i, known := position[w.leader(member)]
-		if !known {
-			i, groups = len(groups), append(groups, request)
-			position[w.leader(member)] = i
+	for _, members := range w.members.Sets() {
+		group := request
+		group.Subscriptions, group.Installed = nil, nil
+		for _, member := range members {
+			if member < len(subscriptions) {
+				group.Subscriptions = append(group.Subscriptions, subscriptions[member])
+			} else {
+				group.Installed = append(group.Installed, installed[member-len(subscriptions)])
+			}
 		}
-		if member < len(subscriptions) {
-			groups[i].Subscriptions = append(groups[i].Subscriptions, subscriptions[member])
-		} else {
-			groups[i].Installed = append(groups[i].Installed, installed[member-len(subscriptions)])
-		}
+		groups = append(groups, group)
 	}
 	return groups
 }
@@ -53,7 +52,7 @@ type web struct {
 	snapshots []*catalog.Snapshot
 	budget    time.Duration
 	fixed     []fixedBundle
-	leaders   []int // a forest of members, with one tree for each group
+	members   forest.Forest // one set for each group
 
 	// These hold the first member to reach each thing.
 	packages, csvs map[string]int
@@ -69,11 +68,8 @@ type fixedBundle struct {
 
 func newWeb(index *linkIndex, releases []release, members int, budget time.Duration) *web {
 	w := &web{
-		index: index, budget: budget, leaders: make([]int, members),
+		index: index, budget: budget, members: forest.New(members),
 		packages: map[string]int{}, csvs: map[string]int{}, apis: map[catalog.API]int{}, needs: map[needID]int{},
-	}
-	for member := range w.leaders {
-		w.leaders[member] = member
 	}
 	for _, r := range releases {
 		for _, view := range r.catalogs {
@@ -85,16 +81,6 @@ func newWeb(index *linkIndex, releases []release, members int, budget time.Durat
 	return w
 }
 
-func (w *web) leader(member int) int {
-	for w.leaders[member] != member {
-		w.leaders[member] = w.leaders[w.leaders[member]]
-		member = w.leaders[member]
-	}
-	return member
-}
-
-func (w *web) join(a, b int) { w.leaders[w.leader(a)] = w.leader(b) }
-
 // reach joins a member to the first that reached the thing, and reports whether it is that first.
 func reach[Thing comparable](w *web, firsts map[Thing]int, member int, thing Thing) bool {
 	var none Thing
@@ -103,7 +89,7 @@ func reach[Thing comparable](w *web, firsts map[Thing]int, member int, thing Thi
 	}
 	first, reached := firsts[thing]
 	if reached {
-		w.join(member, first)
+		w.members.Union(member, first)
 	} else {
 		firsts[thing] = member
 	}
@@ -130,7 +116,7 @@ func (w *web) addSubscription(ctx context.Context, member int, s resolver.Subscr
 	for _, r := range releases {
 		for _, f := range w.fixed {
 			if p := r.packageOf(s); p != nil && f.bundle.Package() == "" && p.Knows(f.bundle.Name()) {
-				w.join(member, f.member)
+				w.members.Union(member, f.member)
 			}
 		}
 	}
@@ -170,7 +156,7 @@ func (w *web) addProviders(ctx context.Context, member int, n need) {
 	w.addPackage(ctx, member, n.requirement.Package())
 	for _, f := range w.fixed {
 		if n.requirement.MetBy(f.bundle) {
-			w.join(member, f.member)
+			w.members.Union(member, f.member)
 		}
 	}
 	for _, snapshot := range w.snapshots {

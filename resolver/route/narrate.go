@@ -22,7 +22,7 @@ func (s *simulator) plan(ctx context.Context, group resolver.Request) (*Route, e
 	if err != nil {
 		return nil, err
 	}
-	route := &Route{Stages: make([]Stage, len(s.releases)), Histories: make([][]resolver.Request, 1)}
+	route := &Route{Stages: make([]Stage, len(s.releases)), Histories: [][]resolver.Request{make([]resolver.Request, 0, len(course))}}
 	route.Stages[0].Arrival = s.record(route, start)
 	for _, name := range start.givenUp {
 		route.Stops = append(route.Stops, *concerning(name, start.faults))

@@ -96,5 +96,5 @@ func (r release) channelOf(s resolver.Subscription, name string) *catalog.Channe
 
 // hasWay reports whether a valid channel ends with the installed bundle or offers it a successor.
 func hasWay(c *catalog.Channel, installed *catalog.Bundle) bool {
-	return installed == nil || c.Head().Name() == installed.Name() || len(c.AppendSuccessors(nil, installed)) > 0
+	return installed == nil || c.Head().Name() == installed.Name() || c.BestSuccessor(installed) != nil
 }

@@ -45,6 +45,7 @@ type Route struct {
 	Provisional []catalog.ID
 	// Histories has, for each group of entangled operators, its state at the start
 	// and just after each action: the requests from which the upgrades follow.
+	// A group that is Undecided has none.
 	Histories [][]resolver.Request
 }
 

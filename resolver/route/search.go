@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strconv"
+
+	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // search is A* over the moves of one group. A move is simulated only once nothing
@@ -132,7 +134,7 @@ func (s *search) expand(ctx context.Context, n *node) {
 		}
 		others := remaining.minus(s.estimate(ctx, p, sub.Name, func(*spot) {}))
 		for _, c := range r.channelsOf(sub) {
-			if c.Name() != sub.Channel {
+			if c.Name() != sub.Channel && !s.idle(p, sub, c.Name()) {
 				price := switchCost(r.packageOf(sub), c).plus(cost{earliness: int64(versionsLeft)})
 				own := s.estimate(ctx, p, sub.Name, func(at *spot) { at.channel = c.Name() })
 				offer(move{switchChannel, sub.Name, c.Name()}, price, others.plus(own))
@@ -142,6 +144,16 @@ func (s *search) expand(ctx context.Context, n *node) {
 			offer(move{kind: giveUp, subscription: sub.Name}, lossCost(lost), others)
 		}
 	}
+}
+
+// idle reports whether a switch would gain nothing, now or later: the new channel never
+// has a way for the subscription's bundle, and the present one has no upgrade to escape.
+func (s *search) idle(p progress, sub resolver.Subscription, channel string) bool {
+	installed := p.bundleOf(sub.Name)
+	return installed != nil && sub.Channel != "" && !slices.ContainsFunc(s.releases[p.version:], func(r release) bool {
+		present, other := r.channelOf(sub, sub.Channel), r.channelOf(sub, channel)
+		return other != nil && hasWay(other, installed) || present != nil && present.BestSuccessor(installed) != nil
+	})
 }
 
 // lossAt counts the versions that a subscription misses if it is given up here. It is 0 if

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -88,16 +89,12 @@ func (s *simulator) inTheWay(arrived *position, subscription string) Obstacle {
 func (s *simulator) alternative(p *position, subscription string) *catalog.Channel {
 	sub, installed := p.subscription(subscription), p.bundleOf(subscription)
 	channels := slices.DeleteFunc(s.releases[p.version].channelsOf(sub), func(c *catalog.Channel) bool {
-		return c.Name() == sub.Channel || installed != nil && len(c.AppendSuccessors(nil, installed)) == 0
+		return c.Name() == sub.Channel || installed != nil && c.BestSuccessor(installed) == nil
 	})
 	if len(channels) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(channels, func(a, b *catalog.Channel) int {
-		first, _ := a.Head().Version()
-		second, _ := b.Head().Version()
-		return first.Compare(second)
-	})
+	return slices.MaxFunc(channels, func(a, b *catalog.Channel) int { return versions.Precedence(a.Head(), b.Head()) })
 }
 
 // withNoWay adds to a stop that no switch would change it.
