@@ -26,10 +26,6 @@ linters:
       # The option exists in encoding/json/v2, which staticcheck does not know yet.
       - linters: [staticcheck]
         text: unknown `embed` tag option
-      # Every output format has one signature, whether or not it can fail.
-      - linters: [unparam]
-        path: internal/cli/
-        text: result 0 \(error\) is always nil
 formatters:
   enable:
     - gofmt

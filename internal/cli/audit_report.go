@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/group"
-	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
@@ -88,49 +86,11 @@ func summarizeAudit(found *audit.Report, onlyNew bool) string {
 	return summary
 }
 
-// auditItem is a finding as people read it: once for all the channels that have it.
-type auditItem struct {
-	auditFinding
-	channels []string
-}
-
-// sections gathers the items that have one severity and next step, so that the step is said once.
-func (r auditReport) sections() [][]auditItem {
-	type likeness struct {
-		severity           resolver.Severity
-		next, pkg, message string
+// positionIn names a file as the user would reach it from the working directory.
+func positionIn(location string, at catalog.Position) catalog.Position {
+	path, err := filepath.Abs(location)
+	if at.File != "" && err == nil && !strings.Contains(location, "://") {
+		at.File = filepath.ToSlash(filepath.Join(location, strings.TrimPrefix(at.File, filepath.Base(path))))
 	}
-	alike := group.By(r.Findings, func(f auditFinding) likeness { return likeness{f.Severity, f.Next, f.Package, f.Message} })
-	items := each(alike, func(findings []auditFinding) auditItem {
-		return auditItem{findings[0], each(findings, func(f auditFinding) string { return f.Channel })}
-	})
-	return group.By(items, func(item auditItem) likeness { return likeness{severity: item.Severity, next: item.Next} })
-}
-
-func (item auditItem) String() string {
-	subject := cmp.Or(item.Package, "catalog")
-	if item.Channel != "" {
-		subject += "/" + text.List(item.channels, "and", 12)
-	}
-	source := string(item.Code)
-	if at := (catalog.Position{File: item.File, Line: item.Line}).String(); at != "" {
-		source += ", " + at
-	}
-	return subject + ": " + item.Message + " (" + source + ")"
-}
-
-func writeAuditTable(p printer, r auditReport) error {
-	const margin = len("warning  ")
-	for _, section := range r.sections() {
-		for _, item := range section {
-			p.paragraph(item.String(), cell{stateStyles[string(item.Severity)], pad(string(item.Severity), margin)})
-		}
-		p.paragraph(section[0].Next, cell{faint, pad("next:", margin)})
-		p.line(plain, "")
-	}
-	for _, remark := range r.Remarks {
-		p.line(faint, remark)
-	}
-	p.line(bold, r.Summary)
-	return nil
+	return at
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // writeBrief is the report of check: what is wrong, what will change, what is worth knowing, and a summary.
-func writeBrief(p printer, a *answer) error {
+func writeBrief(p printer, a *answer) {
 	entries := foldAlike(slices.Concat(a.withDetails(a.findingEntries()), a.changeEntries(), a.remarkEntries()))
 	slices.SortStableFunc(entries, entry.compare)
 	p.entries(entries)
@@ -38,7 +38,6 @@ func writeBrief(p printer, a *answer) error {
 	}
 	section("")
 	p.paragraph(a.summary())
-	return nil
 }
 
 func (p printer) entries(entries []entry) {
@@ -101,4 +100,45 @@ func (p printer) steps(path *resolver.Path) {
 	if path.Loops {
 		p.line(red, "  the last step returns to an earlier state, so upgrades never end")
 	}
+}
+
+func (p printer) effect(a *answer) {
+	e := a.effect
+	line := func(s style, label, words string) { p.paragraph(words, cell{s, pad("  "+label, 14)}) }
+	for _, v := range e.proposed {
+		switch {
+		case a.has(subject{e.namespace, v.Subscription}, resolver.SeverityError):
+			line(red, "will fail", v.Subscription+": see its errors above")
+		case v.Outcome != resolver.OutcomeInstall && v.Outcome != resolver.OutcomeUpgrade:
+			line(plain, "leaves", v.Subscription+": "+v.Message)
+		}
+	}
+	for _, change := range e.Added {
+		line(green, "brings in", changeEntry(subject{}, change).message)
+	}
+	for _, d := range e.Verdicts {
+		line(yellow, "disturbs", d.Subscription+": "+wordVerdict(d.Before)+" without it, "+wordVerdict(d.After)+" with it")
+	}
+	for _, change := range e.Dropped {
+		told := slices.ContainsFunc(e.Verdicts, func(d resolver.VerdictDifference) bool { return slices.Contains(change.Subscriptions, d.Subscription) })
+		if !told {
+			line(plain, "instead of", wordChange(change))
+		}
+	}
+	for _, problem := range e.Problems {
+		line(yellow, "disturbs", problem.Message)
+	}
+	if len(e.Verdicts)+len(e.Problems) == 0 {
+		line(plain, "disturbs", "no other subscription's outcome there")
+	}
+}
+
+func wordVerdict(v resolver.Verdict) string {
+	switch v.Outcome {
+	case resolver.OutcomeInstall, resolver.OutcomeUpgrade:
+		return strings.ToLower(string(v.Outcome)) + "s " + wordChange(resolver.Change{Bundle: v.Bundle, Replaces: v.Installed})
+	case resolver.OutcomeUpToDate:
+		return "up to date"
+	}
+	return strings.ToLower(string(v.Outcome)) + " (" + string(v.Reason) + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -22,7 +23,7 @@ func parseLocations(flag string, arguments []string) (locations, error) {
 		} else {
 			id.Namespace, id.Name, _ = strings.Cut(qualified, "/")
 			if id.Namespace == "" || id.Name == "" || location == "" || strings.ContainsAny(qualified, "@:") || strings.Contains(id.Name, "/") {
-				return nil, usagef("%s %s: want NS/NAME=LOCATION", flag, quoteUnlessSecret(argument))
+				return nil, usagef("%s %s: want NS/NAME=LOCATION", flag, redact.Quote(argument))
 			}
 		}
 		if err := validateLocation(location); err != nil {
@@ -51,11 +52,11 @@ func (l locations) name(flag string, candidates []catalog.ID, fallback catalog.I
 	candidates = slices.DeleteFunc(candidates, func(id catalog.ID) bool { return l[id] != "" })
 	switch {
 	case len(candidates) > 1:
-		return usagef("%s %s could be %s: say which, as NS/NAME=LOCATION", flag, withoutCredentials(location), text.List(each(candidates, catalog.ID.String), "or", 5))
+		return usagef("%s %s could be %s: say which, as NS/NAME=LOCATION", flag, redact.Location(location), text.List(each(candidates, catalog.ID.String), "or", 5))
 	case len(candidates) == 1:
 		fallback = candidates[0]
 	case l[fallback] != "":
-		return usagef("%s %s needs a name, as NS/NAME=LOCATION", flag, withoutCredentials(location))
+		return usagef("%s %s needs a name, as NS/NAME=LOCATION", flag, redact.Location(location))
 	}
 	delete(l, catalog.ID{})
 	l[fallback] = location

@@ -87,10 +87,8 @@ func (a *answer) check(ctx context.Context) (err error) {
 }
 
 // writeBoth puts every detail before the report.
-func writeBoth(p printer, a *answer) error {
-	if err := writeWide(p, a); err != nil {
-		return err
-	}
+func writeBoth(p printer, a *answer) {
+	writeWide(p, a)
 	p.line(plain, "")
-	return writeBrief(p, a)
+	writeBrief(p, a)
 }

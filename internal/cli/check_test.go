@@ -224,9 +224,8 @@ func TestBulkheadUsage(t *testing.T) {
 func TestEffortFlagsReachTheRequest(t *testing.T) {
 	original := checkFormats["json"]
 	defer func() { checkFormats["json"] = original }()
-	checkFormats["json"] = func(p printer, a *answer) error {
+	checkFormats["json"] = func(p printer, a *answer) {
 		p.line(plain, fmt.Sprint(a.resolved[0].request.Budget, a.resolved[0].request.SATOnly))
-		return nil
 	}
 	args := []string{"check", "-f", sampleCluster, "-o", "json"}
 	wantOutcome(t, runBulkhead(t, args...), exitFound, "2s false")

@@ -4,6 +4,10 @@
 // A command is a function that returns a cobra.Command, listed in [Bulkhead]. It
 // takes its flags from stateFlags or sourceFlags, prints through addOutput, and
 // returns errFound for exit status 1 or any other error for 2.
+//
+// The files of audit, list, route and mirror start with the command's name. Those that start
+// with state read a cluster, and answer.go resolves it for check and resolve: report.go is
+// their JSON, brief.go and the entries the table of check, wide.go that of resolve.
 package cli
 
 import (
@@ -14,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -44,7 +49,7 @@ func helpOrSuggest(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return root.Help()
 	}
-	message := "unknown command " + quoteUnlessSecret(args[0])
+	message := "unknown command " + redact.Quote(args[0])
 	if near := root.SuggestionsFor(args[0]); near != nil {
 		message += "; did you mean " + text.List(near, "or", len(near)) + "?"
 	}
@@ -96,7 +101,7 @@ func arguments(least, most int, want string) cobra.PositionalArgs {
 		case len(args) < least:
 			return usagef("too few arguments: %s", want)
 		case len(args) > most:
-			return usagef("unexpected argument %s: %s", quoteUnlessSecret(args[most]), want)
+			return usagef("unexpected argument %s: %s", redact.Quote(args[most]), want)
 		}
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -33,5 +34,5 @@ func Terminal() Console {
 }
 
 func (c Console) warn(message string) {
-	_, _ = fmt.Fprintln(c.Stderr, c.program+":", text.Plain(scrub(message)))
+	_, _ = fmt.Fprintln(c.Stderr, c.program+":", text.Plain(redact.Message(message)))
 }

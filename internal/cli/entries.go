@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -59,17 +60,14 @@ func (e entry) namespace() string {
 }
 
 // foldAlike merges the entries that differ only in their subjects.
-func foldAlike(entries []entry) (folded []entry) {
+func foldAlike(entries []entry) []entry {
 	type wording struct{ title, label, message, upgrade, consequences, next string }
-	first := map[wording]int{}
-	for _, e := range entries {
-		key := wording{e.title, e.label, e.message, e.upgrade, strings.Join(e.consequences, " "), e.next}
-		if i, ok := first[key]; ok {
-			folded[i].subjects = append(folded[i].subjects, e.subjects...)
-			continue
-		}
-		first[key] = len(folded)
-		folded = append(folded, e)
-	}
-	return folded
+	alike := group.By(entries, func(e entry) wording {
+		return wording{e.title, e.label, e.message, e.upgrade, strings.Join(e.consequences, " "), e.next}
+	})
+	return each(alike, func(same []entry) entry {
+		folded := same[0]
+		folded.subjects = slices.Concat(each(same, func(e entry) []subject { return e.subjects })...)
+		return folded
+	})
 }

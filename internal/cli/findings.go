@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -59,7 +60,7 @@ func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
 
 // inTermsOfFlags words the next step for what a flag can supply, which the library cannot know.
 func (a *answer) inTermsOfFlags(f kube.Finding) kube.Finding {
-	f.Message = scrub(f.Message)
+	f.Message = redact.Message(f.Message)
 	switch {
 	case f.Code == kube.CodeNotChecked && f.Cause.Kind == "" && f.Unchecked == kube.CodeKubeVersion:
 		f.Next = "give --kube-version or --openshift-version"

@@ -5,25 +5,26 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/drawing"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-func writeDOT(p printer, a *answer) error     { return draw(a).writeDOT(p) }
-func writeMermaid(p printer, a *answer) error { return draw(a).writeMermaid(p) }
+func writeDOT(p printer, a *answer)     { p.verbatim(draw(a).DOT()) }
+func writeMermaid(p printer, a *answer) { p.verbatim(draw(a).Mermaid()) }
 
 // draw shows what requires what.
-func draw(a *answer) *drawing {
-	d, failed := new(drawing), map[catalog.ID]string{}
+func draw(a *answer) *drawing.Drawing {
+	d, failed := new(drawing.Drawing), map[catalog.ID]string{}
 	for _, c := range a.catalogs {
 		if !c.view.Usable() {
-			failed[c.spec.ID] = d.add(&d.loose, box{lines: []string{"catalog " + c.spec.ID.String(), "Failed: " + string(c.health.Reason)}, look: lookFailed})
+			failed[c.spec.ID] = d.Add(&d.Loose, drawing.Box{Lines: []string{"catalog " + c.spec.ID.String(), "Failed: " + string(c.health.Reason)}, Look: drawing.Failed})
 		}
 	}
 	for _, ns := range a.resolved {
 		g := namespaceGraph{
-			drawing: d, failed: failed, frame: frame{label: "namespace " + ns.request.Namespace},
-			bundles: map[*catalog.Bundle]string{}, linked: map[arrow]bool{},
+			drawing: d, failed: failed, frame: drawing.Frame{Label: "namespace " + ns.request.Namespace},
+			bundles: map[*catalog.Bundle]string{}, linked: map[drawing.Arrow]bool{},
 		}
 		g.drawBundles(ns)
 		for _, s := range ns.request.Subscriptions {
@@ -31,84 +32,84 @@ func draw(a *answer) *drawing {
 			g.drawSubscription(s, ns.explanations[i], a.findings[subject{ns.request.Namespace, s.Name}])
 		}
 		g.drawDependencies(ns)
-		d.frames = append(d.frames, g.frame)
+		d.Frames = append(d.Frames, g.frame)
 	}
 	return d
 }
 
 // namespaceGraph is one namespace's part of a drawing. Its strings are the IDs of boxes.
 type namespaceGraph struct {
-	drawing *drawing
+	drawing *drawing.Drawing
 	failed  map[catalog.ID]string
-	frame   frame
+	frame   drawing.Frame
 	bundles map[*catalog.Bundle]string
-	linked  map[arrow]bool
+	linked  map[drawing.Arrow]bool
 }
 
-func (g *namespaceGraph) add(b box, provisional []catalog.ID) string {
+func (g *namespaceGraph) add(b drawing.Box, provisional []catalog.ID) string {
 	if provisional != nil {
-		b.lines = append(b.lines, "provisional")
-		if b.look != lookFailed {
-			b.look = lookProvisional
+		b.Lines = append(b.Lines, "provisional")
+		if b.Look != drawing.Failed {
+			b.Look = drawing.Provisional
 		}
 	}
-	id := g.drawing.add(&g.frame.boxes, b)
+	id := g.drawing.Add(&g.frame.Boxes, b)
 	for _, culprit := range provisional {
-		g.link(arrow{from: id, to: g.failed[culprit], dashed: true})
+		g.link(drawing.Arrow{From: id, To: g.failed[culprit], Dashed: true})
 	}
 	return id
 }
 
-func (g *namespaceGraph) addOnce(b box) string {
-	for _, drawn := range g.frame.boxes {
-		if slices.Equal(drawn.lines, b.lines) {
-			return drawn.id
+func (g *namespaceGraph) addOnce(b drawing.Box) string {
+	for _, drawn := range g.frame.Boxes {
+		if slices.Equal(drawn.Lines, b.Lines) {
+			return drawn.ID
 		}
 	}
 	return g.add(b, nil)
 }
 
-func (g *namespaceGraph) link(a arrow) {
-	if !g.linked[a] && a.to != "" { // a catalog that failed only to describe a bundle has no box
+func (g *namespaceGraph) link(a drawing.Arrow) {
+	if !g.linked[a] && a.To != "" { // a catalog that failed only to describe a bundle has no box
 		g.linked[a] = true
-		g.drawing.arrows = append(g.drawing.arrows, a)
+		g.drawing.Arrows = append(g.drawing.Arrows, a)
 	}
 }
 
 func (g *namespaceGraph) drawBundles(ns resolved) {
 	for _, b := range ns.Kept {
-		g.bundles[b] = g.add(box{lines: []string{b.Name(), "installed"}, look: lookKept}, nil)
+		g.bundles[b] = g.add(drawing.Box{Lines: []string{b.Name(), "installed"}, Look: drawing.Kept}, nil)
 	}
 	for _, change := range ns.Changes {
 		lines := []string{change.Bundle.Name(), fmt.Sprintf("%s, %s", change.Catalog, change.Channel.Name())}
 		if change.Replaces != nil {
 			lines = append(lines, "replaces "+change.Replaces.Name())
 		}
-		g.bundles[change.Bundle] = g.add(box{lines: lines, look: lookChange}, change.Provisional)
+		g.bundles[change.Bundle] = g.add(drawing.Box{Lines: lines, Look: drawing.Change}, change.Provisional)
 	}
 }
 
 func (g *namespaceGraph) drawSubscription(s resolver.Subscription, e *resolver.Explanation, findings []kube.Finding) {
 	v := e.Verdict
-	b := box{lines: []string{"subscription " + s.Name, string(v.Outcome)}, look: lookKept, round: true}
+	b := drawing.Box{Lines: []string{"subscription " + s.Name, string(v.Outcome)}, Look: drawing.Kept, Round: true}
 	if v.Reason != "" {
-		b.lines[1], b.look = b.lines[1]+": "+string(v.Reason), lookHeld
+		b.Lines[1], b.Look = b.Lines[1]+": "+string(v.Reason), drawing.Held
 	}
 	if v.Outcome == resolver.OutcomeBlocked {
-		b.look = lookFailed
+		b.Look = drawing.Failed
 	}
 	for _, f := range findings {
 		line := "error: " + string(f.Code)
-		if f.Severity == resolver.SeverityError && f.Code != kube.Code(v.Reason) && !slices.Contains(b.lines, line) {
-			b.lines, b.look = append(b.lines, line), lookFailed
+		if f.Severity == resolver.SeverityError && f.Code != kube.Code(v.Reason) && !slices.Contains(b.Lines, line) {
+			b.Lines, b.Look = append(b.Lines, line), drawing.Failed
 		}
 	}
 	id := g.add(b, v.Provisional)
 	if v.Bundle != nil {
-		g.link(arrow{from: id, to: g.bundles[v.Bundle]})
+		g.link(drawing.Arrow{From: id, To: g.bundles[v.Bundle]})
 	}
 	if awaited := g.failed[v.Awaiting]; awaited != "" {
-		g.link(arrow{from: id, to: awaited, label: "waits for", dashed: true})
+		g.link(drawing.Arrow{From: id, To: awaited, Label: "waits for", Dashed: true})
 	} else if v.Reason != "" {
 		g.drawLack(id, e, s)
 	}
@@ -118,10 +119,10 @@ func (g *namespaceGraph) drawDependencies(ns resolved) {
 	for _, dep := range ns.Dependencies() {
 		provider := g.bundles[dep.Provider]
 		if dep.Provider == nil && slices.ContainsFunc(ns.request.ProvidedAPIs, dep.Requirement.MetByAPI) {
-			provider = g.addOnce(box{lines: []string{"provided outside"}, look: lookKept})
+			provider = g.addOnce(drawing.Box{Lines: []string{"provided outside"}, Look: drawing.Kept})
 		} else if dep.Provider == nil {
-			provider = g.add(box{lines: []string{"no provider"}, look: lookFailed}, nil)
+			provider = g.add(drawing.Box{Lines: []string{"no provider"}, Look: drawing.Failed}, nil)
 		}
-		g.link(arrow{from: g.bundles[dep.Requirer], to: provider, label: dep.Requirement.String()})
+		g.link(drawing.Arrow{From: g.bundles[dep.Requirer], To: provider, Label: dep.Requirement.String()})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/drawing"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -12,7 +13,7 @@ import (
 // drawLack shows what stands between a subscription, whose box is from, and the bundles that it could have.
 func (g *namespaceGraph) drawLack(from string, e *resolver.Explanation, s resolver.Subscription) {
 	if absent := absence(e.Verdict.Reason, s); absent != nil {
-		g.link(arrow{from: from, to: g.addOnce(box{lines: absent, look: lookFailed})})
+		g.link(drawing.Arrow{From: from, To: g.addOnce(drawing.Box{Lines: absent, Look: drawing.Failed})})
 		return
 	}
 	var requirers []string // the boxes of the last FactRequires
@@ -26,15 +27,15 @@ func (g *namespaceGraph) drawLack(from string, e *resolver.Explanation, s resolv
 			requirers = g.boxesOf(fact.Bundles)
 			g.linkAll(requirers, g.boxesOf(providersAmong(e.Facts, fact.Requirement)), fact.Requirement.String())
 		case resolver.FactNoProvider:
-			g.linkAll(requirers, []string{g.addOnce(box{lines: []string{"no provider of", fact.Requirement.String()}, look: lookFailed})}, "requires")
+			g.linkAll(requirers, []string{g.addOnce(drawing.Box{Lines: []string{"no provider of", fact.Requirement.String()}, Look: drawing.Failed})}, "requires")
 		case resolver.FactExcluded:
-			g.linkAll(g.boxesOf(fact.Bundles), []string{g.addOnce(box{lines: []string{string(fact.Reason), fmt.Sprint(fact.Err)}, look: lookFailed})}, "")
+			g.linkAll(g.boxesOf(fact.Bundles), []string{g.addOnce(drawing.Box{Lines: []string{string(fact.Reason), fmt.Sprint(fact.Err)}, Look: drawing.Failed})}, "")
 		case resolver.FactExclusive:
 			shared := fact.Package
 			if shared == "" {
 				shared = "provider of " + fact.API.String()
 			}
-			g.linkAll(g.boxesOf(fact.Bundles), []string{g.addOnce(box{lines: []string{"room for only one", shared}, look: lookFailed})}, "")
+			g.linkAll(g.boxesOf(fact.Bundles), []string{g.addOnce(drawing.Box{Lines: []string{"room for only one", shared}, Look: drawing.Failed})}, "")
 		}
 	}
 }
@@ -78,7 +79,7 @@ func (g *namespaceGraph) boxesOf(spans []resolver.Span) (ids []string) {
 			if span.Catalog == (catalog.ID{}) {
 				state = "installed"
 			}
-			id := g.addOnce(box{lines: []string{name, state}, look: lookOffered})
+			id := g.addOnce(drawing.Box{Lines: []string{name, state}, Look: drawing.Offered})
 			for _, b := range undrawn {
 				g.bundles[b] = id
 			}
@@ -95,7 +96,7 @@ func (g *namespaceGraph) boxesOf(spans []resolver.Span) (ids []string) {
 func (g *namespaceGraph) linkAll(from, to []string, label string) {
 	for _, f := range from {
 		for _, t := range to {
-			g.link(arrow{from: f, to: t, label: label})
+			g.link(drawing.Arrow{From: f, To: t, Label: label})
 		}
 	}
 }

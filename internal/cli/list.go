@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
@@ -36,8 +37,8 @@ func newListCommand(c Console) *cobra.Command {
 	channels := cmd.Flags().StringSlice("channel", nil, "show only these `CHANNELS` of the package")
 	output := addOutput(cmd, withData(listing.report, formats[listing]{
 		"table":   writeListing,
-		"dot":     func(p printer, l listing) error { return l.draw().writeDOT(p) },
-		"mermaid": func(p printer, l listing) error { return l.draw().writeMermaid(p) },
+		"dot":     func(p printer, l listing) { p.verbatim(l.draw().DOT()) },
+		"mermaid": func(p printer, l listing) { p.verbatim(l.draw().Mermaid()) },
 	}))
 	flags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -74,7 +75,7 @@ func listPackage(ctx context.Context, c Console, request audit.Request, wanted [
 	for _, name := range wanted {
 		if l.pkg.Channel(name) == nil {
 			near := suggestName(name, each(l.pkg.Channels(), (*catalog.Channel).Name))
-			return listing{}, fmt.Errorf("package %s has no channel %s%s", l.pkg.Name(), quoteUnlessSecret(name), near)
+			return listing{}, fmt.Errorf("package %s has no channel %s%s", l.pkg.Name(), redact.Quote(name), near)
 		}
 	}
 	l.channels = slices.DeleteFunc(slices.Clone(l.pkg.Channels()), func(channel *catalog.Channel) bool {

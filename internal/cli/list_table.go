@@ -13,7 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
-func writeListing(p printer, l listing) error {
+func writeListing(p printer, l listing) {
 	switch {
 	case l.kind != "":
 		l.writeProviders(p)
@@ -22,7 +22,6 @@ func writeListing(p printer, l listing) error {
 	default:
 		l.writePackage(p)
 	}
-	return nil
 }
 
 func (l listing) writePackages(p printer) {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -63,31 +63,7 @@ func (f *liveFlags) load(ctx context.Context, objects *kube.Objects, options clu
 	config.QPS = -1 // requests are few, and made one at a time
 	live, err := cluster.Load(ctx, config, objects, options)
 	if err != nil {
-		return nil, fmt.Errorf("cluster %s: %w", withoutCredentials(config.Host), err)
+		return nil, fmt.Errorf("cluster %s: %w", redact.Location(config.Host), err)
 	}
 	return live, nil
-}
-
-func allSubscriptions(objects *kube.Objects) (all []*v1alpha1.Subscription) {
-	for _, namespace := range objects.Namespaces() {
-		all = append(all, objects.Subscriptions(namespace)...)
-	}
-	return all
-}
-
-// keepHistory gives each manifest that has replaced one of the cluster's
-// subscriptions the identity and status that applying it would leave.
-func keepHistory(objects *kube.Objects, inCluster []*v1alpha1.Subscription) {
-	for _, old := range inCluster {
-		present := objects.Subscriptions(old.Namespace)
-		i := slices.IndexFunc(present, func(s *v1alpha1.Subscription) bool { return s.Name == old.Name && s.UID == "" })
-		unreadable := slices.ContainsFunc(objects.Errors(), func(e *kube.ObjectError) bool {
-			return e.Kind == v1alpha1.SubscriptionKind && e.Namespace == old.Namespace && e.Name == old.Name
-		})
-		if i >= 0 && !unreadable {
-			applied := present[i].DeepCopy()
-			applied.UID, applied.CreationTimestamp, applied.Status = old.UID, old.CreationTimestamp, old.Status
-			objects.Add(applied)
-		}
-	}
 }

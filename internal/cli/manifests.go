@@ -9,23 +9,24 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // writeManifests prints what a controller would write: the statuses of
 // CatalogSources and Subscriptions, and the objects that it would create.
-func writeManifests(p printer, a *answer) error {
+func writeManifests(p printer, a *answer) {
 	var objects []runtime.Object
 	for _, source := range a.objects.CatalogSources() {
 		if c, ok := a.catalog(catalog.ID{Namespace: source.Namespace, Name: source.Name}); ok {
 			written := source.DeepCopy()
 			written.ObjectMeta = metav1.ObjectMeta{Name: source.Name, Namespace: source.Namespace, UID: source.UID}
-			written.Spec.Address = withoutCredentials(source.Spec.Address)
-			written.Spec.Image = withoutCredentials(source.Spec.Image)
+			written.Spec.Address = redact.Location(source.Spec.Address)
+			written.Spec.Image = redact.Location(source.Spec.Image)
 			written.Status = kube.CatalogSourceStatus(source.Status, c.spec, c.health, a.now)
-			written.Status.Message = scrub(written.Status.Message)
+			written.Status.Message = redact.Message(written.Status.Message)
 			if connection := written.Status.GRPCConnectionState; connection != nil {
-				connection.Address = withoutCredentials(connection.Address)
+				connection.Address = redact.Location(connection.Address)
 			}
 			objects = append(objects, written)
 		}
@@ -39,11 +40,8 @@ func writeManifests(p printer, a *answer) error {
 	}
 	for _, object := range objects {
 		p.line(plain, "---")
-		if err := writeYAML(p, object); err != nil {
-			return err
-		}
+		p.yaml(object)
 	}
-	return nil
 }
 
 // withoutSecrets drops a subscription's spec.config, which may hold passwords, and the
@@ -55,7 +53,7 @@ func withoutSecrets(s *v1alpha1.Subscription) *v1alpha1.Subscription {
 	s.ManagedFields = nil
 	maps.DeleteFunc(s.Annotations, func(name, _ string) bool { return name != kube.VersionRangeAnnotation })
 	for i := range s.Status.Conditions {
-		s.Status.Conditions[i].Message = scrub(s.Status.Conditions[i].Message)
+		s.Status.Conditions[i].Message = redact.Message(s.Status.Conditions[i].Message)
 	}
 	return s
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
-func writeCargo(p printer, a *cargo) error {
+func writeCargo(p printer, a *cargo) {
 	caveats := a.caveats()
 	for _, c := range caveats {
 		p.paragraph(c.words, cell{c.style, pad(c.label, len("incomplete  "))})
@@ -35,7 +35,6 @@ func writeCargo(p printer, a *cargo) error {
 		p.paragraph(fmt.Sprintf("wrote %s, which gives the same steps as %s", w.Folder, a.editionOf(w.Catalog)))
 	}
 	p.line(plain, a.summary())
-	return nil
 }
 
 func wordNeeds(needs []mirror.Need) string {
@@ -66,10 +65,6 @@ func (a *cargo) summary() string {
 		words += "; the list is incomplete for " + count(len(a.set.Gaps), "subscription")
 	}
 	return words
-}
-
-func (a *cargo) validImages() []mirror.Image {
-	return slices.DeleteFunc(slices.Clone(a.images), func(i mirror.Image) bool { return i.Malformed })
 }
 
 // caveat is something that the list cannot show.
@@ -103,40 +98,9 @@ func (a *cargo) warnOfCaveats(c Console) {
 	}
 }
 
-func writeImages(c Console, p printer, a *cargo) error {
+func writeImages(c Console, p printer, a *cargo) {
 	a.warnOfCaveats(c)
 	for _, image := range a.validImages() {
 		p.line(plain, image.Reference)
 	}
-	return nil
-}
-
-func writeImageSet(c Console, p printer, a *cargo) error {
-	a.warnOfCaveats(c)
-	images := map[*mirror.Catalog]string{}
-	for _, needed := range a.set.Catalogs {
-		e := a.editionOf(needed)
-		image, known := e.image(a.presentVersion)
-		if !known {
-			c.warn(fmt.Sprintf("the image of catalog %s is not known: put it in place of %s", e, image))
-		}
-		images[needed] = image
-	}
-	_, err := p.out.Write(a.set.ImageSet(func(c *mirror.Catalog) string { return images[c] }))
-	return err
-}
-
-// image returns the catalog's image or, if that is not known, a placeholder that oc-mirror refuses.
-func (e edition) image(present string) (image string, known bool) {
-	if image, ok := strings.CutPrefix(e.location, "docker://"); ok {
-		return withoutCredentials(image), true
-	}
-	source, tagged := declared{spec: e.spec}, true
-	if e.version != "" && e.location != "" {
-		source, tagged = source.movedTo(e.version, present)
-	}
-	if source.spec.Image == "" || !tagged {
-		return "<image of " + e.String() + ">", false
-	}
-	return withoutCredentials(source.spec.Image), true
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
@@ -70,11 +68,4 @@ func (a *cargo) report() cargoReport {
 
 func reportNeed(n mirror.Need) needReport {
 	return needReport{n.Namespace, n.Subscription, n.Channel.Name(), string(n.Outcome), nameOf(n.RequiredBy)}
-}
-
-// bundleNames lists a bundle once, however many catalogs have it.
-func (a *cargo) bundleNames() []string {
-	names := each(a.bundles, func(b mirror.Bundle) string { return b.Bundle.Name() })
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,9 +32,23 @@ var stateStyles = map[string]style{
 
 // printer is the one place where text reaches the terminal, so it escapes all of it.
 type printer struct {
-	out    *bufio.Writer
+	out    *page
 	colour bool
 }
+
+// page is a buffer that keeps its first failure, to encode or to write, until it is flushed.
+type page struct {
+	*bufio.Writer
+	err error
+}
+
+func (p *page) put(content []byte, err error) {
+	_, _ = p.Write(content)
+	p.err = cmp.Or(p.err, err)
+}
+
+// verbatim prints what its format has escaped already.
+func (p printer) verbatim(content string) { _, _ = p.out.WriteString(content) }
 
 const longestText = 1000
 
@@ -42,12 +57,12 @@ func (p printer) print(s style, words string) {
 	if p.colour && s != plain {
 		words = "\x1b[" + string(s) + "m" + words + "\x1b[0m"
 	}
-	_, _ = p.out.WriteString(words)
+	p.verbatim(words)
 }
 
 func (p printer) line(s style, words string) {
 	p.print(s, words)
-	_ = p.out.WriteByte('\n')
+	p.verbatim("\n")
 }
 
 // table aligns rows under a header, and colours a second column that holds a state.
@@ -112,7 +127,7 @@ func (p printer) wrap(words, continuation string, labels []cell) {
 		case i == 0 && (column == 0 || column+width(word) <= room):
 		case column+1+width(word) > room:
 			column = max(min(indent, room-width(word)), 0)
-			_, _ = p.out.WriteString(continuation + "\n" + strings.Repeat(" ", column))
+			p.verbatim(continuation + "\n" + strings.Repeat(" ", column))
 		default:
 			p.print(plain, " ")
 			column++

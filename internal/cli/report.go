@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -98,7 +99,7 @@ func (a *answer) report() report {
 		Findings:   a.reportFindings(subject{}),
 		Install:    a.effect.report(),
 		Errors: each(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
-			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, scrub(withLimitHint(e.Err).Error())}
+			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, redact.Message(withLimitHint(e.Err).Error())}
 		}),
 	}
 }
@@ -106,7 +107,7 @@ func (a *answer) report() report {
 func (c loaded) report() catalogReport {
 	status := kube.CatalogSourceStatus(v1alpha1.CatalogSourceStatus{}, c.spec, c.health, time.Time{})
 	r := catalogReport{
-		Catalog: c.spec.ID.String(), State: string(c.health.State), Reason: string(status.Reason), Message: scrub(status.Message), Priority: c.spec.Priority,
+		Catalog: c.spec.ID.String(), State: string(c.health.State), Reason: string(status.Reason), Message: redact.Message(status.Message), Priority: c.spec.Priority,
 	}
 	if c.view.Usable() {
 		r.Packages = len(c.view.Snapshot.Packages())

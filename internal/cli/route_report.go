@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -103,34 +100,4 @@ func wordReach(reach, present string) string {
 		return "With every operator up to date, the cluster cannot leave " + present
 	}
 	return "With every operator up to date, the cluster can go as far as " + reach
-}
-
-// patchCommand makes a switch, in the cluster that was read. The resource is
-// qualified because other products have a Subscription too.
-func (it *itinerary) patchCommand(namespace string, s route.Switch) string {
-	channel, _ := json.Marshal(s.Channel.Name())
-	words := append([]string{"kubectl"}, it.state.flags.live.kubectlFlags()...)
-	words = append(words, "-n", namespace, "patch", "sub.operators.coreos.com/"+s.Subscription,
-		"--type", "merge", "-p", `{"spec":{"channel":`+string(channel)+`}}`)
-	return strings.Join(each(words, shellWord), " ")
-}
-
-func (f *liveFlags) kubectlFlags() (words []string) {
-	if f.kubeconfig != "" {
-		words = append(words, "--kubeconfig", f.kubeconfig)
-	}
-	if f.context != "" {
-		words = append(words, "--context", f.context)
-	}
-	return words
-}
-
-var inertInShell = regexp.MustCompile(`^[\w./:@-]+$`)
-
-// shellWord quotes a word for a POSIX shell, on one line.
-func shellWord(word string) string {
-	if inertInShell.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(text.Plain(word), "'", `'\''`) + "'"
 }

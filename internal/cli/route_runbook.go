@@ -25,7 +25,7 @@ const (
 	labelWidth  = len("approve: ")
 )
 
-func writeRunbook(p printer, it *itinerary) error {
+func writeRunbook(p printer, it *itinerary) {
 	book := &runbook{printer: p, itinerary: it}
 	book.stops()
 	widest := len(slices.MaxFunc(it.versions, func(a, b string) int { return len(a) - len(b) }))
@@ -34,7 +34,6 @@ func writeRunbook(p printer, it *itinerary) error {
 		book.stage(i)
 	}
 	book.summary()
-	return nil
 }
 
 func (b *runbook) stops() {
@@ -83,7 +82,7 @@ func (b *runbook) switchAction(namespace, version string, s route.Switch) {
 	}
 	b.print(plain, b.indent())
 	b.print(faint, pad("run:", labelWidth))
-	_, _ = b.out.WriteString(b.patchCommand(namespace, s) + "\n") // whole, so that it can be copied
+	b.verbatim(b.patchCommand(namespace, s) + "\n") // whole, so that it can be copied
 	b.effect(namespace, s.Effect)
 }
 

@@ -30,13 +30,13 @@ func TestMain(m *testing.M) {
 	}
 	for _, all := range []formats[*answer]{resolveFormats, checkFormats} {
 		for name, write := range all {
-			all[name] = func(p printer, a *answer) error {
+			all[name] = func(p printer, a *answer) {
 				for _, ns := range a.resolved {
 					if err := oracle.CheckResult(ns.request, ns.Result); err != nil {
 						panic(fmt.Sprintf("invalid answer for namespace %s: %v", ns.request.Namespace, err))
 					}
 				}
-				return write(p, a)
+				write(p, a)
 			}
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
@@ -51,14 +54,14 @@ func (s *state) readFiles(ctx context.Context, c Console) error {
 // note makes remarks of the notes that are new.
 func (s *state) note(c Console, notes []string) {
 	for _, note := range notes {
-		if !slices.ContainsFunc(s.remarks, func(f kube.Finding) bool { return f.Message == scrub(note) }) {
+		if !slices.ContainsFunc(s.remarks, func(f kube.Finding) bool { return f.Message == redact.Message(note) }) {
 			s.remark(c, kube.Finding{Code: kube.CodeNotChecked, Severity: resolver.SeverityNote, Message: note})
 		}
 	}
 }
 
 func (s *state) remark(c Console, f kube.Finding) {
-	f.Message = scrub(f.Message)
+	f.Message = redact.Message(f.Message)
 	s.remarks = append(s.remarks, f)
 	if !s.flags.reportsRemarks {
 		c.warn(f.Message)
@@ -96,4 +99,28 @@ func (s *state) checkSubscriptions(c Console) error {
 		}
 	}
 	return missing
+}
+
+func allSubscriptions(objects *kube.Objects) (all []*v1alpha1.Subscription) {
+	for _, namespace := range objects.Namespaces() {
+		all = append(all, objects.Subscriptions(namespace)...)
+	}
+	return all
+}
+
+// keepHistory gives each manifest that has replaced one of the cluster's
+// subscriptions the identity and status that applying it would leave.
+func keepHistory(objects *kube.Objects, inCluster []*v1alpha1.Subscription) {
+	for _, old := range inCluster {
+		present := objects.Subscriptions(old.Namespace)
+		i := slices.IndexFunc(present, func(s *v1alpha1.Subscription) bool { return s.Name == old.Name && s.UID == "" })
+		unreadable := slices.ContainsFunc(objects.Errors(), func(e *kube.ObjectError) bool {
+			return e.Kind == v1alpha1.SubscriptionKind && e.Namespace == old.Namespace && e.Name == old.Name
+		})
+		if i >= 0 && !unreadable {
+			applied := present[i].DeepCopy()
+			applied.UID, applied.CreationTimestamp, applied.Status = old.UID, old.CreationTimestamp, old.Status
+			objects.Add(applied)
+		}
+	}
 }

@@ -16,9 +16,8 @@ type versionReport struct {
 func newVersionCommand(c Console) *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: arguments(0, 0, "version takes none")}
 	output := addOutput(cmd, withData(func(v versionReport) versionReport { return v }, formats[versionReport]{
-		"table": func(p printer, v versionReport) error {
+		"table": func(p printer, v versionReport) {
 			p.line(plain, "bulkhead "+v.Version+" ("+v.Go+", "+v.Platform+")")
-			return nil
 		},
 	}))
 	cmd.RunE = func(*cobra.Command, []string) error {

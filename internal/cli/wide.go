@@ -11,7 +11,7 @@ import (
 )
 
 // writeWide lists every catalog, verdict and change, healthy or not.
-func writeWide(p printer, a *answer) error {
+func writeWide(p printer, a *answer) {
 	r := a.report()
 	p.table("", []string{"CATALOG", "STATE", "DETAIL"}, each(r.Catalogs, func(c catalogReport) []string {
 		if c.Reason == "" {
@@ -35,7 +35,6 @@ func writeWide(p printer, a *answer) error {
 		p.notes(ns)
 		p.path(ns)
 	}
-	return nil
 }
 
 func (p printer) verdicts(ns namespaceReport) {

@@ -1,4 +1,5 @@
-package cli
+// Package redact keeps credentials out of what is printed.
+package redact
 
 import (
 	"regexp"
@@ -6,8 +7,8 @@ import (
 	"strings"
 )
 
-// quoteUnlessSecret keeps what may be a location with credentials out of messages.
-func quoteUnlessSecret(argument string) string {
+// Quote quotes an argument, unless it may be a location with credentials.
+func Quote(argument string) string {
 	if strings.ContainsAny(argument, "@?") {
 		return "(not shown)"
 	}
@@ -17,8 +18,8 @@ func quoteUnlessSecret(argument string) string {
 // userInfo matches what precedes a host in some text, or else the name before an image's digest.
 var userInfo = regexp.MustCompile(`(://|^|[\s"'(=])[^\s"'/@]*:[^\s"'/@]*@(sha\d+:)?`)
 
-// scrub removes "user:password@" from the locations in a message that others wrote.
-func scrub(message string) string {
+// Message removes "user:password@" from the locations in a message that others wrote.
+func Message(message string) string {
 	if !strings.Contains(message, "@") {
 		return message
 	}
@@ -33,9 +34,9 @@ func scrub(message string) string {
 // imageDigest is the one use of "@" in a location that is no credential.
 var imageDigest = regexp.MustCompile(`@sha\d+:[0-9a-f]{32,}$`)
 
-// withoutCredentials returns a location, address or image reference without its
+// Location returns a location, address or image reference without its
 // user, password and query.
-func withoutCredentials(location string) string {
+func Location(location string) string {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	if isURL {
 		scheme += "://"

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/resolver/audit"
+)
+
+// auditFlags are the inputs of an audit, which list also makes.
+type auditFlags struct {
+	sources    sourceFlags
+	effort     effortFlags
+	background []string
+	packages   []string
+}
+
+func (f *auditFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.background, "with", nil, "take dependencies from the catalog at `LOCATION` too; repeat it, best first")
+	f.effort.addTo(cmd, "package")
+	f.sources.addTo(cmd)
+}
+
+// read takes the location of the catalog, and perhaps of an older one.
+func (f *auditFlags) read(ctx context.Context, c Console, locations ...string) (audit.Request, error) {
+	if err := f.effort.validate(); err != nil {
+		return audit.Request{}, err
+	}
+	snapshots, err := f.sources.read(ctx, c, slices.Concat(locations, f.background)...)
+	if err != nil {
+		return audit.Request{}, err
+	}
+	request := audit.Request{
+		Catalog: snapshots[0], Background: snapshots[len(locations):],
+		Packages: f.packages, Budget: f.effort.budget, SATOnly: f.effort.satOnly,
+	}
+	if len(locations) > 1 {
+		request.Since = snapshots[1]
+	}
+	for _, name := range f.packages {
+		if err := findPackage(name, snapshots[:len(locations)]); err != nil {
+			return audit.Request{}, err
+		}
+	}
+	return request, nil
+}
+
+func findPackage(name string, snapshots []*catalog.Snapshot) error {
+	if slices.ContainsFunc(snapshots, func(s *catalog.Snapshot) bool { return s.Package(name) != nil }) {
+		return nil
+	}
+	return fmt.Errorf("the catalog has no package %s%s", redact.Quote(name), suggestName(name, each(snapshots[0].Packages(), (*catalog.Package).Name)))
+}
+
+// describe fetches the install modes that a registry server does not list. Those
+// that it cannot fetch stay unknown, and reports say so.
+func (f *auditFlags) describe(ctx context.Context, c Console, snapshots ...*catalog.Snapshot) {
+	ctx, cancel := context.WithTimeout(ctx, f.sources.timeout)
+	defer cancel()
+	for _, s := range snapshots {
+		if s == nil {
+			continue
+		}
+		var bundles []*catalog.Bundle
+		for _, p := range s.Packages() {
+			if f.packages == nil || slices.Contains(f.packages, p.Name()) {
+				bundles = append(bundles, p.Bundles()...)
+			}
+		}
+		if _, err := s.Describe(ctx, bundles...); err != nil {
+			c.warn("some install modes could not be fetched: " + err.Error())
+		}
+	}
+}
