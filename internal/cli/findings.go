@@ -32,7 +32,7 @@ func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
 	only, views := a.flags.namespace, viewsOf(a.catalogs)
 	for _, namespace := range a.objects.Namespaces() {
 		if only != "" && namespace != only { // its changes can clash with those that were asked about
-			resolutions = append(resolutions, kube.Resolution{Request: a.request(namespace, views)})
+			resolutions = append(resolutions, kube.Resolution{Request: a.request(namespace, views), Background: true})
 		}
 	}
 	options := kube.FindingOptions{KubeVersion: a.kubeVersion, OpenShiftVersion: a.openShiftVersion, Describe: true}
@@ -41,8 +41,7 @@ func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
 	}
 	findings, err := a.objects.Findings(ctx, resolutions, options)
 	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool {
-		needsNoOpenShift := f.Unchecked == kube.CodeBlocksClusterUpgrade && a.live != nil && !a.live.OpenShift
-		return needsNoOpenShift || only != "" && f.Namespace != "" && f.Namespace != only
+		return f.Unchecked == kube.CodeBlocksClusterUpgrade && a.live != nil && !a.live.OpenShift
 	})
 	hints := map[subject]string{}
 	for _, ns := range a.resolved {

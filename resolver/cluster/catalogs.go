@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -32,8 +34,10 @@ type CatalogOptions struct {
 type Catalogs struct {
 	options CatalogOptions
 	cache   *cache.Cache
-	// reader may lag behind the API server, and live does not.
-	reader, live client.Reader
+	// watched may lag behind the API server, and live does not.
+	watched, live client.Reader
+	// listable has the kinds that were once listed across the cluster.
+	listable sync.Map
 	// declaring stops a caller that listed earlier from undoing what another
 	// declared later. No catalog is waited for under it.
 	declaring *semaphore.Weighted
@@ -53,14 +57,10 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 		options.Sources.Reader = reader
 	}
 	return &Catalogs{
-		options: options, cache: cache.New(options.Cache), reader: reader, live: reader,
-		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: describeTimeout, longest: time.Minute},
+		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
+		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: steps.DescribeTimeout, longest: time.Minute},
 	}
 }
-
-// Cache gives the catalogs' content and health, and announces their changes.
-// Declare nothing to it.
-func (c *Catalogs) Cache() *cache.Cache { return c.cache }
 
 // Close stops all reading of catalogs.
 func (c *Catalogs) Close() { c.cache.Close() }
@@ -74,12 +74,12 @@ func (c *Catalogs) visibleFrom(namespace string) []string {
 // declares them and no others there. The views and health that it returns are of
 // exactly those, so a catalog that is new, or has been created again, is loading and
 // never absent or old.
-func (c *Catalogs) sync(ctx context.Context, objects *kube.Objects, namespaces ...string) ([]catalog.View, map[catalog.ID]cache.Health, error) {
+func (c *Catalogs) sync(ctx context.Context, reader client.Reader, objects *kube.Objects, namespaces ...string) ([]catalog.View, map[catalog.ID]cache.Health, error) {
 	if err := c.declaring.Acquire(ctx, 1); err != nil {
 		return nil, nil, err
 	}
 	defer c.declaring.Release(1)
-	if err := addListed(ctx, c.reader, objects, catalogSourceKind, namespaces...); err != nil {
+	if err := addListed(ctx, reader, objects, catalogSourceKind, namespaces...); err != nil {
 		return nil, nil, err
 	}
 	health := map[catalog.ID]cache.Health{}
@@ -133,7 +133,7 @@ func (c *Catalogs) affectedBy(ctx context.Context, ids []catalog.ID) (namespaces
 		global = global || slices.Contains(c.options.GlobalNamespaces, id.Namespace)
 	}
 	if global {
-		subscriptions, err := list(ctx, c.reader, subscriptionKind, metav1.NamespaceAll)
+		subscriptions, err := list(ctx, c.watched, subscriptionKind, metav1.NamespaceAll)
 		c.logFailure(ctx, "cannot list subscriptions", err)
 		for _, s := range subscriptions {
 			namespaces = append(namespaces, s.GetNamespace())

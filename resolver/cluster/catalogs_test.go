@@ -29,7 +29,7 @@ func TestCurrentSeesWhatAWatchHasNot(t *testing.T) {
 		{"edited", func() { c.Patch(clustertest.CatalogSource, c.Global, "shop", `{"spec": {"priority": 1}}`) }, false},
 		{"created again", func() { c.Delete(clustertest.CatalogSource, c.Global, "shop"); c.AddCatalog(c.Global, "shop", s) }, false},
 	} {
-		seen, err := catalogs.read(t.Context(), c.Local, nil)
+		seen, err := catalogs.read(t.Context(), c.Client, c.Local, nil)
 		c.Must(err)
 		step.change()
 		if got, err := catalogs.current(t.Context(), seen); got != step.want || err != nil {

@@ -9,6 +9,7 @@ import (
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,9 +30,10 @@ var (
 )
 
 var (
-	configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
-	crdKind       = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
-	secretKind    = corev1.SchemeGroupVersion.WithKind("Secret")
+	clusterVersionKind = schema.GroupVersionKind{Group: "config.openshift.io", Version: "v1", Kind: "ClusterVersion"}
+	configMapKind      = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+	crdKind            = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
+	secretKind         = corev1.SchemeGroupVersion.WithKind("Secret")
 )
 
 func objectOf(kind schema.GroupVersionKind) *unstructured.Unstructured {
@@ -40,22 +42,30 @@ func objectOf(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	return object
 }
 
+func metadataOf(kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}}
+}
+
 // notCopied selects the CSVs that lack the label of a copy.
 func notCopied() labels.Selector {
 	selector, _ := labels.Parse("!" + v1alpha1.CopiedLabelKey) // the key is valid
 	return selector
 }
 
-// list returns the objects of a namespace, or of all if it is "". It does not ask for copied CSVs.
-func list(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace string) ([]unstructured.Unstructured, error) {
-	options := &client.ListOptions{Namespace: namespace}
+// listPage does not ask for copied CSVs.
+func listPage(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, options client.ListOptions) (*unstructured.UnstructuredList, error) {
 	if kind == csvKind {
 		options.LabelSelector = notCopied()
 	}
-	var objects unstructured.UnstructuredList
-	objects.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	err := reader.List(ctx, &objects, options)
-	return objects.Items, err
+	page := new(unstructured.UnstructuredList)
+	page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return page, reader.List(ctx, page, &options)
+}
+
+// list returns the objects of a namespace, or of all if it is "".
+func list(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace string) ([]unstructured.Unstructured, error) {
+	all, err := listPage(ctx, reader, kind, client.ListOptions{Namespace: namespace})
+	return all.Items, err
 }
 
 // addListed adds the objects of one kind. One that cannot be decoded is no error here.

@@ -6,11 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,9 +53,13 @@ func Load(ctx context.Context, config *rest.Config, objects *kube.Objects, optio
 	if err != nil {
 		return nil, err
 	}
-	live := &Live{Reader: reader, config: config, served: map[catalog.ID]kube.CatalogSpec{}}
-	if err := live.learnVersions(ctx); err != nil {
+	v, err := learnVersions(ctx, config, reader)
+	if err != nil {
 		return nil, err
+	}
+	live := &Live{
+		KubeVersion: v.kube, OpenShiftVersion: v.openShift, OpenShift: v.isOpenShift, Reader: reader,
+		config: config, served: map[catalog.ID]kube.CatalogSpec{}, notes: v.notes,
 	}
 	l := loader{live, objects, options}
 	kinds := kube.Kinds()
@@ -145,22 +147,16 @@ func (l loader) loadByNamespace(ctx context.Context, kind kube.Kind) error {
 // addPages holds one page at a time, since CSVs and CRDs are large until Objects has trimmed them.
 func (l loader) addPages(ctx context.Context, kind kube.Kind, namespace string) error {
 	const pageSize = 100
-	options := &client.ListOptions{Namespace: namespace, Limit: pageSize}
-	if kind.Kind == v1alpha1.ClusterServiceVersionKind {
-		options.LabelSelector = notCopied()
-	}
-	for {
-		var page unstructured.UnstructuredList
-		page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		if err := l.live.Reader.List(ctx, &page, options); err != nil {
+	for next := ""; ; {
+		page, err := listPage(ctx, l.live.Reader, kind.GroupVersionKind, client.ListOptions{Namespace: namespace, Limit: pageSize, Continue: next})
+		if err != nil {
 			return err
 		}
 		for i := range page.Items {
 			l.objects.Add(&page.Items[i])
 		}
-		if page.GetContinue() == "" {
+		if next = page.GetContinue(); next == "" {
 			return nil
 		}
-		options = &client.ListOptions{Namespace: namespace, Limit: pageSize, LabelSelector: options.LabelSelector, Continue: page.GetContinue()}
 	}
 }

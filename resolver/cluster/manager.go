@@ -12,7 +12,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// AddCatalogs returns Catalogs that live as long as a manager, and read through its
+// AddCatalogs returns Catalogs that live as long as a manager, and follow the cluster through its
 // informers. A ConfigMap's catalog is read again as soon as it changes. The leader
 // loads every catalog ahead of need, and another replica only those it is asked about.
 func AddCatalogs(m manager.Manager, options CatalogOptions) (*Catalogs, error) {
@@ -26,7 +26,7 @@ func AddCatalogs(m manager.Manager, options CatalogOptions) (*Catalogs, error) {
 		return nil, err
 	}
 	c := NewCatalogs(m.GetAPIReader(), options)
-	c.reader, c.versions = m.GetCache(), &versionCache{config: m.GetConfig(), reader: m.GetAPIReader()}
+	c.watched, c.versions = m.GetCache(), &versionCache{config: m.GetConfig(), reader: m.GetAPIReader()}
 	if err := m.Add(catalogWatch{c, catalogSources, configMaps, m.Elected()}); err != nil {
 		c.Close()
 		return nil, err
@@ -80,14 +80,14 @@ func (w catalogWatch) on(ctx context.Context, informer ctrlcache.Informer, react
 
 // declareBeside brings the catalogs of a CatalogSource's namespace up to date.
 func (w catalogWatch) declareBeside(ctx context.Context, source client.ObjectKey) error {
-	_, _, err := w.catalogs.sync(ctx, new(kube.Objects), source.Namespace)
+	_, _, err := w.catalogs.sync(ctx, w.catalogs.watched, new(kube.Objects), source.Namespace)
 	return err
 }
 
 // refreshReaders has the catalogs that read a ConfigMap read it again.
 func (w catalogWatch) refreshReaders(ctx context.Context, configMap client.ObjectKey) error {
 	var objects kube.Objects
-	err := addListed(ctx, w.catalogs.reader, &objects, catalogSourceKind, configMap.Namespace)
+	err := addListed(ctx, w.catalogs.watched, &objects, catalogSourceKind, configMap.Namespace)
 	for _, spec := range objects.CatalogSpecs() {
 		if spec.ConfigMap == configMap.Name {
 			w.catalogs.cache.Refresh(spec.ID)

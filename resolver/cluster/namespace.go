@@ -7,7 +7,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
@@ -25,24 +27,25 @@ const DefaultBudget = 2 * time.Second
 
 // namespaceState is one reading of a namespace, and of the catalogs that it may see.
 type namespaceState struct {
+	reader  client.Reader
 	objects *kube.Objects
 	health  map[catalog.ID]cache.Health
 	request resolver.Request
 }
 
 // read waits for no catalog: one that is on its first load is so in the request.
-func (c *Catalogs) read(ctx context.Context, namespace string, policy Policy) (*namespaceState, error) {
+func (c *Catalogs) read(ctx context.Context, reader client.Reader, namespace string, policy Policy) (*namespaceState, error) {
 	objects := new(kube.Objects)
-	views, health, err := c.sync(ctx, objects, c.visibleFrom(namespace)...)
+	views, health, err := c.sync(ctx, reader, objects, c.visibleFrom(namespace)...)
 	if err != nil {
 		return nil, err
 	}
 	for _, kind := range []schema.GroupVersionKind{subscriptionKind, csvKind, operatorGroupKind, operatorConditionKind} {
-		if err := addListed(ctx, c.reader, objects, kind, namespace); err != nil {
+		if err := addListed(ctx, reader, objects, kind, namespace); err != nil {
 			return nil, err
 		}
 	}
-	return &namespaceState{objects: objects, health: health, request: c.request(objects, namespace, views, policy)}, nil
+	return &namespaceState{reader: reader, objects: objects, health: health, request: c.request(objects, namespace, views, policy)}, nil
 }
 
 func (c *Catalogs) request(objects *kube.Objects, namespace string, views []catalog.View, policy Policy) resolver.Request {
@@ -55,21 +58,43 @@ func (c *Catalogs) request(objects *kube.Objects, namespace string, views []cata
 }
 
 // addEvidence adds what findings need beyond a namespace's request: its InstallPlans and,
-// if wide, the operators and CRDs of the whole cluster. It returns the kinds that it may not list.
-func (c *Catalogs) addEvidence(ctx context.Context, n *namespaceState, wide bool) (unlisted []string, err error) {
-	scopes := map[schema.GroupVersionKind]string{installPlanKind: n.request.Namespace}
-	if wide {
-		scopes[csvKind], scopes[operatorGroupKind], scopes[crdKind] = metav1.NamespaceAll, metav1.NamespaceAll, metav1.NamespaceAll
+// if wide, the operators and CRDs of the rest of the cluster. It passes over what it may
+// not list, and findings then say what they lack.
+func (c *Catalogs) addEvidence(ctx context.Context, n *namespaceState, wide bool) error {
+	err := ignoreForbidden(addListed(ctx, n.reader, n.objects, installPlanKind, n.request.Namespace))
+	if err != nil || !wide {
+		return err
 	}
-	for kind, namespace := range scopes {
-		err := addListed(ctx, c.reader, n.objects, kind, namespace)
-		if apierrors.IsForbidden(err) {
-			unlisted = append(unlisted, kind.Kind)
-		} else if err != nil {
-			return nil, err
+	for _, kind := range []schema.GroupVersionKind{csvKind, operatorGroupKind, crdKind} {
+		items, err := c.listEverywhere(ctx, kind)
+		if ignoreForbidden(err) != nil {
+			return err
+		}
+		for i := range items {
+			if items[i].GetNamespace() != n.request.Namespace {
+				n.objects.Add(&items[i])
+			}
 		}
 	}
-	return unlisted, nil
+	return nil
+}
+
+func ignoreForbidden(err error) error {
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// listEverywhere first asks the API server for one object, since an informer that is refused tries for ever.
+func (c *Catalogs) listEverywhere(ctx context.Context, kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
+	if _, known := c.listable.Load(kind); !known {
+		if _, err := listPage(ctx, c.live, kind, client.ListOptions{Limit: 1}); err != nil {
+			return nil, err
+		}
+		c.listable.Store(kind, true)
+	}
+	return list(ctx, c.watched, kind, metav1.NamespaceAll)
 }
 
 // findings has bundles described, unless a server is known not to answer.

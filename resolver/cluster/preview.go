@@ -16,6 +16,7 @@ import (
 
 // PreviewOptions configure [Catalogs.Preview].
 type PreviewOptions struct {
+	// Policy, if set, adjusts the request.
 	Policy Policy
 	// KubeVersion and OpenShiftVersion are the cluster's, for findings. Catalogs
 	// that belong to a manager learn them by themselves.
@@ -53,8 +54,7 @@ func (c *Catalogs) Preview(ctx context.Context, proposal *v1alpha1.Subscription,
 	}
 	findingOptions.KubeVersion = cmp.Or(options.KubeVersion, findingOptions.KubeVersion)
 	findingOptions.OpenShiftVersion = cmp.Or(options.OpenShiftVersion, findingOptions.OpenShiftVersion)
-	findingOptions.Unlisted, err = c.addEvidence(ctx, n, true)
-	if err != nil {
+	if err := c.addEvidence(ctx, n, true); err != nil {
 		return nil, err
 	}
 	examine := func() (*resolver.Result, []kube.Finding, error) {
@@ -83,9 +83,10 @@ func (c *Catalogs) Preview(ctx context.Context, proposal *v1alpha1.Subscription,
 	return preview, nil
 }
 
-// readLoaded reads a namespace after waiting for first loads, as Preview describes.
+// readLoaded reads a namespace after waiting for first loads, as Preview describes. It asks the
+// API server, since a proposal often comes a moment after its CatalogSource or OperatorGroup.
 func (c *Catalogs) readLoaded(ctx context.Context, namespace string, policy Policy) (*namespaceState, error) {
-	n, err := c.read(ctx, namespace, policy)
+	n, err := c.read(ctx, c.live, namespace, policy)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (c *Catalogs) readLoaded(ctx context.Context, namespace string, policy Poli
 	if err := c.cache.WaitFor(patience, loading...); err != nil && patience.Err() == nil {
 		return nil, err
 	}
-	return c.read(ctx, namespace, policy)
+	return c.read(ctx, c.live, namespace, policy)
 }
 
 // asStored returns a proposal as the API server would keep it. An edit has the age and

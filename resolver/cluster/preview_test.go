@@ -11,6 +11,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/cache"
@@ -148,10 +149,27 @@ metadata: {namespace: %s, name: all, annotations: {olm.operatorframework.io/excl
 	}
 }
 
+// lagging stands for informers that have seen nothing yet.
+type lagging struct{ client.Reader }
+
+func (lagging) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
+
+func TestPreviewSeesWhatWasAppliedJustBefore(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	catalogs := catalogsOf(c, c.Client)
+	catalogs.watched = lagging{}
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1)))
+	preview, err := catalogs.Preview(t.Context(), proposal(c, "cart"), PreviewOptions{})
+	if c.Must(err); summary(preview) != "Install +cart.v1" {
+		t.Errorf("got %s", summary(preview))
+	}
+}
+
 func TestPreviewSaysWhatItMayNotRead(t *testing.T) {
 	c := apiServer.Get(t).Site(t)
-	c.AddGroup(c.Local)
 	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1, "{type: olm.gvk, value: {group: example.com, version: v1, kind: Cart}}")))
+	c.AddCSV(c.Local, "old.v1", "", "version: 1.0.0")
 	for _, namespace := range []string{c.Local, c.Global} {
 		c.Createf(`apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -168,6 +186,9 @@ subjects: [{kind: User, name: tenant}]`, namespace)
 	tenant, err := client.New(config, client.Options{})
 	c.Must(err)
 	catalogs := catalogsOf(c, tenant)
+	informers, err := ctrlcache.New(config, ctrlcache.Options{})
+	c.Must(err)
+	catalogs.watched = informers // they would never sync, and fail at once since they are not started
 	c.Await(func() string {
 		preview, err := catalogs.Preview(t.Context(), proposal(c, "cart"), PreviewOptions{})
 		if err != nil {
@@ -178,7 +199,7 @@ subjects: [{kind: User, name: tenant}]`, namespace)
 			got = append(got, fmt.Sprint("unchecked:", f.Unchecked))
 		}
 		return strings.Join(got, " ")
-	}, "Install +cart.v1 unchecked:", "unchecked:APIOwnedElsewhere", "unchecked:StoredVersionDropped")
+	}, "Install +cart.v1 cart:NoOperatorGroup unchecked:", "unchecked:APIOwnedElsewhere", "unchecked:StoredVersionDropped")
 	if slices.ContainsFunc(c.Requests(t, "tenant"), clustertest.Request.IsWrite) {
 		t.Error("a preview wrote to the cluster")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -58,7 +58,7 @@ func AddReconciler(m manager.Manager, catalogs *Catalogs, options ReconcilerOpti
 		writer:  writer{client: m.GetClient(), logger: options.Logger, dryRun: options.DryRun},
 		herald:  &herald{said: map[string]map[notice]bool{}},
 		metrics: newMetrics(catalogs.cache),
-		hard:    &backoff[string]{first: 15 * time.Second, longest: 15 * time.Minute},
+		pacer:   newPacer(),
 	}
 	r.herald.record = recordIn(m.GetEventRecorder("bulkhead"))
 	if options.DryRun {
@@ -78,8 +78,7 @@ type reconciler struct {
 	writer   writer
 	herald   *herald
 	metrics  *metrics
-	// hard has the namespaces whose budget ran out.
-	hard *backoff[string]
+	pacer    *pacer
 }
 
 func (r *reconciler) watch(m manager.Manager) error {
@@ -115,24 +114,17 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	paused := r.hard.remaining(key.Namespace) > 0
-	n, err := r.catalogs.read(ctx, key.Namespace, r.policy(versions.KubeVersion, paused))
+	n, err := r.catalogs.read(ctx, r.catalogs.watched, key.Namespace, r.policy(versions.KubeVersion))
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	start := time.Now()
-	resolution, err := r.catalogs.resolve(ctx, n.request)
+	resolution, err := r.pacer.resolve(ctx, n.request, r.catalogs.resolve)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	r.metrics.observe(key.Namespace, resolution.Result, time.Since(start))
-	r.logFaults(ctx, n, resolution.Result)
-	if !undecided(resolution.Result) {
-		r.hard.reset(key.Namespace)
-	} else if !paused {
-		r.hard.extend(key.Namespace)
-		r.options.Logger.InfoContext(ctx, "undecided", "namespace", key.Namespace, "pause", r.hard.remaining(key.Namespace).Round(time.Second))
-	}
+	r.logFaults(ctx, n, resolution)
 
 	if r.options.Advisory {
 		err = r.advise(ctx, n, resolution, versions)
@@ -148,9 +140,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 	return r.revisit(resolution), nil
 }
 
-// policy leaves a paused namespace enough budget for what is easy, so that its other subscriptions go on.
-func (r *reconciler) policy(kubeVersion string, paused bool) Policy {
-	const pausedShare = 20
+func (r *reconciler) policy(kubeVersion string) Policy {
 	return func(request *resolver.Request) {
 		// Without a version that can be read there is no rule.
 		if rule, err := resolver.MinKubeVersion(kubeVersion); err == nil {
@@ -159,28 +149,22 @@ func (r *reconciler) policy(kubeVersion string, paused bool) Policy {
 		if r.options.Policy != nil {
 			r.options.Policy(request)
 		}
-		if paused && request.Budget > 0 {
-			request.Budget = max(request.Budget/pausedShare, 1)
-		}
 	}
 }
 
 // revisit says when to resolve a namespace again for a reason that will cause no event.
 func (r *reconciler) revisit(resolution kube.Resolution) reconcile.Result {
-	later := reconcile.Result{Priority: new(handler.LowPriority)}
-	switch {
-	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, errUndescribed) }):
-		later.RequeueAfter = describeTimeout
-	case undecided(resolution.Result):
-		later.RequeueAfter = r.hard.remaining(resolution.Request.Namespace) + time.Second
-	case len(resolution.Result.Subscriptions) > 0:
-		later.RequeueAfter = versionLifetime
+	if len(resolution.Result.Subscriptions) == 0 {
+		return reconcile.Result{}
 	}
-	return later
+	return reconcile.Result{Priority: new(handler.LowPriority), RequeueAfter: cmp.Or(r.pacer.retryAfter(resolution), versionLifetime)}
 }
 
-func (r *reconciler) logFaults(ctx context.Context, n *namespaceState, result *resolver.Result) {
-	namespace := n.request.Namespace
+func (r *reconciler) logFaults(ctx context.Context, n *namespaceState, resolution kube.Resolution) {
+	namespace, result := n.request.Namespace, resolution.Result
+	if steps.Undecided(result) {
+		r.options.Logger.InfoContext(ctx, "undecided", "namespace", namespace, "pause", r.pacer.retryAfter(resolution).Round(time.Second))
+	}
 	for _, fault := range n.objects.Errors() {
 		if fault.Namespace == namespace {
 			r.options.Logger.InfoContext(ctx, "unreadable object", "namespace", namespace, "error", fault.Error())

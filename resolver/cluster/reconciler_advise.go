@@ -30,9 +30,7 @@ func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution k
 	// Reading the whole cluster for each settled namespace would cost the square of its size.
 	unsettled := slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate }) ||
 		slices.ContainsFunc(n.request.Installed, func(installed resolver.Installed) bool { return installed.Failed })
-	var err error
-	options.Unlisted, err = r.catalogs.addEvidence(ctx, n, unsettled)
-	if err != nil {
+	if err := r.catalogs.addEvidence(ctx, n, unsettled); err != nil {
 		return err
 	}
 	findings, err := r.catalogs.findings(ctx, n.objects, resolution, options)

@@ -54,7 +54,7 @@ func (r *reconciler) write(ctx context.Context, n *namespaceState, resolution ku
 
 // installPlans returns those made here, with as much of their status as Output reads.
 func (r *reconciler) installPlans(ctx context.Context, namespace string) (plans []*v1alpha1.InstallPlan, err error) {
-	items, err := list(ctx, r.catalogs.reader, installPlanKind, namespace)
+	items, err := list(ctx, r.catalogs.watched, installPlanKind, namespace)
 	for _, item := range items {
 		if item.GetLabels()[kube.ManagedLabel] != "true" {
 			continue
@@ -136,7 +136,7 @@ func (r *reconciler) writeSubscriptions(ctx context.Context, existing []*v1alpha
 
 // writeOperatorConditions also deletes those that it made for a CSV that has gone, or has become a copy.
 func (r *reconciler) writeOperatorConditions(ctx context.Context, namespace string, out *kube.Output) error {
-	existing, err := list(ctx, r.catalogs.reader, operatorConditionKind, namespace)
+	existing, err := list(ctx, r.catalogs.watched, operatorConditionKind, namespace)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
-
-// describeTimeout bounds the wait for a server that has hung since it was last read.
-const describeTimeout = 15 * time.Second
 
 var errUndescribed = errors.New("its server did not give the metadata of a bundle")
 
@@ -25,7 +23,7 @@ var errUndescribed = errors.New("its server did not give the metadata of a bundl
 // down, and is used as it is. The request is never modified.
 func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
 	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
-		return describe(ctx, view, bundles, describeTimeout)
+		return describe(ctx, view, bundles, steps.DescribeTimeout)
 	})
 }
 
@@ -36,7 +34,7 @@ func (c *Catalogs) resolve(ctx context.Context, request resolver.Request) (kube.
 		if c.mute.remaining(view.ID) > 0 {
 			return describe(ctx, view, bundles, 0) // it succeeds if all are described already
 		}
-		err := describe(ctx, view, bundles, describeTimeout)
+		err := describe(ctx, view, bundles, steps.DescribeTimeout)
 		if err == nil {
 			c.mute.reset(view.ID)
 		} else if ctx.Err() == nil {
@@ -78,7 +76,7 @@ func resolveWith(ctx context.Context, request resolver.Request, describe func(ca
 		if settled {
 			return kube.Resolution{Request: request, Result: result}, nil
 		}
-		if undecided(result) {
+		if steps.Undecided(result) {
 			// What is hard stays hard, so all the rounds together take at most twice the budget.
 			request.Budget = max(request.Budget/2, 1)
 		}
@@ -107,10 +105,4 @@ func describe(ctx context.Context, view catalog.View, bundles []*catalog.Bundle,
 
 func refuses(rules []resolver.Rule, b *catalog.Bundle) bool {
 	return slices.ContainsFunc(rules, func(rule resolver.Rule) bool { return rule != nil && rule(b) != nil })
-}
-
-// undecided reports whether the budget ran out for any part of the namespace.
-func undecided(result *resolver.Result) bool {
-	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
-		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -79,25 +80,30 @@ func TestServerThatFailedToDescribeIsGivenAPause(t *testing.T) {
 
 func TestUndecidedNamespaceBacksOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &reconciler{hard: &backoff[string]{first: time.Minute, longest: 3 * time.Minute}}
-		hard := kube.Resolution{
-			Request: resolver.Request{Namespace: "shop"},
-			Result:  &resolver.Result{Subscriptions: []resolver.Verdict{{Reason: resolver.ReasonUndecided}}},
+		r := &reconciler{pacer: &pacer{hard: backoff[string]{first: time.Minute, longest: 3 * time.Minute}}}
+		attempt := func(namespace string, reason resolver.Reason, wantBudget time.Duration) kube.Resolution {
+			t.Helper()
+			resolution, _ := r.pacer.resolve(t.Context(), resolver.Request{Namespace: namespace, Budget: DefaultBudget},
+				func(_ context.Context, request resolver.Request) (kube.Resolution, error) {
+					return kube.Resolution{Request: request, Result: &resolver.Result{Subscriptions: []resolver.Verdict{{Reason: reason}}}}, nil
+				})
+			if resolution.Request.Budget != wantBudget {
+				t.Errorf("%s was given %v, want %v", namespace, resolution.Request.Budget, wantBudget)
+			}
+			return resolution
 		}
 		for _, want := range []time.Duration{time.Minute, 2 * time.Minute, 3 * time.Minute, 3 * time.Minute} {
-			r.hard.extend("shop")
-			r.hard.extend("shop")
-			next := r.revisit(hard)
-			if next.RequeueAfter != want+time.Second || *next.Priority >= 0 || r.hard.remaining("other") != 0 {
+			attempt("shop", resolver.ReasonUndecided, DefaultBudget)
+			attempt("other", "", DefaultBudget)
+			next := r.revisit(attempt("shop", resolver.ReasonUndecided, DefaultBudget/20))
+			if next.RequeueAfter != want+time.Second || *next.Priority >= 0 {
 				t.Errorf("the next attempt is in %v at priority %d, want a low one after %v", next.RequeueAfter, *next.Priority, want)
 			}
 			time.Sleep(next.RequeueAfter)
 		}
-		for paused, want := range map[bool]time.Duration{false: DefaultBudget, true: DefaultBudget / 20} {
-			request := resolver.Request{Budget: DefaultBudget}
-			if r.policy("", paused)(&request); request.Budget != want {
-				t.Errorf("paused=%v gives the budget %v, want %v", paused, request.Budget, want)
-			}
+		attempt("shop", "", DefaultBudget)
+		if got := r.pacer.retryAfter(attempt("shop", resolver.ReasonUndecided, DefaultBudget)); got != time.Minute+time.Second {
+			t.Errorf("after an answer, the first pause is %v", got)
 		}
 	})
 }

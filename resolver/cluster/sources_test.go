@@ -145,7 +145,7 @@ func TestPullsAreSharedAmongEqualCredentials(t *testing.T) {
 	}
 	addSecret(none.ID.Namespace, "first")
 	c.Await(func() string {
-		return fmt.Sprint("shared: ", catalogs.Cache().Views(none.ID.Namespace)[0].Snapshot == first.Snapshot)
+		return fmt.Sprint("shared: ", catalogs.cache.Views(none.ID.Namespace)[0].Snapshot == first.Snapshot)
 	}, "true")
 }
 

@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -31,12 +33,18 @@ type StepResolver struct {
 	ctx      context.Context // OLM's interface passes none
 	catalogs *Catalogs
 	policy   Policy
+	pacer    *pacer
+	// retries has the namespaces to requeue later, each once.
+	retries workqueue.TypedDelayingInterface[string]
 }
 
 // NewStepResolver returns a resolver that works until ctx ends. GlobalNamespace is
 // the one whose catalogs all others see. It calls requeue, from other goroutines, with
 // each namespace that may now resolve differently; requeue must not block.
 func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace string, requeue func(namespace string), options StepOptions) (*StepResolver, error) {
+	if requeue == nil {
+		return nil, errors.New("a StepResolver needs a function to requeue namespaces")
+	}
 	catalogs, err := watchBesideOLM(ctx, config, requeue, CatalogOptions{
 		GlobalNamespaces: []string{globalNamespace},
 		Sources:          Sources{OLMPods: true, PollInterval: options.PollInterval},
@@ -45,10 +53,21 @@ func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace s
 	if err != nil {
 		return nil, err
 	}
-	// An informer that had yet to see OLM's last write would cause a second plan.
-	uncached := *catalogs
-	uncached.reader = catalogs.live
-	return &StepResolver{ctx: ctx, catalogs: &uncached, policy: options.Policy}, nil
+	r := &StepResolver{ctx: ctx, catalogs: catalogs, policy: options.Policy, pacer: newPacer(), retries: workqueue.NewTypedDelayingQueue[string]()}
+	context.AfterFunc(ctx, r.retries.ShutDown)
+	go r.requeueRetries(requeue)
+	return r, nil
+}
+
+func (r *StepResolver) requeueRetries(requeue func(namespace string)) {
+	for {
+		namespace, ended := r.retries.Get()
+		if ended {
+			return
+		}
+		requeue(namespace)
+		r.retries.Done(namespace)
+	}
 }
 
 // ResolveSteps returns what OLM should do next in a namespace, as kube.Objects.Steps
@@ -57,13 +76,17 @@ func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace s
 func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
 	ctx, cancel := context.WithTimeout(r.ctx, stepTimeout)
 	defer cancel()
-	state, err := r.catalogs.read(ctx, namespace, r.policy)
+	// An informer that had yet to see OLM's last write would cause a second plan.
+	state, err := r.catalogs.read(ctx, r.catalogs.live, namespace, r.policy)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	resolution, err := r.resolve(ctx, state.request)
+	resolution, err := r.pacer.resolve(ctx, state.request, r.resolve)
 	if err != nil {
 		return nil, nil, nil, err
+	}
+	if delay := r.pacer.retryAfter(resolution); delay > 0 {
+		r.retries.AddAfter(namespace, delay)
 	}
 	steps, lookups, subscriptions := state.objects.Steps(resolution.Request, resolution.Result, time.Now())
 	if subscriptions == nil {

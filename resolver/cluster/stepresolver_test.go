@@ -1,4 +1,4 @@
-package cluster_test
+package cluster
 
 import (
 	"context"
@@ -19,7 +19,6 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -32,13 +31,9 @@ const stepCatalog = `
  "properties": [{"type": "olm.package", "value": {"packageName": "ledger", "version": "1.0.0"}}]}
 `
 
-// stepObjects is a namespace, with a catalog of that spec and a subscription to it.
+// stepObjects is a catalog of that spec, and a subscription to it.
 func stepObjects(namespace, catalogSpec string) string {
 	return fmt.Sprintf(`
-apiVersion: v1
-kind: Namespace
-metadata: {name: %[1]s}
----
 apiVersion: operators.coreos.com/v1alpha1
 kind: CatalogSource
 metadata: {namespace: %[1]s, name: main}
@@ -52,7 +47,7 @@ spec: {name: ledger, source: main, sourceNamespace: %[1]s}
 }
 
 // stepAnswer describes what a resolver says of a namespace.
-func stepAnswer(r *cluster.StepResolver, namespace string) func() string {
+func stepAnswer(r *StepResolver, namespace string) func() string {
 	return func() string {
 		_, lookups, subscriptions, err := r.ResolveSteps(namespace)
 		answer := []string{fmt.Sprint("error: ", err)}
@@ -67,16 +62,25 @@ func stepAnswer(r *cluster.StepResolver, namespace string) func() string {
 }
 
 func TestStepResolver(t *testing.T) {
-	server := clustertest.Start(t)
+	c := apiServer.Get(t).Site(t)
+	server := c.Server
+	var requeued atomic.Int64
 	var requests sync.Map
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	r, err := cluster.NewStepResolver(ctx, server.Config, "nowhere", func(string) {}, cluster.StepOptions{
+	r, err := NewStepResolver(ctx, server.Config, "nowhere", func(namespace string) {
+		if namespace == c.Local {
+			requeued.Add(1)
+		}
+	}, StepOptions{
 		PollInterval: time.Hour,
 		Policy: func(request *resolver.Request) {
 			requests.Store(request.Namespace, fmt.Sprint(request.OnOutage, " ", request.Budget))
-			if request.Namespace == "steps-spoilt" {
+			switch request.Namespace {
+			case "steps-spoilt":
 				request.OnOutage = "panic"
+			case c.Local:
+				request.Budget = time.Millisecond
 			}
 		},
 	})
@@ -95,6 +99,7 @@ func TestStepResolver(t *testing.T) {
 	t.Run("leaves an image for OLM to pull", func(t *testing.T) {
 		images := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the image was pulled") }))
 		defer images.Close()
+		c.AddNamespace("steps-image")
 		server.Create(t, stepObjects("steps-image", `{sourceType: grpc, image: "`+images.Listener.Addr().String()+`/catalog:v1"}`))
 		clustertest.Await(t, stepAnswer(r, "steps-image"), "error: <nil>", "OLM has not started a pod")
 	})
@@ -109,15 +114,26 @@ func TestStepResolver(t *testing.T) {
 				return handle(server, stream)
 			}))
 		objects := stepObjects("steps-pod", `{sourceType: grpc, address: "`+registry.Address+`"}`)
+		c.AddNamespace("steps-pod")
 		server.Create(t, objects)
 		clustertest.Await(t, stepAnswer(r, "steps-pod"), "unpack ledger.v1")
 		for i, at := range []string{"2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"} {
 			patch := `{"status": {"connectionState": {"lastObservedState": "READY", "lastConnect": "` + at + `"}}}`
-			if err := server.Client.Status().Patch(t.Context(), clustertest.Decode(t, objects)[1], client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
+			if err := server.Client.Status().Patch(t.Context(), clustertest.Decode(t, objects)[0], client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
 				t.Fatal(err)
 			}
 			clustertest.Await(t, func() string { return fmt.Sprint(listings.Load(), " listings") }, fmt.Sprint(i+2, " listings"))
 		}
+	})
+
+	t.Run("has an undecided namespace tried again", func(t *testing.T) {
+		r.pacer.hard.first, r.pacer.hard.longest = 0, 0
+		c.AddCatalog(c.Local, "shop", c.Serve(clustertest.Pigeonholes()))
+		c.Subscribe("hard", c.Local, "shop")
+		// No object or catalog changes as often as this.
+		clustertest.Await(t, func() string {
+			return fmt.Sprint(stepAnswer(r, c.Local)(), " requeued: ", requeued.Load() > 5)
+		}, "the time allowed ran out", "requeued: true")
 	})
 
 	t.Run("ends with its context", func(t *testing.T) {

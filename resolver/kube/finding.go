@@ -78,6 +78,9 @@ type Resolution struct {
 	// may be nil, to have it worked out.
 	Result       *resolver.Result
 	Explanations []*resolver.Explanation
+	// Background says that its changes can clash with other namespaces', but that
+	// its own findings are not wanted.
+	Background bool
 }
 
 // FindingOptions hold what [Objects.Findings] needs beside the objects.

@@ -68,9 +68,9 @@ func (in *inspection) stuckCSV(ctx context.Context, csv *v1alpha1.ClusterService
 	var cause failure
 	switch {
 	case lacksRequirements(csv):
-		f.Code, f.Message = CodeCSVPending, quote(subject+" is pending", csv.Status.Reason, csv.Status.Message)+wordUnmet(csv)
-		cause = in.diagnose(csv, CodeKubeVersion)
-		f.Next = cmp.Or(cause.next, "provide what is unmet; OLM then carries on")
+		version := in.diagnose(csv, CodeKubeVersion)
+		f.Code, f.Message = CodeCSVPending, quote(subject+" is pending", csv.Status.Reason, csv.Status.Message)+wordUnmet(csv, version.why)
+		f.Next = cmp.Or(version.next, "provide what is unmet; OLM then carries on")
 	case csv.Status.Reason == v1alpha1.CSVReasonUnsupportedOperatorGroup:
 		cause = in.diagnose(csv, CodeUnsupportedInstallMode)
 		f.Next = cmp.Or(in.findTargets(ctx), cause.next, "give the OperatorGroup targets that the CSV's installModes allow")
@@ -112,14 +112,19 @@ func unmet(csv *v1alpha1.ClusterServiceVersion) []v1alpha1.RequirementStatus {
 	})
 }
 
-func wordUnmet(csv *v1alpha1.ClusterServiceVersion) string {
+// wordUnmet prefers our words for a fault in the minKubeVersion, if there are any, to OLM's.
+func wordUnmet(csv *v1alpha1.ClusterServiceVersion, versionFault string) string {
 	var words []string
+	if versionFault != "" {
+		words = append(words, "minKubeVersion ("+versionFault+")")
+	}
 	for _, r := range unmet(csv) {
-		subject := r.Kind + " " + r.Name
-		if r.Kind == v1alpha1.ClusterServiceVersionKind {
-			subject = "minKubeVersion"
+		detail := " (" + cmp.Or(text.Fold(r.Message), string(r.Status)) + ")"
+		if r.Kind != v1alpha1.ClusterServiceVersionKind {
+			words = append(words, r.Kind+" "+r.Name+detail)
+		} else if versionFault == "" {
+			words = append(words, "minKubeVersion"+detail)
 		}
-		words = append(words, subject+" ("+cmp.Or(text.Fold(r.Message), string(r.Status))+")")
 	}
 	if words == nil {
 		return ""

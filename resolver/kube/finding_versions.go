@@ -2,9 +2,6 @@ package kube
 
 import (
 	"fmt"
-	"strings"
-
-	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/platform"
@@ -61,15 +58,11 @@ func newNextRelease(openShift string) (nextRelease, error) {
 	if openShift == "" {
 		return nextRelease{}, nil
 	}
-	release, _, _ := strings.Cut(openShift, "-")
-	present, err := semver.ParseTolerant(release)
+	present, err := platform.OpenShift(openShift)
 	if err != nil {
-		return nextRelease{}, fmt.Errorf("%q is not an OpenShift version such as 4.18", openShift)
+		return nextRelease{}, err
 	}
 	next := nextRelease{version: fmt.Sprintf("%d.%d", present.Major, present.Minor+1)}
-	if next.version == "4.24" {
-		next.version = "5.1" // 4.23 is 5.0
-	}
 	next.allows, err = resolver.MaxOpenShiftVersion(next.version)
 	return next, err
 }

@@ -32,7 +32,9 @@ func (o *Objects) Findings(ctx context.Context, resolutions []Resolution, option
 	}
 	var findings []Finding
 	for _, in := range inspections {
-		findings = append(findings, in.findings(ctx)...)
+		if !in.ours.Background {
+			findings = append(findings, in.findings(ctx)...)
+		}
 	}
 	// A simulation that was cut short looks like one that found no cure.
 	if ctx.Err() != nil {
@@ -92,7 +94,7 @@ type inspection struct {
 func (s *survey) begin(ctx context.Context, ours Resolution) (in *inspection, err error) {
 	namespace := ours.Request.Namespace
 	if ours.Result == nil {
-		ours.Result, ours.Explanations, err = resolver.ExplainAll(ctx, ours.Request)
+		ours.Result, err = resolver.Resolve(ctx, ours.Request)
 		if err != nil {
 			return nil, err
 		}

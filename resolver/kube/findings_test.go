@@ -151,6 +151,18 @@ func TestEveryCodeHasAScenarioAndIsInTheManual(t *testing.T) {
 	}
 }
 
+func TestBackgroundNamespaceOnlyClashes(t *testing.T) {
+	objects := readManifests(t, ownGroup, following("ledger", "v1", ""), groupIn("lab"), following("lab/ledger", "v1", ""), following("lab/vague", "stable", ""))
+	views := stockroom()
+	findings, err := objects.Findings(t.Context(), []kube.Resolution{
+		{Request: objects.Request("shop", views, "olm")}, {Request: objects.Request("lab", views, "olm"), Background: true},
+	}, kube.FindingOptions{})
+	ofLab := func(f kube.Finding) bool { return f.Namespace == "lab" || strings.Contains(f.Message, "vague") }
+	if err != nil || findings[0].Code != kube.CodeAPIOwnedElsewhere || slices.ContainsFunc(findings, ofLab) {
+		t.Errorf("got %+v, %v", findings, err)
+	}
+}
+
 func TestFindingsRefuseWhatTheyCannotAnswer(t *testing.T) {
 	objects := readManifests(t, ownGroup, following("global", "stable", ""))
 	request := objects.Request("shop", stockroom(), "olm")

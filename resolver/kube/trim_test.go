@@ -76,8 +76,8 @@ func TestTrimCSV(t *testing.T) {
 func TestTrimCSVKeepsWhatFindingsRead(t *testing.T) {
 	for status, want := range map[string]string{
 		"reason: UnsupportedOperatorGroup, message: cannot watch that":                                  `supports only OwnNamespace (OperatorGroup "g" targets all namespaces) => make OperatorGroup "g" target only its own namespace`,
-		"phase: Pending, requirementStatus: [{kind: ServiceAccount, name: runner, status: NotPresent}]": "unmet: ServiceAccount runner (NotPresent)",
-		"phase: Pending, reason: RequirementsNotMet, message: too bad":                                  `too bad; its minKubeVersion "1.20" is not three numbers`,
+		"phase: Pending, requirementStatus: [{kind: ServiceAccount, name: runner, status: NotPresent}]": "and ServiceAccount runner (NotPresent)",
+		"phase: Pending, reason: RequirementsNotMet, message: too bad":                                  `too bad; unmet: minKubeVersion (its minKubeVersion "1.20" is not three numbers)`,
 	} {
 		csv := new(unstructured.Unstructured)
 		if err := yaml.Unmarshal(fmt.Appendf(nil, bulkyCSV, "", "", status), csv); err != nil {
