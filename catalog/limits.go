@@ -43,8 +43,8 @@ func (l Limits) WithDefaults() Limits {
 	}
 }
 
-// LimitOf returns the name of the field of Limits that err reports as exceeded,
-// such as "ObjectBytes", or "" if there is none.
+// LimitOf returns the name of the field, of Limits or of a source, that err
+// reports as exceeded, such as "ObjectBytes", or "" if there is none.
 func LimitOf(err error) string {
 	limit, _ := errors.AsType[document.Limit](err)
 	return string(limit)

@@ -132,7 +132,7 @@ const referenceBytes = 128
 // hold one CSV, so a small ConfigMap can describe a huge catalog.
 func (l *loader) expand(size int) error {
 	if l.expanded += int64(size); l.expanded > l.builder.Limits.CatalogBytes {
-		return source.TooLarge("the expanded catalog", l.builder.Limits.CatalogBytes)
+		return source.TooLarge("the expanded catalog", document.CatalogBytes, l.builder.Limits.CatalogBytes)
 	}
-	return nil
+	return l.builder.Err()
 }

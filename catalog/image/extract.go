@@ -12,21 +12,32 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
+	"github.com/bulkhead/bulkhead/internal/document"
 )
 
 // extractor copies one folder of an image into a draft. It reads the top layer
 // first, so that it never stores a file that another layer replaces.
 // (mutate.Extract ignores opaque whiteouts, and so would revive deleted files.)
 type extractor struct {
-	root                     string
-	followed                 []symlink // what led to root
-	catalogBytes, imageBytes int64
+	bounds
+	root     string
+	followed []symlink // what led to root
 
 	draft  *draft
 	kept   []int // numbers in the draft
 	stored int64
 	unread io.LimitedReader // what it may still read carries over between layers
 	above  covers
+}
+
+// bounds limit the folder and the whole image, after decompression.
+type bounds struct {
+	catalogBytes, imageBytes int64
+	imageLimit               document.Limit // what raises imageBytes
+}
+
+func (b bounds) imageTooLarge() error {
+	return source.TooLarge("the image", b.imageLimit, b.imageBytes)
 }
 
 // entry is an entry of a layer that is in the folder, or on the way to it.
@@ -41,7 +52,7 @@ type entry struct {
 
 // extract returns an archive of the folder, as a container would see it. Each
 // link on the way to the folder costs another pass over the layers.
-func extract(img v1.Image, folder string, catalogBytes, imageBytes int64) ([]byte, error) {
+func extract(img v1.Image, folder string, bounds bounds) ([]byte, error) {
 	const mostLinks = 4
 	layers, err := img.Layers()
 	if err != nil {
@@ -49,10 +60,7 @@ func extract(img v1.Image, folder string, catalogBytes, imageBytes int64) ([]byt
 	}
 	root, followed := folder, []symlink(nil)
 	for len(followed) <= mostLinks {
-		x := extractor{
-			root: root, followed: followed, catalogBytes: catalogBytes, imageBytes: imageBytes,
-			draft: newDraft(), unread: io.LimitedReader{N: imageBytes}, above: covers{},
-		}
+		x := extractor{bounds: bounds, root: root, followed: followed, draft: newDraft(), unread: io.LimitedReader{N: bounds.imageBytes}, above: covers{}}
 		detour, err := x.addLayers(layers)
 		switch {
 		case err != nil:
@@ -114,7 +122,7 @@ func (x *extractor) readLayer(layer v1.Layer, index int) ([]entry, error) {
 	entries, err := x.readEntries(tar.NewReader(&x.unread), index)
 	switch {
 	case x.unread.N <= 0:
-		return nil, source.TooLarge("the image", x.imageBytes)
+		return nil, x.imageTooLarge()
 	case errors.Is(err, tar.ErrHeader):
 		return nil, source.Errorf(catalog.ReasonInvalidContent, "it is not a tar archive")
 	}
@@ -132,7 +140,7 @@ func (x *extractor) readEntries(archive *tar.Reader, layer int) ([]entry, error)
 		case err != nil:
 			return nil, err
 		case header.Size > x.unread.N:
-			return nil, source.TooLarge("the image", x.imageBytes)
+			return nil, x.imageTooLarge()
 		}
 		e := x.locate(header, layer)
 		if !within(e.name, x.root) && !within(x.root, e.name) {
@@ -175,14 +183,14 @@ const longestPath = 4096
 func (x *extractor) count(e entry, header *tar.Header) error {
 	const headerBytes = 512
 	if max(len(e.name), len(header.Linkname)) > longestPath {
-		return source.TooLarge("a file's name", longestPath)
+		return source.Errorf(catalog.ReasonTooLarge, "a file's name is longer than %d bytes", longestPath)
 	}
 	x.stored += headerBytes + int64(len(e.name)+len(header.Linkname))
 	if e.stored {
 		x.stored += header.Size
 	}
 	if x.stored > x.catalogBytes {
-		return source.TooLarge("total size", x.catalogBytes)
+		return source.TooLarge("total size", document.CatalogBytes, x.catalogBytes)
 	}
 	return nil
 }

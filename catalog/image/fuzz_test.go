@@ -95,7 +95,7 @@ func FuzzExtract(f *testing.F) {
 		u.endLayer()
 		delete(u.files, "other")
 
-		zipped, err := extract(u.image, "c", 1<<30, 1<<30)
+		zipped, err := extract(u.image, "c", new(Source).bounds())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"sync/atomic"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
+	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
@@ -47,7 +49,8 @@ type Source struct {
 	CacheDir string
 	// CacheBytes bounds what is kept there. Default: 1 GiB.
 	CacheBytes int64
-	// ImageBytes bounds all of the layers, after decompression. Default: 8 GiB.
+	// ImageBytes bounds all of the layers, after decompression. Default: 8 GiB, or
+	// eight times Limits.CatalogBytes if that is more.
 	ImageBytes int64
 	// Limits apply to the catalog's folder, which is held in memory, compressed,
 	// while it is read.
@@ -135,17 +138,25 @@ func (s *Source) archive(manifest *remote.Descriptor, key contentKey) (*archive,
 	if err != nil {
 		return nil, err
 	}
-	limits, folder := s.Limits.WithDefaults(), s.Folder
+	folder := s.Folder
 	if folder == "" {
-		folder, err = labelledFolder(img, limits)
+		folder, err = labelledFolder(img, s.Limits.WithDefaults())
 		if err != nil {
 			return nil, err
 		}
 	}
-	zipped, err := extract(img, relative(folder), limits.CatalogBytes, cmp.Or(s.ImageBytes, 8<<30))
+	zipped, err := extract(img, relative(folder), s.bounds())
 	if err != nil {
 		return nil, err
 	}
 	disk.put(key, zipped)
 	return openArchive(zipped)
+}
+
+func (s *Source) bounds() bounds {
+	catalogBytes := s.Limits.WithDefaults().CatalogBytes
+	if s.ImageBytes != 0 {
+		return bounds{catalogBytes, s.ImageBytes, "ImageBytes"}
+	}
+	return bounds{catalogBytes, 8 * min(max(catalogBytes, 1<<30), math.MaxInt64/8), document.CatalogBytes}
 }

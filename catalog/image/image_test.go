@@ -212,7 +212,7 @@ func TestBadImages(t *testing.T) {
 		"bomb outside": {catalogImage(bomb("x", 1<<40)), catalog.ReasonTooLarge, "the image is over the limit of 1000000"},
 		"bomb padding": {catalogImage(rawLayer(make([]byte, 2<<20))), catalog.ReasonTooLarge, "the image is over the limit"},
 		"many files":   {catalogImage(layer(manyFiles...)), catalog.ReasonTooLarge, "total size"},
-		"long name":    {catalogImage(layer(file{name: "configs" + strings.Repeat("/x", 3000)})), catalog.ReasonTooLarge, "name"},
+		"long name":    {catalogImage(layer(file{name: "configs" + strings.Repeat("/x", 3000)})), catalog.ReasonTooLarge, "name is longer than 4096"},
 		"big config":   {labelled(configsLabel, strings.Repeat("x", 20_000)), catalog.ReasonTooLarge, "its configuration"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -254,4 +254,12 @@ func TestNoImage(t *testing.T) {
 	sourcetest.WantFailure(t, &image.Source{Reference: refused}, catalog.ReasonUnreachable, "refused")
 	sourcetest.WantFailure(t, &image.Source{Reference: serve(t, newRegistry())}, catalog.ReasonUnreachable, "NAME_UNKNOWN")
 	sourcetest.WantFailure(t, sourcetest.Hurried(&image.Source{Reference: sourcetest.Hung(t) + "/shop/catalog"}), catalog.ReasonTimeout, "/shop/catalog")
+}
+
+func TestCatalogLimitRaisesThatOnTheImage(t *testing.T) {
+	s := &image.Source{Reference: publish(t, catalogImage(bomb("x", 1<<40))), Limits: catalog.Limits{CatalogBytes: 2 << 30}}
+	_, err := s.Snapshot(t.Context())
+	if catalog.LimitOf(err) != "CatalogBytes" || !strings.Contains(err.Error(), fmt.Sprint(16<<30)) {
+		t.Errorf("got %v, want a limit of 16 GiB that CatalogBytes raises", err)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
+	"github.com/bulkhead/bulkhead/internal/document"
 )
 
 const (
@@ -46,7 +47,7 @@ func labelledFolder(img v1.Image, limits catalog.Limits) (string, error) {
 		return "", source.Errorf(catalog.ReasonInvalidContent, "reading its manifest: %w", err)
 	}
 	if size := manifest.Config.Size; size < 0 || size > limits.ObjectBytes {
-		return "", source.TooLarge("its configuration", limits.ObjectBytes)
+		return "", source.TooLarge("its configuration", document.ObjectBytes, limits.ObjectBytes)
 	}
 	config, err := img.ConfigFile()
 	if err != nil {

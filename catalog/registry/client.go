@@ -18,6 +18,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
+	"github.com/bulkhead/bulkhead/internal/document"
 )
 
 // client counts what the server sends against the limits, and types its errors.
@@ -95,7 +96,7 @@ func drain(stream grpc.ClientStream, message any, received func() error) error {
 func (c *client) count(messageBytes int) error {
 	const overhead = 128 // even an empty message takes memory
 	if c.received.Add(int64(messageBytes)+overhead) > c.limits.CatalogBytes {
-		return source.TooLarge("total size", c.limits.CatalogBytes)
+		return source.TooLarge("total size", document.CatalogBytes, c.limits.CatalogBytes)
 	}
 	return nil
 }
@@ -109,7 +110,7 @@ func (c *client) explain(doing string, err error) error {
 	switch {
 	case !fromGRPC:
 	case s.Code() == codes.ResourceExhausted && strings.Contains(s.Message(), "larger than max"):
-		err = source.TooLarge("a message", c.limits.ObjectBytes)
+		err = source.TooLarge("a message", document.ObjectBytes, c.limits.ObjectBytes)
 	case s.Code() == codes.Internal && strings.Contains(s.Message(), "failed to unmarshal"):
 		err = &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: err}
 	case s.Code() == codes.DeadlineExceeded:

@@ -42,7 +42,7 @@ func (s legacyServer) ListBundles(_ *api.ListBundlesRequest, stream api.Registry
 	return nil
 }
 
-func readFrom(t *testing.T, fake api.RegistryServer) *catalog.Snapshot {
+func serveFake(t *testing.T, fake api.RegistryServer) registry.Source {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -50,8 +50,26 @@ func readFrom(t *testing.T, fake api.RegistryServer) *catalog.Snapshot {
 	server := grpc.NewServer(grpc.WaitForHandlers(true))
 	api.RegisterRegistryServer(server, fake)
 	go func() { _ = server.Serve(listener) }()
-	defer server.Stop()
-	return sourcetest.Read(t, registry.Source{Address: listener.Addr().String()})
+	t.Cleanup(server.Stop)
+	return registry.Source{Address: listener.Addr().String()}
+}
+
+func readFrom(t *testing.T, fake api.RegistryServer) *catalog.Snapshot {
+	return sourcetest.Read(t, serveFake(t, fake))
+}
+
+func TestTinyPropertiesCannotExhaustMemory(t *testing.T) {
+	var server legacyServer
+	for i := range 100 {
+		row := &api.Bundle{CsvName: fmt.Sprint("v", i), Version: fmt.Sprint("1.0.", i)}
+		for j := range 1000 {
+			row.Properties = append(row.Properties, &api.Property{Type: "n", Value: fmt.Sprint(1000*i + j)})
+		}
+		server.rows = append(server.rows, row)
+	}
+	s := serveFake(t, server)
+	s.Limits.CatalogBytes = 2 << 20
+	sourcetest.WantFailure(t, s, catalog.ReasonTooLarge, "the memory for so many items")
 }
 
 func readLegacy(t *testing.T, rows ...*api.Bundle) *catalog.Snapshot {

@@ -110,7 +110,7 @@ func (l *loader) addRow(r *row) error {
 	spec := bundleSpec(r)
 	if !l.fetchMetadata || spec.Image == "" {
 		l.builder.AddBundle(spec)
-		return nil
+		return l.builder.Err()
 	}
 	for i, p := range spec.Properties {
 		spec.Properties[i].Value = bytes.Clone(p.Value) // the next row overwrites it
@@ -125,7 +125,7 @@ func (l *loader) completeBundle(ctx context.Context, b incompleteBundle) error {
 		return err
 	}
 	l.builder.AddBundle(withMetadata(b.spec, whole.GetCsvJson(), l.builder.Limits))
-	return nil
+	return l.builder.Err()
 }
 
 // checkPackagesListed leaves rows of no package for the builder to report.
@@ -168,7 +168,7 @@ func (l *loader) addPackage(ctx context.Context, p *listedPackage) error {
 	for _, spec := range channels {
 		l.builder.AddChannel(spec)
 	}
-	return nil
+	return l.builder.Err()
 }
 
 // checkHeadOmitted returns nil if the server had cause to leave the head out of its list.

@@ -23,9 +23,9 @@ func StreamLimits(l catalog.Limits) document.Limits {
 	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
 }
 
-// TooLarge returns the error for something that exceeds a limit in bytes.
-func TooLarge(what string, limit int64) error {
-	return Errorf(catalog.ReasonTooLarge, "%s is %w of %d bytes", what, document.ErrTooLarge, limit)
+// TooLarge returns the error for something that exceeds so many bytes, which the limit would raise.
+func TooLarge(what string, limit document.Limit, bytes int64) error {
+	return Errorf(catalog.ReasonTooLarge, "%s is %w of %d bytes", what, limit, bytes)
 }
 
 // unprinted matches a URL's credentials and query, and the local end of a

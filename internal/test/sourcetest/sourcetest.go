@@ -48,7 +48,7 @@ func WantPackages(t testing.TB, s catalog.Source, want string) *catalog.Snapshot
 }
 
 // WantFailure checks that the source fails for the reason, with a message that
-// holds the text and never the word "secret".
+// holds the text and never the word "secret". A limit that it mentions must be named.
 func WantFailure(t testing.TB, s catalog.Source, reason catalog.Reason, text string) {
 	t.Helper()
 	snapshot, err := s.Snapshot(t.Context())
@@ -58,6 +58,9 @@ func WantFailure(t testing.TB, s catalog.Source, reason catalog.Reason, text str
 	}
 	if message := err.Error(); typed.Reason != reason || !strings.Contains(message, text) || strings.Contains(message, "secret") {
 		t.Errorf("got %s: %s\nwant %s: ...%s..., without any secret", typed.Reason, message, reason, text)
+	}
+	if named := catalog.LimitOf(err) != ""; named != strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("%v names the limit %q", err, catalog.LimitOf(err))
 	}
 }
 
