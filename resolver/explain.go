@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/reason"
 	"github.com/bulkhead/bulkhead/resolver/internal/words"
 )
@@ -56,11 +57,17 @@ func explain(ctx context.Context, request Request, wanted func(name string) bool
 	}
 	result, trials := resultOf(resolution, nil), &trials{call: c, state: request.state(), base: resolution}
 	explanations := make([]*Explanation, len(result.Subscriptions))
+	var easy, undecided []*cause.Verdict
 	for i := range resolution.Verdicts {
-		v := &resolution.Verdicts[i]
-		if !wanted(v.Name) {
-			continue
+		switch v := &resolution.Verdicts[i]; {
+		case !wanted(v.Name):
+		case v.Reason() == reason.Undecided:
+			undecided = append(undecided, v)
+		default:
+			easy = append(easy, v)
 		}
+	}
+	for _, v := range append(easy, undecided...) { // whose remedies may use up the budget
 		e := &Explanation{Verdict: result.Subscriptions[v.Position]}
 		for _, fact := range words.Facts(v, v.Awaiting(resolution.Culprits)) {
 			e.Facts = append(e.Facts, factOf(fact))

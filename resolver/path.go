@@ -24,8 +24,8 @@ type Path struct {
 
 // UpgradePath applies the changes in simulation, giving each dependency its
 // subscription, and resolves again until nothing changes. It assumes that each
-// new CSV installs and lets itself be upgraded. All steps share the one budget.
-// Its errors are those of [Resolve].
+// new CSV installs and lets itself be upgraded. All steps share the one budget,
+// and what runs out of it stands still from then on. Its errors are those of [Resolve].
 func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 	c, err := newCall(&request)
 	if err != nil {
@@ -33,12 +33,13 @@ func UpgradePath(ctx context.Context, request Request) (*Path, error) {
 	}
 	w := walk{call: c, seen: map[fingerprint]bool{}}
 	for s := request.state(); ; {
-		options := c.options
+		options := w.options
 		options.Apart = s.isLarge()
 		resolution, err := c.resolve(ctx, s, options)
 		if err != nil {
 			return nil, err
 		}
+		w.options.Still = resolution.Still
 		result := resultOf(resolution, nil)
 		if !w.step(fingerprintOf(s, result), result) {
 			return &Path{Steps: w.steps, Images: images(w.steps), Loops: len(result.Changes) > 0, Final: result}, nil
@@ -95,6 +96,7 @@ func (w *walk) goOn(ctx context.Context, s state, resolution *parts.Resolution, 
 		if err != nil {
 			return state{}, err
 		}
+		w.options.Still, options.Still = next.Still, next.Still
 		next.Culprits = parts.DistinctCatalogs(slices.Concat(next.Culprits, quietCulprits))
 		result := resultOf(next, options.Beside)
 		if next.Touched != nil || hasUnexamined(next) || len(result.Changes) < fewest || !w.step(quietPrint.with(fingerprintOf(moving, result)), result) {

@@ -82,7 +82,11 @@ func (t *trials) try(ctx context.Context, v *cause.Verdict, edit remedy.Edit) (*
 	if !options.Deadline.IsZero() { // so that one hard edit leaves time for the rest
 		options.Deadline = time.Now().Add(time.Until(options.Deadline) / 4)
 	}
-	options.Beside = t.others
+	options.Beside, options.Still = t.others, t.base.Still
+	if options.Still.Subscriptions[edit.Of.Name] {
+		options.Still = options.Still.Clone()
+		delete(options.Still.Subscriptions, edit.Of.Name)
+	}
 	concerned := t.parts
 	if t.others != nil {
 		concerned = slices.Compact([]*parts.Part{t.others.PartOf(v.Name), t.others.PartOf(edit.Of.Name)})
@@ -113,7 +117,7 @@ func (t *trials) findParts(ctx context.Context) error {
 	t.parts = t.base.Parts
 	if len(t.parts) == 1 && t.state.isLarge() {
 		options := t.options
-		options.Apart = true
+		options.Apart, options.Still = true, t.base.Still
 		apart, err := parts.Resolve(ctx, t.base.Namespace, options)
 		if err != nil {
 			return err

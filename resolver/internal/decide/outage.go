@@ -84,7 +84,7 @@ func (o *Outage) firstDoubt(p *Pass) *Doubt {
 		if o.reserved == nil || p.IsInstalled(pick.Var) {
 			continue
 		}
-		for _, group := range p.Groups(pick.Var) {
+		for _, group := range p.Node(pick.Var).Groups {
 			if by, ok := o.reserved[group]; ok {
 				return &Doubt{Catalog: by.catalog, Chain: chainTo(picks, i), Claim: p.Claim(group), Reserver: by.root}
 			}
@@ -127,5 +127,5 @@ func (o *Outage) standDown(p *Pass, doubt *Doubt) {
 			return
 		}
 	}
-	o.Waivers[need] = doubt.Catalog
+	o.Waivers[need], p.described[top.Var] = doubt.Catalog, nil
 }

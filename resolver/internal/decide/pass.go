@@ -21,6 +21,8 @@ type Pass struct {
 	honoured  *Outage // whose set-asides and waivers apply, if any
 	picked    []bool  // by variable
 	taken     []int   // by root: the offer that it ends with, or len(Offers)
+	// described keeps the nodes, by variable, of a pass with wildcards, which may be run many times.
+	described []*solver.Node
 }
 
 // Members of one class may share a package or an API.
@@ -95,6 +97,17 @@ func (p *Pass) offersTaken() []int {
 
 // Node implements solver.Graph.
 func (p *Pass) Node(v solver.Var) solver.Node {
+	if !p.wildcards {
+		return p.describe(v)
+	}
+	p.described = append(p.described, make([]*solver.Node, p.VarCount()-len(p.described))...)
+	if p.described[v] == nil {
+		p.described[v] = new(p.describe(v))
+	}
+	return *p.described[v]
+}
+
+func (p *Pass) describe(v solver.Var) solver.Node {
 	node := solver.Node{Groups: p.Groups(v), Needs: p.Needs(v)}
 	if p.IsInstalled(v) {
 		node.Class = classInstalled

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/lookup"
 	"github.com/bulkhead/bulkhead/solver"
 )
 
@@ -26,12 +27,17 @@ type Graph struct {
 	// The solver asks for candidates without a context, and cannot be given an error.
 	rules context.Context
 	err   error
+	// lookedAt counts the bundles that searches have gone through.
+	lookedAt int
 
 	nodes   []Node         // by solver.Var
 	choices []Choice       // by solver.Choice
 	claims  []intake.Claim // by solver.Group
 	renames map[solver.Var][]solver.Group
-	present map[string]bool // the packages installed or subscribed to; filled on first use
+
+	// These two are filled on first use.
+	present      map[string]bool // the packages installed or subscribed to
+	installIndex *lookup.Index
 
 	// varOf holds, by catalog and Bundle.Index, a guess that is checked against
 	// nodes, so it never needs clearing.
@@ -78,19 +84,14 @@ type requirementIn struct {
 	home        *intake.Catalog
 }
 
-// Still holds what may not move or be looked into, for want of time.
-type Still struct {
-	Subscriptions map[*intake.Subscription]bool
-	Installs      map[*intake.Install]bool
-}
-
 // Only memory is recycled, never an answer.
 var pool = sync.Pool{New: func() any {
 	return &Graph{choiceOf: map[requirementIn]solver.Choice{}, groupOfPackage: map[string]solver.Group{}, groupOfAPI: map[catalog.API]solver.Group{}}
 }}
 
-// Open returns the graph's roots. Whatever runs a CEL rule or scans a catalog, now
-// or later, does so under the context rules. The caller checks Err, and calls Release.
+// Open returns the graph's roots. Whatever runs a CEL rule, scans a catalog or looks at
+// very many bundles, now or later, does so under the context rules. The caller
+// checks Err, and calls Release.
 func Open(rules context.Context, ns *intake.Namespace, still Still) *Graph {
 	g := pool.Get().(*Graph)
 	g.Namespace, g.rules = ns, rules

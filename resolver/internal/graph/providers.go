@@ -6,6 +6,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/lookup"
 	"github.com/bulkhead/bulkhead/solver"
 )
 
@@ -58,11 +59,7 @@ func (g *Graph) Meets(requirement *catalog.Requirement, b *catalog.Bundle) bool 
 
 func (g *Graph) search(c *Choice) (p Providers) {
 	start := len(g.vars)
-	for i := range g.Installed {
-		if g.Meets(c.Requirement, g.Installed[i].Bundle) {
-			g.vars = append(g.vars, g.Installed[i].Var)
-		}
-	}
+	g.searchInstalls(c.Requirement)
 	if c.home != nil {
 		g.searchCatalog(&p, c, c.home)
 	}
@@ -78,8 +75,37 @@ func (g *Graph) search(c *Choice) (p Providers) {
 	return p
 }
 
+// searchInstalls adds the installed candidates to the arena.
+func (g *Graph) searchInstalls(requirement *catalog.Requirement) {
+	const mostUnindexed = 64
+	try := func(i int) {
+		if g.Meets(requirement, g.Installs[i].Bundle) {
+			g.vars = append(g.vars, solver.Var(i))
+		}
+	}
+	if len(g.Installs) <= mostUnindexed {
+		for i := range g.Installs {
+			try(i)
+		}
+		return
+	}
+	if g.installIndex == nil {
+		bundles := make([]*catalog.Bundle, len(g.Installs))
+		for i, in := range g.Installs {
+			bundles[i] = in.Bundle
+		}
+		g.installIndex = lookup.New(bundles)
+	}
+	for _, i := range g.installIndex.Likely(requirement) {
+		try(i)
+	}
+}
+
 // searchCatalog adds a catalog's candidates to the arena, and the rest to p.
 func (g *Graph) searchCatalog(p *Providers, c *Choice, source *intake.Catalog) {
+	if !g.maySearch() {
+		return
+	}
 	var err error
 	g.bundles, err = source.Snapshot.AppendProviders(g.rules, g.bundles[:0], c.Requirement)
 	switch {
@@ -87,6 +113,10 @@ func (g *Graph) searchCatalog(p *Providers, c *Choice, source *intake.Catalog) {
 		g.stop(g.rules.Err())
 	case err != nil && p.Err == nil:
 		p.Err = fmt.Errorf("catalog %s was not searched: %w", source.ID, err)
+	}
+	g.lookedAt += len(g.bundles)
+	if pkg, _ := c.Requirement.Target(); pkg != "" && source.Package(pkg) != nil {
+		g.lookedAt += len(source.Package(pkg).Bundles())
 	}
 	for _, b := range g.bundles {
 		v, added := g.variable(source, b)
@@ -102,6 +132,16 @@ func (g *Graph) searchCatalog(p *Providers, c *Choice, source *intake.Catalog) {
 			g.vars = append(g.vars, v)
 		}
 	}
+}
+
+// maySearch lets even indexed searches go on only while there is time, once they
+// have taken some milliseconds. Each is quick, but a catalog can ask for thousands.
+func (g *Graph) maySearch() bool {
+	const untimed, untimedEach = 250_000, 500
+	if g.lookedAt > untimed+untimedEach*g.Size() {
+		g.stop(g.rules.Err())
+	}
+	return g.err == nil
 }
 
 // excludes keeps an installed bundle from bringing in, for one requirement, a

@@ -54,7 +54,7 @@ func (g *Graph) addInstalls(still Still) {
 	g.Installed = slices.Grow(g.Installed, len(g.Installs))[:len(g.Installs)]
 	for i, install := range g.Installs {
 		in := &g.Installed[i]
-		*in = Installed{Install: install, Var: g.addNode(Node{Bundle: install.Bundle}), Unexamined: still.Installs[install]}
+		*in = Installed{Install: install, Var: g.addNode(Node{Bundle: install.Bundle}), Unexamined: still.CSVs[install.Bundle.Name()]}
 		if !in.Owned {
 			in.Root = g.addChoice(Choice{Install: in, Only: g.vars.list(in.Var)})
 		}
@@ -86,7 +86,7 @@ func (g *Graph) addRoots(still Still) {
 	g.Roots = slices.Grow(g.Roots, len(g.Subscriptions))[:len(g.Subscriptions)]
 	for i, s := range g.Subscriptions {
 		r := &g.Roots[i]
-		*r = Root{Subscription: s, Place: i, Owns: g.varOfInstall(s.Install), Still: still.Subscriptions[s]}
+		*r = Root{Subscription: s, Place: i, Owns: g.varOfInstall(s.Install), Still: still.Holds(s)}
 		r.Choice = g.addChoice(Choice{Root: r})
 		r.Offered = g.offered(s)
 		r.Candidates = g.candidates(r)

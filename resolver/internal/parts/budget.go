@@ -34,6 +34,8 @@ func (r *run) spend(ctx context.Context, parts []*Part) (spent bool) {
 	for _, p := range undecided {
 		(&rescue{run: r, part: p, others: len(undecided)}).decide(ctx)
 	}
-	r.protectProviders(ctx, undecided, parts)
+	rules, cancel := context.WithTimeout(ctx, r.share(2))
+	defer cancel()
+	r.protectProviders(rules, undecided, parts)
 	return len(undecided) > 0
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Apart bool
 	// Beside, unless nil, has the rest of the namespace, for Resolution.Touched.
 	Beside *Map
+	// Still is what an earlier resolution ran out of time for, and is not to be tried again.
+	Still graph.Still
 }
 
 // Resolution is the answer for a namespace.
@@ -44,6 +46,8 @@ type Resolution struct {
 	Parts []*Part
 	// Touched are the parts of Options.Beside that it reached.
 	Touched []*Part
+	// Still is what stands still. It must not be modified.
+	Still graph.Still
 }
 
 // Part is some of a namespace, with its answer once it has one.
@@ -65,7 +69,7 @@ type Part struct {
 func Resolve(ctx context.Context, ns *intake.Namespace, options Options) (*Resolution, error) {
 	r := &run{Options: options}
 	whole := &Part{Namespace: ns}
-	if !options.Apart {
+	if !options.Apart && len(options.Still.CSVs) == 0 {
 		r.tryQuickly(ctx, whole)
 	}
 	parts := []*Part{whole}
@@ -75,14 +79,17 @@ func Resolve(ctx context.Context, ns *intake.Namespace, options Options) (*Resol
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return assemble(ns, parts), nil
+	resolution := assemble(ns, parts)
+	resolution.Still = r.Still
+	return resolution, nil
 }
 
 // run is the state of one call of Resolve.
 type run struct {
 	Options
 	units *units // nil while the namespace is tried whole
-	still graph.Still
+	// costlyAlone has, by rank, the members of units that a quick try did not decide.
+	costlyAlone map[int]bool
 }
 
 // resolveApart returns parts that are all decided, unless ctx ends.
@@ -94,12 +101,16 @@ func (r *run) resolveApart(ctx context.Context, whole *Part) (parts []*Part) {
 	if len(parts) == 1 {
 		parts[0] = whole
 	}
-	for ctx.Err() == nil {
-		for _, p := range parts {
-			if !p.tried && !p.costly {
-				r.tryQuickly(ctx, p)
-			}
+	r.Still, r.costlyAlone = r.Still.Clone(), map[int]bool{}
+	r.protectProviders(ended, parts, parts)
+	r.tryUntried(ctx, parts)
+	for _, p := range parts {
+		for _, m := range membersOf(p) {
+			r.costlyAlone[m.rank()] = p.costly
 		}
+	}
+	for ctx.Err() == nil {
+		r.tryUntried(ctx, parts)
 		if joined := join(parts); len(joined) < len(parts) {
 			parts = joined
 			continue
@@ -109,6 +120,14 @@ func (r *run) resolveApart(ctx context.Context, whole *Part) (parts []*Part) {
 		}
 	}
 	return parts
+}
+
+func (r *run) tryUntried(ctx context.Context, parts []*Part) {
+	for _, p := range parts {
+		if !p.tried && !p.costly {
+			r.tryQuickly(ctx, p)
+		}
+	}
 }
 
 // assemble puts the parts' reports together, in the order that the whole would have.

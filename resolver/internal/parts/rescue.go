@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/internal/decide"
 	"github.com/bulkhead/bulkhead/resolver/internal/graph"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
@@ -27,88 +28,123 @@ type member struct {
 	subscription *intake.Subscription
 }
 
-// decide has all of the part stand still, and then frees what it can, in the order of admission.
+// membersOf returns, in the order of admission, those that could take time.
+func membersOf(p *Part) (members []member) {
+	for _, in := range p.Installs {
+		if len(requirementsOf(in)) > 0 {
+			members = append(members, member{install: in})
+		}
+	}
+	for _, s := range p.Subscriptions {
+		if s.CanMove() {
+			members = append(members, member{subscription: s})
+		}
+	}
+	return members
+}
+
+func requirementsOf(in *intake.Install) []*catalog.Requirement {
+	requirements, _ := in.Bundle.CheckedRequirements(ended) // the list serves, checked or not
+	return requirements
+}
+
+func (m member) rank() int {
+	if m.install != nil {
+		return m.install.Rank
+	}
+	return m.subscription.Rank
+}
+
+// entry returns where it is listed if it stands still.
+func (m member) entry(still graph.Still) (list map[string]bool, name string) {
+	if m.install != nil {
+		return still.CSVs, m.install.Bundle.Name()
+	}
+	return still.Subscriptions, m.subscription.Name
+}
+
+// decide has all of the part stand still, and then frees what it can: first those
+// that are easy alone, so that no number of hard ones keeps them waiting.
 func (r *rescue) decide(ctx context.Context) {
 	if !r.part.tried && r.tryQuickly(ctx, r.part) {
 		return
 	}
-	var members []member
-	for _, in := range r.part.Installs {
-		if !r.still.Installs[in] && !requiresNothing(in) {
-			members = append(members, member{install: in})
+	var easy, costly []member
+	for _, m := range membersOf(r.part) {
+		switch list, name := m.entry(r.Still); {
+		case list[name]:
+		case r.costlyAlone[m.rank()]:
+			costly = append(costly, m)
+		default:
+			easy = append(easy, m)
 		}
 	}
-	for _, s := range r.part.Subscriptions {
-		if !r.still.Subscriptions[s] && s.CanMove() {
-			members = append(members, member{subscription: s})
-		}
-	}
-	r.setStill(members, true)
+	r.standStill(slices.Concat(easy, costly))
 	r.try(ctx, ctx, r.part, decide.Effort{}) // nothing is left that could take time
+	switch {
+	case easy == nil || costly == nil:
+		r.freeByHalves(ctx, slices.Concat(easy, costly))
+	case r.free(ctx, easy):
+		r.freeByHalves(ctx, costly)
+	default:
+		r.free(ctx, costly)
+	}
+}
+
+// free frees as many members as it can, and reports whether that was all at once.
+func (r *rescue) free(ctx context.Context, members []member) bool {
+	if r.tries == mostRescueTries {
+		return false
+	}
+	r.tries++
+	for _, m := range members {
+		list, name := m.entry(r.Still)
+		delete(list, name)
+	}
+	if r.tryQuickly(ctx, r.part) || r.tryFor(ctx, r.part, r.share(4*r.others)) {
+		return true
+	}
+	r.standStill(members)
 	r.freeByHalves(ctx, members)
+	return false
 }
 
 // freeByHalves takes members that could not all be freed together.
 func (r *rescue) freeByHalves(ctx context.Context, members []member) {
-	if len(members) < 2 {
-		return
-	}
-	for _, half := range [][]member{members[:len(members)/2], members[len(members)/2:]} {
-		if r.tries == mostRescueTries {
-			return
-		}
-		r.tries++
-		r.setStill(half, false)
-		if !r.tryQuickly(ctx, r.part) && !r.tryFor(ctx, r.part, r.share(4*r.others)) {
-			r.setStill(half, true)
-			r.freeByHalves(ctx, half)
-		}
+	if len(members) > 1 {
+		r.free(ctx, members[:len(members)/2])
+		r.free(ctx, members[len(members)/2:])
 	}
 }
 
-// setStill frees no subscription whose install stands still.
-func (r *run) setStill(members []member, still bool) {
-	if r.still.Installs == nil {
-		r.still = graph.Still{Installs: map[*intake.Install]bool{}, Subscriptions: map[*intake.Subscription]bool{}}
-	}
+func (r *rescue) standStill(members []member) {
 	for _, m := range members {
-		if m.install != nil {
-			r.still.Installs[m.install] = still
-		} else {
-			r.still.Subscriptions[m.subscription] = still || r.still.Installs[m.subscription.Install]
-		}
+		list, name := m.entry(r.Still)
+		list[name] = true
 	}
 }
 
-func requiresNothing(in *intake.Install) bool {
-	requirements, _ := in.Bundle.CheckedRequirements(ended) // the list serves, checked or not
-	return len(requirements) == 0
-}
-
-// protectProviders keeps the plan valid for installs whose requirements were not
-// looked into: whatever installed bundle may meet one stands still too.
-func (r *run) protectProviders(ctx context.Context, rescued, parts []*Part) {
-	rules, cancel := context.WithTimeout(ctx, r.share(2))
-	defer cancel()
-	pinned := map[*intake.Subscription]bool{}
-	for _, p := range rescued {
+// protectProviders keeps the plan valid for those installs of some parts whose requirements
+// were not looked into: whatever installed bundle may meet one stands still too.
+func (r *run) protectProviders(rules context.Context, some, all []*Part) {
+	providers := map[*intake.Subscription]bool{}
+	for _, p := range some {
 		for _, in := range p.Installs {
-			if !r.still.Installs[in] {
+			if !r.Still.CSVs[in.Bundle.Name()] {
 				continue
 			}
-			requirements, _ := in.Bundle.CheckedRequirements(ended) // the list serves, checked or not
-			met, unknown := r.units.test(rules, requirements)
+			met, unknown := r.units.test(rules, requirementsOf(in))
 			for _, unit := range slices.Concat(met, unknown) {
 				for _, s := range unit.Subscriptions {
-					pinned[s] = s.Install != nil && s.CanMove() && !r.still.Subscriptions[s]
+					providers[s] = s.Install != nil && s.CanMove()
 				}
 			}
 		}
 	}
-	for _, p := range parts {
+	for _, p := range all {
 		for _, s := range p.Subscriptions {
-			if pinned[s] {
-				r.still.Subscriptions[s] = true
+			if providers[s] && !r.Still.Holds(s) {
+				r.Still.Subscriptions[s.Name] = true
 				*p = Part{Namespace: p.Namespace}
 			}
 		}

@@ -43,7 +43,7 @@ func (r *run) tryFor(ctx context.Context, p *Part, allowed time.Duration) bool {
 // try runs the phases on p. If they do not decide it, p keeps any answer that it
 // had, and otherwise learns only which installed bundles it was seen to need.
 func (r *run) try(ctx, rules context.Context, p *Part, effort decide.Effort) bool {
-	g := graph.Open(rules, p.Namespace, r.still)
+	g := graph.Open(rules, p.Namespace, r.Still)
 	defer g.Release()
 	var diagnosis diagnose.Diagnosis
 	answer, err := decide.Decide(ctx, g, effort)
