@@ -25,10 +25,11 @@ func withoutBulk(spec BundleSpec, limits Limits) (_ BundleSpec, malformed error)
 		switch p.Type {
 		case typeMetadata:
 			var value csvMetadata
-			if err := json.Unmarshal(p.Value, &value, document.Lenient); err != nil {
+			outline := document.Outline(p.Value, metadataLevels)
+			if err := json.Unmarshal(outline, &value, document.Lenient); err != nil {
 				malformed = propertyError(p.Type, err)
 				value = csvMetadata{}
-				document.Salvage([]byte(p.Value), &value.csvSpec, document.Lenient)
+				document.Salvage(outline, &value.csvSpec, document.Lenient)
 			}
 			value.complete(&spec)
 		case typeObject:
@@ -83,6 +84,9 @@ func (c csvSpec) complete(spec *BundleSpec) {
 		}
 	}
 }
+
+// metadataLevels is how deep csvMetadata looks.
+const metadataLevels = 3
 
 // csvMetadata also has the shapes that opm insists on, for fields that are not kept.
 type csvMetadata struct {

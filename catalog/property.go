@@ -2,13 +2,9 @@ package catalog
 
 import (
 	stdjson "encoding/json"
-	"errors"
-	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bulkhead/bulkhead/internal/document"
@@ -71,94 +67,3 @@ type property struct {
 }
 
 type propertyKey struct{ propertyType, value string }
-
-// meaning is a property with what it says about the bundles that have it.
-type meaning struct {
-	*property
-	id          int
-	api         API
-	label       string
-	pkg         packageValue
-	requirement *Requirement
-	lastUser    *Bundle // the latest bundle to list it, which reveals repeats
-	err         error
-}
-
-// propertyTable parses each distinct property once.
-type propertyTable struct {
-	limits    Limits
-	meanings  map[propertyKey]*meaning
-	types     map[string]string
-	apiSets   map[string][]API
-	footprint int
-}
-
-func newPropertyTable(limits Limits) *propertyTable {
-	return &propertyTable{
-		limits:   limits.WithDefaults(),
-		meanings: map[propertyKey]*meaning{},
-		types:    map[string]string{},
-		apiSets:  map[string][]API{},
-	}
-}
-
-func (t *propertyTable) lookup(p Property) *meaning {
-	if m, ok := t.meanings[propertyKey{p.Type, string(p.Value)}]; ok {
-		return m
-	}
-	if _, ok := t.types[p.Type]; !ok {
-		t.types[p.Type] = p.Type
-	}
-	written := propertyKey{t.types[p.Type], string(p.Value)}
-	canonical := written
-	formatted, err := jsontext.AppendFormat(nil, []byte(p.Value), document.Lenient, jsontext.ReorderRawObjects(true))
-	if err != nil {
-		canonical.value, err = "null", errors.New("its value is missing or is not JSON")
-	} else if string(formatted) != written.value {
-		canonical.value = string(formatted)
-	}
-	m, ok := t.meanings[canonical]
-	if !ok || err != nil {
-		m = &meaning{property: &property{propertyKey: canonical}, id: len(t.meanings)}
-		if err == nil {
-			err = m.parse(formatted, t.limits)
-			t.meanings[canonical] = m
-		}
-		if err != nil {
-			m.err = propertyError(p.Type, err)
-		}
-		if len(formatted) > 0 && !misshapen(p.Type, err) {
-			m.err = tolerate(m.err)
-		}
-	}
-	t.meanings[written] = m
-	t.footprint += m.footprint(p.Value)
-	return m
-}
-
-func (m *meaning) parse(value []byte, limits Limits) (err error) {
-	switch m.propertyType {
-	case typePackage:
-		return json.Unmarshal(value, &m.pkg, document.Caseless)
-	case typeAPI:
-		return json.Unmarshal(value, &m.api, document.Caseless)
-	case typeLabel:
-		var v labelValue
-		err = json.Unmarshal(value, &v, document.Caseless)
-		m.label = string(v.Label)
-	case typeRequiredAPI, typeRequiredPackage, typeRequiredLabel, typeConstraint:
-		m.requirement, err = parseRequirement(m.propertyKey, limits)
-	}
-	return err
-}
-
-func propertyError(propertyType string, err error) error {
-	_, err = document.Describe(err)
-	return fmt.Errorf("property %s: %w", propertyType, err)
-}
-
-// misshapen reports whether err is one that opm, which only decodes a few types, would meet too.
-func misshapen(propertyType string, err error) bool {
-	_, undecodable := errors.AsType[*json.SemanticError](err)
-	return undecodable && slices.Contains([]string{typePackage, typeAPI, typeRequiredPackage, typeRequiredAPI}, propertyType)
-}

@@ -5,6 +5,7 @@
 package fbc
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -43,8 +44,12 @@ func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	var workers errgroup.Group
 	for range min(runtime.GOMAXPROCS(0), len(paths)) {
 		workers.Go(func() error {
+			buffered := bufio.NewReaderSize(nil, 64<<10) // the decoder would read 4 KiB at a time
 			for i := next.Add(1) - 1; i < int64(len(paths)); i = next.Add(1) - 1 {
-				errs[i] = withFile(s.FS, paths[i], func(r io.Reader) error { return l.read(ctx, r, paths[i]) })
+				errs[i] = withFile(s.FS, paths[i], func(r io.Reader) error {
+					buffered.Reset(r)
+					return l.read(ctx, buffered, paths[i])
+				})
 				if errs[i] != nil {
 					next.Store(int64(len(paths)))
 					return errs[i]

@@ -200,36 +200,3 @@ func (l Limits) check(value jsontext.Value) (values int64, err error) {
 	}
 	return values, nil
 }
-
-// measure counts the punctuation that is outside strings.
-func measure(value jsontext.Value) (values int64, deepest int) {
-	depth := 0
-	for i := 0; i < len(value); i++ {
-		switch value[i] {
-		case '"':
-			i = endOfString(value, i)
-		case '{', '[':
-			values, depth = values+1, depth+1
-			deepest = max(deepest, depth)
-		case '}', ']':
-			depth--
-		case ',':
-			values++
-		}
-	}
-	return values, deepest
-}
-
-// endOfString returns the offset of the quote that closes the one at start.
-func endOfString(value jsontext.Value, start int) int {
-	for end := start; ; {
-		end += 1 + bytes.IndexByte(value[end+1:], '"')
-		backslashes := 0
-		for value[end-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return end
-		}
-	}
-}
