@@ -209,21 +209,64 @@ func TestAHardSubscriptionChangesNoIndependentVerdict(t *testing.T) {
 	}, "changes", "refusals")
 }
 
-func TestOneHardSubscriptionAmongManyEntangledOnes(t *testing.T) {
+func TestHardSubscriptionsAmongManyEntangledOnes(t *testing.T) {
 	var b catalog.Builder
-	addChain(&b, "hard", 1, always(append(addPigeons(&b), needing("lib", ">=1.0.0")(0)...)...))
+	flock := addPigeons(&b)
 	addChain(&b, "lib", 1, nil)
-	names := []string{"hard", "lib"}
-	for i := range 300 {
-		names = append(names, fmt.Sprint("app", i), fmt.Sprint("zone", i))
-		addChain(&b, fmt.Sprint("app", i), 1, needing("lib", ">=1.0.0"))
-		addChain(&b, fmt.Sprint("zone", i), 1, needing("lib", ">=1.0.0"))
+	names, hard := []string{"lib"}, 0
+	for i := range 200 {
+		needs := needing("lib", ">=1.0.0")(0)
+		if i%16 == 0 {
+			needs, hard = append(needs, flock...), hard+1
+		}
+		names = append(names, fmt.Sprint("app", i))
+		addChain(&b, fmt.Sprint("app", i), 1, always(needs...))
 	}
 	request := subscribedTo(&b, names...)
 	installedAt(&request, "lib")
 	request.Budget = time.Nanosecond
 	result := resolveAndCheck(t, request)
-	if hard, _ := result.Verdict("hard"); hard.Reason != resolver.ReasonUndecided || len(result.Changes) != 600 {
-		t.Errorf("got %d changes, beside %q", len(result.Changes), hard.Message)
+	if undecided := strings.Count(summary(result), "Undecided"); undecided != hard || len(result.Changes) != 200-hard {
+		t.Errorf("got %d changes beside %d undecided, of which %d are hard", len(result.Changes), undecided, hard)
+	}
+}
+
+func TestThousandsOfQuickSearchesCountAgainstTheBudget(t *testing.T) {
+	const length = 600
+	var b catalog.Builder
+	addChain(&b, "base", length, needing("absent", ">=1.0.0"))
+	addChain(&b, "lockstep", length, func(minor int) []catalog.Property { return needing("base", fmt.Sprintf("1.%d.0", minor))(0) })
+	addChain(&b, "easy", 1, nil)
+	request := subscribedTo(&b, "easy", "lockstep")
+	for budget, want := range map[time.Duration]string{1: "easy: Install; lockstep: Blocked Undecided", 0: "easy: Install; lockstep: Blocked MissingDependency"} {
+		request.Budget = budget
+		if got := summary(resolveAndCheck(t, request)); got != want {
+			t.Errorf("within %s: got %s", budget, got)
+		}
+	}
+}
+
+func TestAPathTriesWhatRanOutOnlyOnce(t *testing.T) {
+	work := func(steps int) (tries int) {
+		var b catalog.Builder
+		addChain(&b, "hard", 1, always(append(needing("lib", ">=1.0.0")(0), addPigeons(&b)...)...))
+		addChain(&b, "lib", steps+1, nil)
+		request := subscribedTo(&b, "hard", "lib")
+		installedAt(&request, "lib")
+		request.Budget = time.Nanosecond
+		request.Rules = []resolver.Rule{func(b *catalog.Bundle) error {
+			if b.Name() == "pigeon0.v1.0.0" {
+				tries++
+			}
+			return nil
+		}}
+		path, err := resolver.UpgradePath(t.Context(), request)
+		if err != nil || len(path.Steps) != steps || summary(path.Final) != "hard: Blocked Undecided; lib: UpToDate" {
+			t.Fatalf("got %+v, with error %v", path, err)
+		}
+		return tries
+	}
+	if short, long := work(1), work(20); short == 0 || long != short {
+		t.Errorf("the hard one was tried %d times in one step, and %d in twenty", short, long)
 	}
 }

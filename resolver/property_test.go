@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,9 @@ func (c worldCase) must(err error) {
 
 func (c worldCase) same(what string, want, got any) {
 	c.t.Helper()
+	if reflect.DeepEqual(want, got) {
+		return // far quicker than a diff
+	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		c.fatalf("%s (-want +got):\n%s", what, diff)
 	}

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,7 +16,7 @@ type RemedyKind string
 const (
 	RemedyChannel      RemedyKind = "Channel"      // follow another channel
 	RemedyCatalog      RemedyKind = "Catalog"      // use another catalog, and perhaps another channel
-	RemedyPackage      RemedyKind = "Package"      // correct the package's name
+	RemedyPackage      RemedyKind = "Package"      // correct the package's name, and perhaps the channel
 	RemedyVersionRange RemedyKind = "VersionRange" // widen the version range
 	RemedyStartingCSV  RemedyKind = "StartingCSV"  // drop the startingCSV, or name one
 	RemedyRemove       RemedyKind = "Remove"       // delete a subscription, and perhaps its CSV
@@ -41,6 +42,9 @@ type Remedy struct {
 type Switch struct {
 	At      *catalog.Bundle
 	Channel string
+	// Midway says that the channel that it leaves would upgrade it further, so
+	// the upgrades before this switch must be approved by hand.
+	Midway bool
 
 	_ [0]func()
 }
@@ -48,13 +52,20 @@ type Switch struct {
 // String words the remedy as an instruction.
 func (r Remedy) String() string {
 	steps := []string{r.edit()}
-	if r.Bundle != nil {
+	switch {
+	case r.Bundle == nil:
+	case r.Kind != RemedyRemove && r.Bundle.Name() == cmp.Or(r.Subscription.CurrentCSV, r.Subscription.InstalledCSV):
+		steps[0] += ", to stay at " + text.Bundle(r.Bundle)
+	default:
 		steps[0] += ", to get " + text.Bundle(r.Bundle)
 	}
 	for i, next := range r.Then {
 		direction := "on"
 		if i == len(r.Then)-1 {
 			direction = "back"
+		}
+		if next.Midway {
+			steps = append(steps, "approve its upgrades by hand")
 		}
 		steps = append(steps, fmt.Sprintf("once it has %s, move it %s to channel %s", text.Version(next.At), direction, next.Channel))
 	}
@@ -69,6 +80,8 @@ func (r Remedy) edit() string {
 		return fmt.Sprintf("move subscription %q to catalog %s", s.Name, s.Catalog)
 	case r.Kind == RemedyCatalog:
 		return fmt.Sprintf("move subscription %q to catalog %s, channel %s", s.Name, s.Catalog, s.Channel)
+	case r.Kind == RemedyPackage && s.Channel != "":
+		return fmt.Sprintf("change the package of subscription %q to %s, channel %s", s.Name, s.Package, s.Channel)
 	case r.Kind == RemedyPackage:
 		return fmt.Sprintf("change the package of subscription %q to %s", s.Name, s.Package)
 	case r.Kind == RemedyVersionRange:

@@ -132,14 +132,15 @@ func TestLongChannel(t *testing.T) {
 	var b catalog.Builder
 	addChain(&b, "long", length, nil)
 	addChain(&b, "alike", 300, needing("absent", ">=1.0.0"))
-	addChain(&b, "lockstep", 1200, func(minor int) []catalog.Property { return needing("long", fmt.Sprintf("1.%d.0", minor+1))(0) })
-	request := subscribedTo(&b, "alike", "lockstep", "long")
+	addChain(&b, "lockstep", 1200, func(minor int) []catalog.Property { return needing("base", fmt.Sprintf("1.%d.0", minor+1))(0) })
+	addChain(&b, "base", 1201, nil)
+	request := subscribedTo(&b, "alike", "lockstep", "base", "long")
 	long := request.Catalogs[0].Snapshot.Package("long")
-	request.Subscriptions[2].StartingCSV, request.Subscriptions[2].Created = "long.v1.0.0", time.Unix(1, 0)
+	request.Subscriptions[2].StartingCSV, request.Subscriptions[2].Created = "base.v1.0.0", time.Unix(1, 0)
 	wantExplanation(t, request, "alike", "alike 1.0.0 to 1.299.0 (300 bundles) require absent >=1.0.0")
-	wantExplanation(t, request, "lockstep", "lockstep 1.1199.0 requires long 1.1200.0", "(1199 bundles) cannot be installed either")
+	wantExplanation(t, request, "lockstep", "lockstep 1.1199.0 requires base 1.1200.0", "(1199 bundles) cannot be installed either")
 
-	request.Subscriptions = request.Subscriptions[2:]
+	request.Subscriptions = request.Subscriptions[3:]
 	request.Installed = []resolver.Installed{{Bundle: long.Bundle("long.v1.9000.0")}}
 	path, err := resolver.UpgradePath(t.Context(), request)
 	if err != nil || len(path.Steps) != 999 || path.Final.Subscriptions[0].Outcome != resolver.OutcomeUpToDate {

@@ -64,7 +64,7 @@ func remedyOf(edit remedy.Edit, after *cause.Verdict) Remedy {
 		r.Uninstalls = edit.Of.Install.Bundle
 	}
 	for _, leg := range edit.Then {
-		r.Then = append(r.Then, Switch{At: leg.At, Channel: leg.Channel.Name()})
+		r.Then = append(r.Then, Switch{At: leg.At, Channel: leg.Channel.Name(), Midway: leg.Midway})
 	}
 	return r
 }
@@ -131,7 +131,7 @@ func (t *trials) findParts(ctx context.Context) error {
 }
 
 // rehearse makes the edit and resolves. If switches are to follow, it goes on
-// upgrading, and makes each when its bundle is reached and nothing more happens.
+// upgrading, and makes each when its bundle is reached and, unless midway, nothing more happens.
 func (t *trials) rehearse(ctx context.Context, s state, edit remedy.Edit, options parts.Options) (steps []*parts.Resolution, err error) {
 	s = edited(s, edit)
 	for legs, seen := edit.Then, map[fingerprint]bool{}; ; {
@@ -145,12 +145,13 @@ func (t *trials) rehearse(ctx context.Context, s state, edit remedy.Edit, option
 		}
 		result := resultOf(step, t.others)
 		from := fingerprintOf(s, result)
-		switch ending := verdictIn(step, edit.Of.Name).Ending(); {
-		case len(result.Changes) > 0 && !seen[from]:
-			s, seen[from] = s.after(result, t.state.latest()), true
-		case len(result.Changes) == 0 && len(legs) > 0 && ending != nil && ending.Name() == legs[0].At.Name():
+		has := verdictIn(step, edit.Of.Name).Install
+		switch arrived := len(legs) > 0 && has != nil && has.Bundle.Name() == legs[0].At.Name(); {
+		case arrived && (legs[0].Midway || len(result.Changes) == 0):
 			i := slices.IndexFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
 			s.subscriptions[i].Channel, legs = legs[0].Channel.Name(), legs[1:]
+		case len(result.Changes) > 0 && !seen[from]:
+			s, seen[from] = s.after(result, t.state.latest()), true
 		default:
 			return steps, nil
 		}

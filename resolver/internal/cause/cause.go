@@ -16,7 +16,7 @@ type Cause struct {
 
 	// Near is what it could have meant, if something that it names is not there.
 	Near Near
-	// DeadEnd is why nothing upgrades its bundle.
+	// DeadEnd is why nothing upgrades its bundle, or the gap that makes its channel invalid.
 	DeadEnd *DeadEnd
 	// Skipped are bundles in its version range that its channel does not offer.
 	Skipped []Skip
@@ -39,21 +39,29 @@ type Near struct {
 	Catalogs []catalog.ID
 	Packages []string
 	Channels []string
+	// Start is the entry that has the version of its startingCSV.
+	Start *catalog.Bundle
 	// Elsewhere is another catalog that has its package, with its channel if that is what is missing.
 	Elsewhere *intake.Catalog
 	// NoAdoption says that an unowned CSV was not even considered.
 	NoAdoption bool
 }
 
-// DeadEnd has at most one of Head, Skipped and Oldest.
+// DeadEnd has at most one of Head, Skipped, Twin and Next.
 type DeadEnd struct {
 	// Head is the newest head of its channels, if the installed bundle is newer still.
 	Head *catalog.Bundle
 	// Skipped are the entries that would upgrade it, if they were in the channel's order.
 	Skipped []Skip
-	// Oldest is the first entry after it, and Missing what that replaces but the channel lacks.
-	Oldest  *catalog.Bundle
-	Missing string
+	// Twin is the entry that has its version under another name.
+	Twin *catalog.Bundle
+	// Next is the first entry after it, with its Edges. Gap says that the channel
+	// lacks what that replaces, and that this lies between the two.
+	Next  *catalog.Bundle
+	Edges catalog.EntrySpec
+	Gap   bool
+	// Faulty is an edge of a later entry that had to be ignored, if there is no Gap.
+	Faulty *catalog.Problem
 	// Exit is another channel that does upgrade it, or nil.
 	Exit *catalog.Channel
 }
@@ -69,6 +77,8 @@ type Skip struct {
 type Leg struct {
 	At      *catalog.Bundle
 	Channel *catalog.Channel
+	// Midway says that the channel that it leaves would go on from At.
+	Midway bool
 }
 
 // Doubt is a chain of requirements to a selection that depends on a failed catalog.

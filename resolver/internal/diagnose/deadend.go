@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"context"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -29,10 +28,76 @@ func deadEnd(s *intake.Subscription) *cause.DeadEnd {
 		return end
 	}
 	end.Skipped = unoffered(s.Source, s.Channels, func(e catalog.EntrySpec, b *catalog.Bundle) bool { return covers(e, b, installed) })
-	if end.Skipped == nil {
-		end.Oldest, end.Missing = missingLink(s.Channels, installed)
+	if end.Skipped != nil {
+		return end
+	}
+	if version, known := installed.Version(); known {
+		end.Twin = withVersion(s.Channels, version, installed.Name())
+	}
+	if end.Twin != nil {
+		return end
+	}
+	for _, c := range s.Channels {
+		linkTo(end, c, c.Entries()[:len(c.Order())], installed)
+	}
+	if !end.Gap {
+		end.Faulty = faultyEdge(s)
 	}
 	return end
+}
+
+// gapIn finds the missing link that gives an invalid channel a second head, or returns nil.
+func gapIn(c *catalog.Channel) *cause.DeadEnd {
+	entries, named := c.Entries(), map[string]bool{}
+	for _, e := range entries {
+		for _, name := range append(e.Skips, e.Replaces) {
+			named[name] = true
+		}
+	}
+	var heads []*catalog.Bundle
+	for _, e := range entries {
+		if !named[e.Name] {
+			heads = append(heads, c.Bundle(e.Name))
+		}
+	}
+	end := new(cause.DeadEnd)
+	if len(heads) > 1 {
+		linkTo(end, c, entries, slices.MinFunc(heads, versions.Compare))
+	}
+	if !end.Gap {
+		return nil
+	}
+	return end
+}
+
+// linkTo makes the oldest of the entries that are newer than from the next one, unless end has an older.
+func linkTo(end *cause.DeadEnd, c *catalog.Channel, entries []catalog.EntrySpec, from *catalog.Bundle) {
+	version, _ := from.Version()
+	for _, e := range entries {
+		b := c.Bundle(e.Name)
+		if !isOlder(from, b) || end.Next != nil && !isOlder(b, end.Next) {
+			continue
+		}
+		replaced, known := versionInName(e.Replaces)
+		end.Next, end.Edges = b, e
+		end.Gap = e.Replaces != "" && c.Bundle(e.Replaces) == nil && (!known || replaced.GT(version))
+	}
+}
+
+// faultyEdge returns the problem with an entry that is newer than what s has, and is left with no skipRange.
+func faultyEdge(s *intake.Subscription) *catalog.Problem {
+	for _, p := range s.Source.Snapshot.Problems() {
+		if p.Reason != catalog.ProblemInvalidEdge || p.Package != s.Package {
+			continue
+		}
+		c := s.Offering.Channel(p.Channel)
+		if slices.Contains(s.Channels, c) && slices.ContainsFunc(c.Entries()[:len(c.Order())], func(e catalog.EntrySpec) bool {
+			return e.Name == p.Bundle && e.SkipRange == "" && isOlder(s.Install.Bundle, c.Bundle(e.Name))
+		}) {
+			return &p
+		}
+	}
+	return nil
 }
 
 // isOlder reports whether both versions are known, and a's is the lower.
@@ -53,96 +118,4 @@ func covers(e catalog.EntrySpec, b, installed *catalog.Bundle) bool {
 	covered, err := catalog.ParseRange(e.SkipRange)
 	version, _ := installed.Version()
 	return err == nil && covered.Contains(version)
-}
-
-// unoffered returns the entries that match but are not in their valid channel's order, lowest version first.
-func unoffered(source *intake.Catalog, channels []*catalog.Channel, match func(catalog.EntrySpec, *catalog.Bundle) bool) (skips []cause.Skip) {
-	seen := map[*catalog.Bundle]bool{}
-	for _, c := range channels {
-		if c.Err() != nil {
-			continue
-		}
-		entries := c.Entries()
-		skipper := map[string]string{}
-		for _, e := range slices.Backward(entries) {
-			for _, name := range e.Skips {
-				skipper[name] = e.Name
-			}
-		}
-		for _, e := range entries[len(c.Order()):] {
-			b := c.Bundle(e.Name)
-			if !seen[b] && match(e, b) {
-				seen[b], skips = true, append(skips, cause.Skip{Located: cause.Located{Bundle: b, Catalog: source}, By: c.Bundle(skipper[e.Name])})
-			}
-		}
-	}
-	slices.SortStableFunc(skips, func(a, b cause.Skip) int { return versions.Compare(a.Bundle, b.Bundle) })
-	return skips
-}
-
-// missingLink returns the oldest entry after the installed bundle that replaces
-// something that its channel lacks, with the name of that.
-func missingLink(channels []*catalog.Channel, installed *catalog.Bundle) (oldest *catalog.Bundle, missing string) {
-	for _, c := range channels {
-		if c.Err() != nil {
-			continue
-		}
-		for _, e := range c.Entries() {
-			b := c.Bundle(e.Name)
-			if e.Replaces != "" && c.Bundle(e.Replaces) == nil && isOlder(installed, b) && (oldest == nil || isOlder(b, oldest)) {
-				oldest, missing = b, e.Replaces
-			}
-		}
-	}
-	return oldest, missing
-}
-
-func skippedInRange(s *intake.Subscription) []cause.Skip {
-	if s.Install == nil && s.StartingCSV != "" {
-		return nil
-	}
-	return unoffered(s.Source, s.Channels, func(_ catalog.EntrySpec, b *catalog.Bundle) bool {
-		return s.InRange(b) && (s.Install == nil || isOlder(s.Install.Bundle, b))
-	})
-}
-
-// skippedProviders returns the versions of a required package that would do, but are in no order.
-func skippedProviders(source *intake.Catalog, pkg *catalog.Package, requirement *catalog.Requirement) []cause.Skip {
-	fits := func(b *catalog.Bundle) bool { return b.Channel() == nil && requirement.MetBy(b) }
-	if !slices.ContainsFunc(pkg.Bundles(), fits) {
-		return nil
-	}
-	return unoffered(source, pkg.Channels(), func(_ catalog.EntrySpec, b *catalog.Bundle) bool { return fits(b) })
-}
-
-// wayBack finds the fewest switches that take s out of a dead end and back to its
-// own channel, if it follows each other channel for as long as that upgrades it.
-func wayBack(ctx context.Context, s *intake.Subscription) []cause.Leg {
-	type state struct {
-		bundle *catalog.Bundle
-		legs   []cause.Leg
-	}
-	home, seen := s.Channels[0], map[string]bool{s.Install.Bundle.Name(): true}
-	for queue := []state{{bundle: s.Install.Bundle}}; len(queue) > 0; queue = queue[1:] {
-		for _, c := range s.Offering.Channels() {
-			end := follow(ctx, c, queue[0].bundle)
-			if seen[end.Name()] {
-				continue
-			}
-			legs := append(slices.Clip(queue[0].legs), cause.Leg{At: queue[0].bundle, Channel: c})
-			if home.Head() != nil && follow(ctx, home, end) == home.Head() {
-				return append(legs, cause.Leg{At: end, Channel: home})
-			}
-			seen[end.Name()], queue = true, append(queue, state{end, legs})
-		}
-	}
-	return nil
-}
-
-// follow returns where a channel's upgrades lead from b, or had led when ctx ended.
-func follow(ctx context.Context, c *catalog.Channel, b *catalog.Bundle) *catalog.Bundle {
-	for next := c.BestSuccessor(b); next != nil && ctx.Err() == nil; next = c.BestSuccessor(b) {
-		b = next
-	}
-	return b
 }

@@ -44,14 +44,14 @@ func (p *prover) verdict(r *graph.Root) cause.Verdict {
 	if why == "" && !v.Provisional && v.PassedOver() == nil {
 		return v
 	}
-	v.Cause = &cause.Cause{Reason: why, Passed: r.Offers[:p.Taken(r)], Doubt: p.doubt(r)}
+	v.Cause = &cause.Cause{Reason: why, Passed: r.Offers[:p.Taken(r)], Doubt: p.doubt(r), Near: near(p.Setting, r.Subscription)}
 	switch why {
 	case reason.NoUpgradePath:
 		v.Cause.DeadEnd = deadEnd(r.Subscription)
+	case reason.ChannelInvalid:
+		v.Cause.DeadEnd = gapIn(r.InvalidChannel())
 	case reason.OutOfRange:
 		v.Cause.Skipped = skippedInRange(r.Subscription)
-	default:
-		v.Cause.Near = near(p.Setting, r.Subscription)
 	}
 	return v
 }

@@ -1,9 +1,13 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/blang/semver/v4"
+
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
@@ -34,6 +38,16 @@ func near(setting *intake.Setting, s *intake.Subscription) (n cause.Near) {
 		if i >= 0 {
 			n.Elsewhere = others[i]
 		}
+	case reason.BundleNotFound:
+		if version, known := versionInName(s.StartingCSV); known {
+			n.Start = withVersion(s.Channels, version, s.StartingCSV)
+		}
+	case reason.OutOfRange:
+		for _, c := range s.Offering.Channels() {
+			if s.CouldMoveIn(c) {
+				n.Channels = append(n.Channels, c.Name())
+			}
+		}
 	case reason.UnownedInstall:
 		n.NoAdoption = setting.NoAdoption
 	}
@@ -56,4 +70,24 @@ func nearPackages(s *intake.Subscription) []string {
 	}
 	slices.SortStableFunc(namesakes, func(a, b string) int { return len(b) - len(a) })
 	return slices.Concat(namesakes, text.Near(s.Package, similar), longer)
+}
+
+var trailingVersion = regexp.MustCompile(`\d+\.\d+\.\d+([-+].*)?$`)
+
+// versionInName reads the version that a bundle's name ends with, by custom.
+func versionInName(name string) (version semver.Version, known bool) {
+	version, err := semver.Parse(trailingVersion.FindString(name))
+	return version, err == nil
+}
+
+// withVersion returns an entry that has the version but not the name, or nil.
+func withVersion(channels []*catalog.Channel, version semver.Version, name string) *catalog.Bundle {
+	for _, c := range channels {
+		for _, e := range c.Entries() {
+			if own, known := c.Bundle(e.Name).Version(); known && own.EQ(version) && e.Name != name {
+				return c.Bundle(e.Name)
+			}
+		}
+	}
+	return nil
 }

@@ -97,7 +97,7 @@ func (p *prover) absence(c solver.Choice, r *graph.Root) *cause.Absence {
 	for _, v := range found.Ineligible {
 		absence.Ineligible = append(absence.Ineligible, cause.Exclusion{Located: p.locate(v), Err: p.At(v).Ineligible})
 	}
-	pkg := requirement.Package()
+	pkg, _ := requirement.Target()
 	for _, in := range p.Installs {
 		if pkg != "" && in.Bundle.Package() == pkg {
 			absence.OtherVersions = append(absence.OtherVersions, cause.Located{Bundle: in.Bundle})
@@ -120,6 +120,7 @@ func (p *prover) absence(c solver.Choice, r *graph.Root) *cause.Absence {
 				absence.OtherVersions = append(absence.OtherVersions, cause.Located{Bundle: b, Catalog: source})
 			}
 		}
+		absence.Ineligible = append(absence.Ineligible, strandedProviders(source, offering, requirement)...)
 		absence.Skipped = append(absence.Skipped, skippedProviders(source, offering, requirement)...)
 	}
 	return absence

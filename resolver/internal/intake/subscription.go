@@ -177,6 +177,11 @@ func (s *Subscription) offeredIn(channel *catalog.Channel) []*catalog.Bundle {
 	return nil
 }
 
+// CouldMoveIn reports whether a channel would offer it a bundle in its version range.
+func (s *Subscription) CouldMoveIn(c *catalog.Channel) bool {
+	return slices.ContainsFunc(s.offeredIn(c), s.InRange)
+}
+
 // InRange reports whether its version range, if any, lets b through.
 func (s *Subscription) InRange(b *catalog.Bundle) bool {
 	if s.Versions == nil {

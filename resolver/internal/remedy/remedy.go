@@ -11,6 +11,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
+	"github.com/bulkhead/bulkhead/resolver/internal/reason"
 )
 
 // Kind says what an Edit changes. Package resolver documents the kinds.
@@ -47,10 +48,10 @@ const (
 // Propose returns edits to the subscription and then to those in its way. Of
 // each one's, those that keep more of what was asked for come first.
 func Propose(setting *intake.Setting, v *cause.Verdict) []Edit {
-	edits := slices.Concat(particular(v), general(setting, v.Subscription, v.Cause.Near.Packages))
+	edits := slices.Concat(particular(v), general(setting, v.Subscription, v.Cause.Near))
 	rivals := rivalsOf(v)
 	for _, rival := range rivals {
-		edits = append(edits, general(setting, rival, nil)...)
+		edits = append(edits, general(setting, rival, cause.Near{})...)
 	}
 	for _, rival := range rivals {
 		if rival.Install != nil && rival.Package == v.Package {
@@ -77,60 +78,81 @@ func particular(v *cause.Verdict) (edits []Edit) {
 	if skipped := v.Cause.Skipped; skipped != nil && v.Install == nil {
 		edits = append(edits, edit(StartingCSV, v.Subscription, func(s *intake.Spec) { s.StartingCSV = skipped[len(skipped)-1].Name() }))
 	}
+	if start := v.Cause.Near.Start; start != nil {
+		edits = append(edits, edit(StartingCSV, v.Subscription, func(s *intake.Spec) { s.StartingCSV = start.Name() }))
+	}
 	return edits
 }
 
-func general(setting *intake.Setting, s *intake.Subscription, packages []string) (edits []Edit) {
+// general changes where s looks before it changes the package or version that s asks for.
+func general(setting *intake.Setting, s *intake.Subscription, near cause.Near) (edits []Edit) {
+	sameChannel, otherChannel := catalogEdits(setting, s, near.Catalogs)
+	switch s.Fault {
+	case reason.ChannelNotFound, reason.ChannelInvalid, reason.NoUpgradePath: // this catalog cannot serve that channel
+		edits = slices.Concat(sameChannel, channelEdits(s))
+	default:
+		edits = slices.Concat(channelEdits(s), sameChannel)
+	}
+	for _, name := range atMost(packagesToTry, near.Packages) {
+		e := edit(Package, s, func(e *intake.Spec) { e.Package, e.Channel = name, channelIn(s.Source.Package(name), s.Channel) })
+		edits = append(edits, e)
+	}
 	outOfRange := slices.DeleteFunc(slices.Clone(s.Offers), func(o intake.Offer) bool { return !o.OutOfRange })
 	for _, o := range atMost(triesPerKind, outOfRange) {
 		version, _ := o.Bundle.Version()
 		edits = append(edits, edit(VersionRange, s, func(e *intake.Spec) { e.VersionRange += " || " + version.String() }))
 	}
-	sameChannel, otherChannel := catalogEdits(setting, s)
-	channelIsMissing := s.Offering != nil && s.Offering.Channel(s.Channel) == nil
-	if channelIsMissing {
-		edits, sameChannel = append(edits, sameChannel...), nil
-	}
-	if s.Offering != nil && s.Channel != "" {
-		for _, c := range atMost(triesPerKind, likelyChannels(s.Offering, s.Channel)) {
-			edits = append(edits, edit(Channel, s, func(e *intake.Spec) { e.Channel = c.Name() }))
-		}
-	}
 	if s.StartingCSV != "" && s.Install == nil {
 		edits = append(edits, edit(StartingCSV, s, func(e *intake.Spec) { e.StartingCSV = "" }))
-	}
-	edits = append(edits, sameChannel...)
-	for _, name := range atMost(packagesToTry, packages) {
-		edits = append(edits, edit(Package, s, func(e *intake.Spec) { e.Package = name }))
 	}
 	return append(edits, otherChannel...)
 }
 
-// catalogEdits moves s to each other catalog that has its package: with its channel, or else the default one.
-func catalogEdits(setting *intake.Setting, s *intake.Subscription) (sameChannel, otherChannel []Edit) {
-	for _, c := range s.OtherCatalogs(setting) {
-		e, pkg := edit(Catalog, s, func(e *intake.Spec) { e.Catalog = c.ID }), c.Package(s.Package)
-		switch {
-		case s.Channel == "" || pkg.Channel(s.Channel) != nil:
+// catalogEdits moves s to each other catalog that has its package, the near misses first.
+func catalogEdits(setting *intake.Setting, s *intake.Subscription, near []catalog.ID) (sameChannel, otherChannel []Edit) {
+	others := s.OtherCatalogs(setting)
+	slices.SortStableFunc(others, func(a, b *intake.Catalog) int {
+		return intake.TrueFirst(slices.Contains(near, a.ID), slices.Contains(near, b.ID))
+	})
+	for _, c := range others {
+		e := edit(Catalog, s, func(e *intake.Spec) { e.Catalog, e.Channel = c.ID, channelIn(c.Package(s.Package), s.Channel) })
+		if e.Spec.Channel == s.Channel {
 			sameChannel = append(sameChannel, e)
-		case len(pkg.Channels()) > 0:
-			e.Spec.Channel = pkg.Channels()[0].Name()
+		} else {
 			otherChannel = append(otherChannel, e)
 		}
 	}
 	return atMost(triesPerKind, sameChannel), atMost(triesPerKind, otherChannel)
 }
 
-// likelyChannels returns the valid channels other than the current one: those
-// that it misspells, then the default, then by newest head.
-func likelyChannels(pkg *catalog.Package, current string) []*catalog.Channel {
-	channels := slices.DeleteFunc(slices.Clone(pkg.Channels()), func(c *catalog.Channel) bool { return c.Head() == nil || c.Name() == current })
-	misspelt := func(c *catalog.Channel) bool { return pkg.Channel(current) == nil && text.Misspells(current, c.Name()) }
+// channelIn returns the wanted channel, unless pkg lacks it and has a default to offer.
+func channelIn(pkg *catalog.Package, wanted string) string {
+	if wanted == "" || pkg.Channel(wanted) != nil || len(pkg.Channels()) == 0 {
+		return wanted
+	}
+	return pkg.Channels()[0].Name()
+}
+
+// channelEdits moves s to the other valid channels: those that it misspells, those
+// in which it could move, the default, and then by newest head.
+func channelEdits(s *intake.Subscription) (edits []Edit) {
+	pkg := s.Offering
+	if pkg == nil || s.Channel == "" {
+		return nil
+	}
+	channels := slices.DeleteFunc(slices.Clone(pkg.Channels()), func(c *catalog.Channel) bool { return c.Head() == nil || c.Name() == s.Channel })
+	misspelt, moves := map[*catalog.Channel]bool{}, map[*catalog.Channel]bool{}
+	for _, c := range channels {
+		misspelt[c], moves[c] = pkg.Channel(s.Channel) == nil && text.Misspells(s.Channel, c.Name()), s.CouldMoveIn(c)
+	}
 	slices.SortStableFunc(channels, func(a, b *catalog.Channel) int {
-		return cmp.Or(intake.TrueFirst(misspelt(a), misspelt(b)), intake.TrueFirst(a == pkg.DefaultChannel(), b == pkg.DefaultChannel()),
-			versions.Compare(b.Head(), a.Head()))
+		return cmp.Or(intake.TrueFirst(misspelt[a], misspelt[b]), intake.TrueFirst(moves[a], moves[b]),
+			intake.TrueFirst(a == pkg.DefaultChannel(), b == pkg.DefaultChannel()), versions.Compare(b.Head(), a.Head()))
 	})
-	return channels
+	for _, c := range atMost(triesPerKind, channels) {
+		edits = append(edits, edit(Channel, s, func(e *intake.Spec) { e.Channel = c.Name() }))
+	}
+	return edits
 }
 
 func rivalsOf(v *cause.Verdict) (rivals []*intake.Subscription) {

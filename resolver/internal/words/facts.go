@@ -99,8 +99,8 @@ func deadEndFacts(v *cause.Verdict) []Fact {
 		return nil
 	case end.Head != nil:
 		return []Fact{{Kind: newerThanHead, Depth: 1, Bundles: spansOf(cause.Located{Bundle: end.Head, Catalog: v.Source})}}
-	case end.Oldest != nil:
-		return []Fact{{Kind: missingLink, Depth: 1, Bundles: spansOf(cause.Located{Bundle: end.Oldest, Catalog: v.Source}), Missing: end.Missing}}
+	case end.Gap:
+		return []Fact{{Kind: missingLink, Depth: 1, Bundles: spansOf(cause.Located{Bundle: end.Next, Catalog: v.Source}), Missing: end.Edges.Replaces}}
 	default:
 		return skipFacts(end.Skipped, 1)
 	}

@@ -81,6 +81,9 @@ func bundleNotFound(v *cause.Verdict) string {
 			return message + ", but is in channel " + c.Name() + "; change the channel or the startingCSV"
 		}
 	}
+	if start := v.Cause.Near.Start; start != nil {
+		return message + didYouMean([]string{start.Name()})
+	}
 	if head := v.Channels[0].Head(); head != nil {
 		message += ", whose head is " + head.Name()
 	}
@@ -89,7 +92,11 @@ func bundleNotFound(v *cause.Verdict) string {
 
 func channelInvalid(v *cause.Verdict) string {
 	c := v.InvalidChannel()
-	return "channel " + c.Name() + " of " + v.Catalog.String() + " is invalid: " + c.Err().Error() + "; use another channel, or tell the catalog's maintainers"
+	message := "channel " + c.Name() + " of " + v.Catalog.String() + " is invalid: "
+	if end := v.Cause.DeadEnd; end != nil {
+		return message + "it has more than one head, and " + lacks(end) + "; " + fillGap
+	}
+	return message + c.Err().Error() + "; use another channel, or tell the catalog's maintainers"
 }
 
 func upgradeInProgress(v *cause.Verdict) string {
@@ -103,33 +110,6 @@ func upgradeInProgress(v *cause.Verdict) string {
 	}
 }
 
-func noUpgradePath(v *cause.Verdict) string {
-	end, where := v.Cause.DeadEnd, channels(v.Subscription)
-	var message, advice string
-	switch {
-	case end.Head != nil:
-		message = "it is newer than " + text.Version(end.Head) + ", the head of " + where
-		advice = "wait for that to catch up, or use a channel or catalog that has it"
-	case end.Skipped != nil:
-		last := end.Skipped[len(end.Skipped)-1]
-		message = "its only successor in " + where + ", " + text.Version(last.Bundle) + ", " + skippedBy(last.By)
-		if len(end.Skipped) > 1 {
-			message = "none of its " + strconv.Itoa(len(end.Skipped)) + " successors in " + where + " is on offer: " + text.Version(last.Bundle) + " " + skippedBy(last.By)
-		}
-		advice = "ask the catalog's maintainers for an edge from it, or reinstall"
-	case end.Oldest != nil:
-		message = where + " lacks " + end.Missing + ", which " + text.Version(end.Oldest) + " replaces"
-		advice = "add the versions in between to that catalog or mirror"
-	default:
-		message = "no entry in " + where + " upgrades from it"
-		advice = "ask the catalog's maintainers for an edge from it, or reinstall"
-	}
-	if end.Exit != nil {
-		advice = "channel " + end.Exit.Name() + " does upgrade from it"
-	}
-	return message + "; " + advice
-}
-
 func notUpgradeable(v *cause.Verdict) string {
 	return "its OperatorCondition holds back " + text.Bundle(v.Offers[0].Bundle) + ": " + v.Install.NotUpgradeable.Error()
 }
@@ -138,7 +118,11 @@ func outOfRange(v *cause.Verdict) string {
 	skipped := v.Cause.Skipped
 	if skipped == nil {
 		offers := spans(spansOf(offered(v.Subscription, v.Offers)...), v.Catalog, "and")
-		return channels(v.Subscription) + " offers " + offers + ", outside the version range " + v.VersionRange + "; widen the range"
+		message := channels(v.Subscription) + " offers " + offers + ", outside the version range " + v.VersionRange
+		if others := v.Cause.Near.Channels; others != nil {
+			return message + "; move to channel " + text.List(others, "or", 2) + ", or widen the range"
+		}
+		return message + "; widen the range"
 	}
 	last := skipped[len(skipped)-1]
 	message := text.Bundle(last.Bundle) + " is in the version range " + v.VersionRange + ", but " + skippedBy(last.By) + " in " + channels(v.Subscription)

@@ -11,10 +11,16 @@ import (
 )
 
 // LongForm gives a verdict's message, its facts and what to do, in at most 15
-// lines. Where the facts do not fit, the middle of the longest chain is left out.
+// lines. Where the facts do not fit, the middle of the longest chain is left out,
+// and all that is missing is summed up.
 func LongForm(message string, why reason.Reason, facts []Fact, remedies []string) string {
-	const mostLines, mostRemedies, lineSize = 15, 3, 400
-	lines := append([]string{message}, fit(sections(facts), mostLines-2-min(len(remedies), mostRemedies))...)
+	const mostLines, mostRemedies, mostSummarized, lineSize = 15, 3, 20, 400
+	room, all := mostLines-2-min(len(remedies), mostRemedies), sections(facts)
+	var summary []string
+	if absent := absentRequirements(facts); len(absent) > 1 && lineCount(all) > room {
+		summary = []string{"  missing in all: " + text.List(absent, "and", mostSummarized)}
+	}
+	lines := slices.Concat([]string{message}, fit(all, room-len(summary)), summary)
 	if next := nextStep(why, facts, len(remedies)); next != "" {
 		lines = append(lines, "next: "+next)
 	}
@@ -25,6 +31,23 @@ func LongForm(message string, why reason.Reason, facts []Fact, remedies []string
 		lines[i] = text.Clip(text.Plain(line), lineSize)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func absentRequirements(facts []Fact) []string {
+	var absent []*catalog.Requirement
+	for _, fact := range facts {
+		if fact.Kind == noProvider && fact.Requirement != nil {
+			absent = append(absent, fact.Requirement)
+		}
+	}
+	return distinct(absent)
+}
+
+func lineCount(all []section) (count int) {
+	for _, s := range all {
+		count += len(s.lines)
+	}
+	return count
 }
 
 // section is a fact of depth zero, with the lines under it.

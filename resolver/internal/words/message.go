@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -20,12 +21,8 @@ func Message(v *cause.Verdict, awaiting []*intake.Catalog) string {
 			" from channel " + v.Taken.Channel.Name() + " of " + v.Catalog.Namespace + "/" + v.Catalog.Name
 	case why == nil:
 		message = v.Install.Bundle.Name() + " is the head of channel " + v.Headed().Name() + " of " + v.Catalog.Namespace + "/" + v.Catalog.Name
-	case v.Install != nil:
-		message = "cannot upgrade " + text.Bundle(v.Install.Bundle) + ": " + why(v)
-	case v.Package == "":
-		message = "cannot install anything: " + why(v)
 	default:
-		message = "cannot install " + v.Package + ": " + why(v)
+		message = refusal(v) + why(v)
 	}
 	if v.PassedOver() != nil {
 		message += "; " + v.PassedOver().Name() + " is passed over"
@@ -34,6 +31,14 @@ func Message(v *cause.Verdict, awaiting []*intake.Catalog) string {
 		message += "; provisional without " + catalogs(IDs(awaiting), "and")
 	}
 	return oneLine(message)
+}
+
+// refusal opens the message of a verdict that has a reason.
+func refusal(v *cause.Verdict) string {
+	if v.Install != nil {
+		return "cannot upgrade " + text.Bundle(v.Install.Bundle) + ": "
+	}
+	return "cannot install " + cmp.Or(v.Package, "anything") + ": "
 }
 
 func awaitingCatalog(v *cause.Verdict) string {

@@ -37,6 +37,17 @@ func located(b cause.Located) string {
 
 func requirement(r *catalog.Requirement) string { return text.Clip(r.String(), requirementSize) }
 
+// distinct words the requirements, and says each once.
+func distinct(requirements []*catalog.Requirement) (words []string) {
+	said := map[string]bool{}
+	for _, r := range requirements {
+		if word := requirement(r); !said[word] {
+			said[word], words = true, append(words, word)
+		}
+	}
+	return words
+}
+
 func requires(b cause.Located, r *catalog.Requirement) string {
 	return located(b) + " requires " + requirement(r)
 }

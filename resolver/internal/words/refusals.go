@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 )
@@ -13,6 +14,7 @@ import (
 
 // missingDependency follows the best providers down to requirements that have none.
 func missingDependency(v *cause.Verdict) string {
+	const mostMissing = 12
 	advice := "; add a catalog with a usable provider"
 	if v.Cause.Doubt != nil {
 		advice = "; restore catalog " + v.Cause.Doubt.Catalog.ID.String() + ", which may provide it"
@@ -32,12 +34,18 @@ func missingDependency(v *cause.Verdict) string {
 			others = append(others, need)
 		}
 	}
-	message := located(requirer) + " requires " + needs(alike, 4) + whyAbsent(absent[0].Absence)
+	var lead, message string
 	if requirer != best {
-		message = requires(best, first.Requirement) + "; " + message
+		lead = requires(best, first.Requirement) + "; "
 	}
-	if others != nil {
-		message += "; also missing: " + needs(others, 2)
+	for most := mostMissing; most > 0; most-- { // as many as fit
+		message = lead + located(requirer) + " requires " + needs(alike, most) + whyAbsent(absent[0].Absence)
+		if others != nil {
+			message += "; also missing: " + needs(others, most)
+		}
+		if len(refusal(v)+message) <= messageSize {
+			break
+		}
 	}
 	return message + cmp.Or(authorSays(absent[0].Requirement), authorSays(first.Requirement), advice)
 }
@@ -70,13 +78,11 @@ func whyAbsent(a *cause.Absence) string {
 }
 
 func needs(list []cause.Need, most int) string {
-	var words []string
-	for _, need := range list {
-		if word := requirement(need.Requirement); !slices.Contains(words, word) {
-			words = append(words, word)
-		}
+	requirements := make([]*catalog.Requirement, len(list))
+	for i, need := range list {
+		requirements[i] = need.Requirement
 	}
-	return text.List(words, "and", most)
+	return text.List(distinct(requirements), "and", most)
 }
 
 func conflict(v *cause.Verdict) string {
