@@ -45,11 +45,12 @@ func reportEntries(entries []catalog.EntrySpec) []entryReport {
 }
 
 func newAuditReport(request audit.Request, found *audit.Report, location string) auditReport {
-	r := auditReport{Summary: summarizeAudit(found, request.Since != nil)}
+	var r auditReport
 	r.Findings = each(found.Findings, func(f audit.Finding) auditFinding {
 		at := positionIn(location, f.Position)
 		return auditFinding{f.Code, f.Severity, f.Package, f.Channel, f.Bundles, f.Reason, at.File, at.Line, f.Message, f.Next, reportEntries(f.Edit)}
 	})
+	r.Summary = summarizeAudit(found, r.items(), request.Since != nil)
 	has := func(reason resolver.Reason) bool {
 		return slices.ContainsFunc(found.Findings, func(f audit.Finding) bool { return f.Reason == reason })
 	}
@@ -68,11 +69,11 @@ func newAuditReport(request audit.Request, found *audit.Report, location string)
 	return r
 }
 
-func summarizeAudit(found *audit.Report, onlyNew bool) string {
+func summarizeAudit(found *audit.Report, items []auditItem, onlyNew bool) string {
 	var counts []string
 	for _, severity := range []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote} {
-		others := func(f audit.Finding) bool { return f.Severity != severity }
-		if n := len(slices.DeleteFunc(slices.Clone(found.Findings), others)); n > 0 {
+		others := func(item auditItem) bool { return item.Severity != severity }
+		if n := len(slices.DeleteFunc(slices.Clone(items), others)); n > 0 {
 			counts = append(counts, count(n, string(severity)))
 		}
 	}

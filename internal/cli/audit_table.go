@@ -7,6 +7,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/audit"
 )
 
 // auditItem is a finding as people read it: once for all the channels that have it.
@@ -15,17 +16,27 @@ type auditItem struct {
 	channels []string
 }
 
-// sections gathers the items that have one severity and next step, so that the step is said once.
-func (r auditReport) sections() [][]auditItem {
-	type likeness struct {
+func (r auditReport) items() []auditItem {
+	type wording struct {
 		severity           resolver.Severity
-		next, pkg, message string
+		pkg, message, next string
 	}
-	alike := group.By(r.Findings, func(f auditFinding) likeness { return likeness{f.Severity, f.Next, f.Package, f.Message} })
-	items := each(alike, func(findings []auditFinding) auditItem {
+	alike := group.By(r.Findings, func(f auditFinding) wording { return wording{f.Severity, f.Package, f.Message, f.Next} })
+	return each(alike, func(findings []auditFinding) auditItem {
 		return auditItem{findings[0], each(findings, func(f auditFinding) string { return f.Channel })}
 	})
-	return group.By(items, func(item auditItem) likeness { return likeness{severity: item.Severity, next: item.Next} })
+}
+
+// sections gathers the items that have one next step, so that it is said once. Those of a code stay together.
+func (r auditReport) sections() (sections [][]auditItem) {
+	type kind struct {
+		severity resolver.Severity
+		code     audit.Code
+	}
+	for _, items := range group.By(r.items(), func(item auditItem) kind { return kind{item.Severity, item.Code} }) {
+		sections = append(sections, group.By(items, func(item auditItem) string { return item.Next })...)
+	}
+	return sections
 }
 
 func (item auditItem) String() string {

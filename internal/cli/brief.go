@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -41,7 +40,7 @@ func writeBrief(p printer, a *answer) {
 }
 
 func (p printer) entries(entries []entry) {
-	const widestTitle, gap, labelWidth, mostNamed = 30, 2, 9, 6
+	const widestTitle, gap, labelWidth = 30, 2, 9
 	column := 0
 	for _, e := range entries {
 		if w := width(e.heading()); w <= widestTitle {
@@ -61,7 +60,7 @@ func (p printer) entries(entries []entry) {
 		detail := func(label string) cell { return cell{faint, pad("", column) + pad(label, labelWidth)} }
 		// A catalog that was merely not given has no next step apart, and is not worth a list.
 		if len(e.subjects) > 1 && e.title == "" || len(e.subjects) > 0 && e.title != "" && e.next != "" {
-			p.paragraph(text.List(each(e.subjects, subject.String), "and", mostNamed), detail("affects:"))
+			p.paragraph(wordSubjects(e.subjects), detail("affects:"))
 		}
 		if e.upgrade != "" {
 			p.paragraph(e.upgrade, detail("upgrade:"))

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -58,7 +60,20 @@ func (s *state) loadEditions(ctx context.Context, c Console, versions []string) 
 			s.catalogs = catalogs
 		}
 	}
+	s.warnOfUndeclared(c)
 	return editions, s.use(s.catalogs)
+}
+
+// warnOfUndeclared names the catalogs that files subscribe to, and say nothing else about.
+func (s *state) warnOfUndeclared(c Console) {
+	if s.live != nil {
+		return
+	}
+	for _, id := range slices.Compact(slices.SortedFunc(slices.Values(s.unlocated(nil)), catalog.ID.Compare)) {
+		if _, declared := s.catalog(id); !declared {
+			c.warn(fmt.Sprintf("catalog %[1]s is not in the input: give --catalog %[1]s=LOCATION", id))
+		}
+	}
 }
 
 // movedTo returns where a catalog is on some version, and whether that depends on the version.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -19,6 +20,11 @@ func (s subject) String() string {
 		return s.namespace
 	}
 	return s.namespace + "/" + s.subscription
+}
+
+func wordSubjects(subjects []subject) string {
+	const mostNamed = 6
+	return text.List(each(subjects, subject.String), "and", mostNamed)
 }
 
 // entry is one thing that the report says, once for all whom it concerns.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
@@ -74,8 +75,9 @@ type caveat struct {
 }
 
 func (a *cargo) caveats() (caveats []caveat) {
-	for _, gap := range a.set.Gaps {
-		caveats = append(caveats, caveat{red, "incomplete", subject{gap.Namespace, gap.Subscription}.String() + ": " + gap.Message})
+	for _, alike := range group.By(a.set.Gaps, func(g mirror.Gap) string { return g.Message }) {
+		who := each(alike, func(g mirror.Gap) subject { return subject{g.Namespace, g.Subscription} })
+		caveats = append(caveats, caveat{red, "incomplete", wordSubjects(who) + ": " + alike[0].Message})
 	}
 	for _, w := range a.written {
 		for _, problem := range w.Rejected {

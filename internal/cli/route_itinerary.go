@@ -47,6 +47,16 @@ func (it *itinerary) reach() string {
 	return it.versions[reached]
 }
 
+// constant lists the catalogs that serve each of several versions.
+func (it *itinerary) constant() (catalogs []string) {
+	for _, e := range it.editions {
+		if e.version == "" && e.view.Usable() && len(it.versions) > 1 {
+			catalogs = append(catalogs, e.String())
+		}
+	}
+	return catalogs
+}
+
 // unchecked lists the namespaces whose new bundles could not be held against an OperatorGroup.
 func (it *itinerary) unchecked() (namespaces []string) {
 	for _, r := range it.routes {

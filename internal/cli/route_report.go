@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -60,8 +59,9 @@ func (it *itinerary) reportRoute(r *route.Route) routeReport {
 		Provisional: each(r.Provisional, catalog.ID.String), Stops: each(r.Stops, reportObstacle), Switches: []switchReport{},
 	}
 	if !report.Feasible {
-		stops := each(r.Stops, func(stop route.Obstacle) string { return wordStop(r.Namespace, stop, it.versions[0]) })
-		report.Message = strings.Join(append(stops, wordReach(r.Reach, it.versions[0])), ". ")
+		stops := stopsOf(r)
+		sentences := each(stops, func(s stop) string { return s.words(it.versions[0]) })
+		report.Message = strings.Join(append(sentences, wordReach(stops, r.Reach, it.versions[0])), ". ")
 	}
 	for _, stage := range r.Stages {
 		if len(stage.Arrival.Steps)+len(stage.Arrival.Held) > 0 {
@@ -82,22 +82,4 @@ func reportSequel(version string, effect route.Effect) sequelReport {
 
 func reportObstacle(o route.Obstacle) obstacleReport {
 	return obstacleReport{o.Subscription, o.Version, string(o.Reason), o.Message}
-}
-
-func wordStop(namespace string, stop route.Obstacle, present string) string {
-	who := subject{namespace, stop.Subscription}.String()
-	if stop.Version == present {
-		return fmt.Sprintf("%s is stuck already on %s: %s", who, stop.Version, stop.Message)
-	}
-	return fmt.Sprintf("%s cannot follow to %s: %s", who, stop.Version, stop.Message)
-}
-
-func wordReach(reach, present string) string {
-	switch reach {
-	case "":
-		return "Not every operator can be brought up to date even on " + present
-	case present:
-		return "With every operator up to date, the cluster cannot leave " + present
-	}
-	return "With every operator up to date, the cluster can go as far as " + reach
 }

@@ -15,6 +15,7 @@ import (
 type runbook struct {
 	printer
 	*itinerary
+	stops             []stop
 	heading           string // names the version, and is blank once it has been printed
 	actions, switches int
 	wedged            bool // some hold makes stock OLM refuse a namespace
@@ -26,32 +27,27 @@ const (
 )
 
 func writeRunbook(p printer, it *itinerary) {
-	book := &runbook{printer: p, itinerary: it}
-	book.stops()
+	book := &runbook{printer: p, itinerary: it, stops: stopsOf(it.routes...)}
+	book.opening()
 	widest := len(slices.MaxFunc(it.versions, func(a, b string) int { return len(a) - len(b) }))
 	for i, version := range it.versions {
 		book.heading = pad("on "+version, len("on ")+widest+2)
 		book.stage(i)
 	}
+	if book.actions > 0 {
+		p.line(plain, "")
+	}
+	book.notes()
 	book.summary()
 }
 
-func (b *runbook) stops() {
-	for _, r := range b.routes {
-		for _, stop := range r.Stops {
-			b.paragraph(wordStop(r.Namespace, stop, b.versions[0]), cell{red, "no route  "})
-		}
+func (b *runbook) opening() {
+	for _, s := range b.stops {
+		b.paragraph(s.words(b.versions[0]), cell{red, "no route  "})
 	}
-	if b.stopCount() > 0 {
+	if len(b.stops) > 0 {
 		b.line(plain, "")
 	}
-}
-
-func (b *runbook) stopCount() (n int) {
-	for _, r := range b.routes {
-		n += len(r.Stops)
-	}
-	return n
 }
 
 func (b *runbook) stage(i int) {
@@ -75,7 +71,7 @@ func (b *runbook) switchAction(namespace, version string, s route.Switch) {
 	if s.Latest == version {
 		b.detail(plain, "why now:", s.Why)
 	} else {
-		b.detail(plain, "why:", fmt.Sprintf("needed on %s at the latest: %s", s.Latest, s.Why))
+		b.detail(plain, "why:", fmt.Sprintf("it could wait until %s, but no longer: %s", s.Latest, s.Why))
 	}
 	if notice := s.Channel.Deprecation(); notice != "" {
 		b.detail(yellow, "note:", "that channel is deprecated: "+text.Fold(notice))
@@ -98,16 +94,21 @@ func (b *runbook) upgradeAction(to int) {
 		words += ", and with it " + text.List(moved, "and", 5)
 	}
 	b.action(words)
-	var left []string
-	for _, r := range b.routes {
-		for _, stop := range r.Stops {
-			if stop.Version == b.versions[to] || to == 1 && stop.Version == b.versions[0] {
-				left = append(left, subject{r.Namespace, stop.Subscription}.String())
-			}
+	var stuck, unplanned []subject
+	for _, s := range b.stops {
+		switch {
+		case s.Version != b.versions[to] && (to > 1 || s.Version != b.versions[0]):
+		case s.open():
+			unplanned = append(unplanned, s.subjects...)
+		default:
+			stuck = append(stuck, s.subjects...)
 		}
 	}
-	if left != nil {
-		b.detail(red, "stop:", "first remove or replace "+text.List(left, "and", 5)+"; what follows is for the others")
+	if stuck != nil {
+		b.detail(red, "stop:", "first repair, replace or remove "+wordSubjects(stuck)+"; what follows is for the others")
+	}
+	if unplanned != nil {
+		b.detail(red, "stop:", "first get a route for "+wordSubjects(unplanned)+"; what follows is for the others")
 	}
 	b.arrivals(to)
 }
@@ -146,35 +147,41 @@ func (b *runbook) detail(s style, label, words string) {
 	b.paragraph(words, cell{plain, b.indent()}, cell{s, pad(label, labelWidth)})
 }
 
-func (b *runbook) summary() {
-	if b.actions > 0 {
-		b.line(plain, "")
-	}
+// notes say what the route assumes.
+func (b *runbook) notes() {
 	if b.wedged {
 		b.paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", cell{yellow, "note: "})
+	}
+	if constant := b.constant(); constant != nil {
+		b.paragraph("every version was given the same "+text.List(constant, "and", 5)+"; if that is not so, put "+versionMark+" in a --catalog", cell{faint, "note: "})
 	}
 	if unchecked := b.unchecked(); unchecked != nil {
 		b.paragraph("install modes were not checked in "+text.List(unchecked, "and", 3)+": add OperatorGroups to the input", cell{faint, "note: "})
 	}
-	var failed []catalog.ID
-	for _, r := range b.routes {
-		failed = append(failed, r.Provisional...)
-	}
-	if slices.SortFunc(failed, catalog.ID.Compare); len(failed) > 0 {
+	failed := slices.Concat(each(b.routes, func(r *route.Route) []catalog.ID { return r.Provisional })...)
+	slices.SortFunc(failed, catalog.ID.Compare)
+	if len(failed) > 0 {
 		names := each(slices.Compact(failed), catalog.ID.String)
 		b.paragraph(text.List(names, "and", 5)+" could not be read, and could change this route", cell{yellow, "provisional: "})
 	}
+}
+
+func (b *runbook) summary() {
 	first, last := b.versions[0], b.versions[len(b.versions)-1]
 	switches := strconv.Itoa(b.switches) + " switches"
 	if b.switches == 1 {
 		switches = "1 switch"
 	}
 	words := fmt.Sprintf("%s to %s: %s in %s", first, last, switches, count(len(b.routes), "namespace"))
-	if stops := b.stopCount(); stops > 0 {
-		b.paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, count(stops, "operator"), wordReach(b.reach(), first)))
-	} else {
+	if len(b.stops) == 0 {
 		b.paragraph(words + ", and every operator ends up to date")
+		return
 	}
+	stopped := 0
+	for _, s := range b.stops {
+		stopped += len(s.subjects)
+	}
+	b.paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, count(stopped, "operator"), wordReach(b.stops, b.reach(), first)))
 }
 
 // upgradeRun is the changes that one subscription goes through in a row.

@@ -39,3 +39,15 @@ func Describe(ctx context.Context, catalogs []catalog.View, steps [][]resolver.C
 	}
 	return learned, failures
 }
+
+// WordUnread says that a subscription's own catalog is absent or has failed, in words
+// that are the same for all its subscribers. It returns "" for any other reason.
+func WordUnread(id catalog.ID, reason resolver.Reason) string {
+	switch reason {
+	case resolver.ReasonCatalogNotFound:
+		return "catalog " + id.String() + " was not found"
+	case resolver.ReasonCatalogUnavailable:
+		return "catalog " + id.String() + " could not be read"
+	}
+	return ""
+}

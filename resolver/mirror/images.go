@@ -32,6 +32,9 @@ func Images(ctx context.Context, bundles []Bundle) ([]Image, error) {
 	users := map[string][]string{}
 	for _, b := range bundles {
 		related, known := b.Bundle.RelatedImages()
+		if !known && b.Bundle.Err() != nil {
+			return nil, fmt.Errorf("the images of %s in catalog %s are not known: %w", b.Bundle.Name(), b.Catalog.ID, b.Bundle.Err())
+		}
 		if !known {
 			return nil, fmt.Errorf("catalog %s does not give the related images of %s: read it from its image or its files", b.Catalog.ID, b.Bundle.Name())
 		}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -93,7 +94,7 @@ func (s *Set) addTrip(t trip, last bool) {
 	for _, v := range t.path.Final.Subscriptions {
 		found := s.addRest(t.request, subscriptions[v.Subscription], v, last)
 		if last {
-			s.addGap(t.request, v.Subscription, shortfall(v, found))
+			s.addGap(t.request, v.Subscription, shortfall(v, subscriptions[v.Subscription].Catalog, found))
 		}
 	}
 }
@@ -167,12 +168,12 @@ func homeOf(p *catalog.Package, followed *catalog.Channel, b *catalog.Bundle) *c
 }
 
 // shortfall says why a subscription's last verdict leaves the set incomplete, or returns "".
-func shortfall(v resolver.Verdict, inCatalog bool) string {
+func shortfall(v resolver.Verdict, source catalog.ID, inCatalog bool) string {
 	switch {
 	case v.Outcome == resolver.OutcomeUpgrade || v.Outcome == resolver.OutcomeInstall:
 		return "its upgrades go round in a circle"
 	case v.Installed == nil || v.Reason.Transient() || v.Reason == resolver.ReasonInvalidSubscription || v.Reason == resolver.ReasonCatalogNotFound:
-		return v.Message
+		return cmp.Or(steps.WordUnread(source, v.Reason), v.Message)
 	case !inCatalog:
 		return fmt.Sprintf("it stays on %s, which its catalog lacks, so its images are unknown: %s", text.Bundle(v.Installed), v.Message)
 	}

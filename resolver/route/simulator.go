@@ -144,7 +144,7 @@ func (s *simulator) faultsOf(p *position, endless []ownedChange) (faults []Obsta
 	}
 	for _, v := range p.result.Subscriptions {
 		if v.Reason == resolver.ReasonCatalogUnavailable || v.Reason == resolver.ReasonAwaitingCatalog {
-			add(v.Subscription, v.Reason, v.Message)
+			faults = append(faults, wordVerdict(r, p.subscription(v.Subscription), v))
 		}
 	}
 	return faults

@@ -1,17 +1,19 @@
 package route
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // wordVerdict rewords the verdicts whose own messages would advise a switch that the route may not make.
 func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacle {
-	message := v.Message
+	message := cmp.Or(steps.WordUnread(s.Catalog, v.Reason), v.Message)
 	switch {
 	case v.Reason == resolver.ReasonPackageNotFound:
 		message = fmt.Sprintf("%s's catalog has no package %s", r.name, s.Package)
@@ -19,6 +21,8 @@ func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacl
 		message = lacksChannel(r, s.Name, s.Channel).Message
 	case v.Reason == resolver.ReasonNoUpgradePath && s.Channel != "":
 		message = fmt.Sprintf("channel %s in %s's catalog has no way from %s", s.Channel, r.name, text.Version(v.Installed))
+	case v.Reason == resolver.ReasonChannelInvalid && s.Channel != "":
+		message = fmt.Sprintf("channel %s in %s's catalog is invalid", s.Channel, r.name)
 	}
 	return Obstacle{Subscription: s.Name, Version: r.name, Reason: v.Reason, Message: text.Plain(message)}
 }
