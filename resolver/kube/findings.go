@@ -177,30 +177,16 @@ func (in *inspection) judgeChange(ctx context.Context, change resolver.Change) j
 }
 
 func (in *inspection) describe(ctx context.Context, change resolver.Change) {
-	snapshot := snapshotOf(in.stock.Request, change.Catalog)
-	if in.options.Describe && snapshot != nil && !in.mute[snapshot] {
+	view := steps.View(in.stock.Request.Catalogs, change.Catalog)
+	if in.options.Describe && view.Usable() && !in.mute[view.Snapshot] {
 		ctx, cancel := context.WithTimeout(ctx, steps.DescribeTimeout)
 		defer cancel()
 		// On an error the bundle's metadata stays unknown, which the judgement says.
-		_, err := snapshot.Describe(ctx, change.Bundle)
-		in.mute[snapshot] = err != nil
+		_, err := view.Snapshot.Describe(ctx, change.Bundle)
+		in.mute[view.Snapshot] = err != nil
 	}
 }
 
-// snapshotOf returns nil for a catalog that is not visible, or has failed.
-func snapshotOf(request resolver.Request, id catalog.ID) *catalog.Snapshot {
-	for _, view := range request.Catalogs {
-		if view.ID == id && view.Usable() {
-			return view.Snapshot
-		}
-	}
-	return nil
-}
-
-// packageOf returns nil if the subscription's catalog does not offer it.
 func (in *inspection) packageOf(s resolver.Subscription) *catalog.Package {
-	if snapshot := snapshotOf(in.stock.Request, s.Catalog); snapshot != nil {
-		return snapshot.Package(s.Package)
-	}
-	return nil
+	return steps.Package(in.stock.Request.Catalogs, s)
 }

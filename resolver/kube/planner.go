@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -86,8 +87,8 @@ func (p *planner) pins() map[string]string {
 
 // mayOffer reports whether a subscription's channel has the bundle, or cannot be read.
 func (p *planner) mayOffer(s resolver.Subscription, bundle string) bool {
-	snapshot := snapshotOf(p.request, s.Catalog)
-	return snapshot == nil || slices.ContainsFunc(followed(snapshot.Package(s.Package), s), func(c *catalog.Channel) bool { return c.Bundle(bundle) != nil })
+	view := steps.View(p.request.Catalogs, s.Catalog)
+	return !view.Usable() || slices.ContainsFunc(followed(view.Snapshot.Package(s.Package), s), func(c *catalog.Channel) bool { return c.Bundle(bundle) != nil })
 }
 
 // assign gives a group its plan, or none if that would take a pinned subscription from another.

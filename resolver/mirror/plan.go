@@ -100,7 +100,7 @@ func (s *Set) addTrip(t trip, last bool) {
 }
 
 func (s *Set) addChange(request resolver.Request, change resolver.Change) {
-	c := s.catalog(viewOf(request, change.Catalog))
+	c := s.catalog(steps.View(request.Catalogs, change.Catalog))
 	need := Need{Namespace: request.Namespace, Channel: change.Channel, Outcome: resolver.OutcomeInstall, RequiredBy: change.RequiredBy}
 	if change.Replaces != nil {
 		need.Outcome = resolver.OutcomeUpgrade
@@ -118,7 +118,7 @@ func (s *Set) addChange(request resolver.Request, change resolver.Change) {
 
 // addAdopted keeps the bundles by whose names a subscription that owns no CSV could adopt one.
 func (s *Set) addAdopted(request resolver.Request, sub resolver.Subscription) {
-	view, p := packageOf(request, sub)
+	view, p := steps.View(request.Catalogs, sub.Catalog), steps.Package(request.Catalogs, sub)
 	if p == nil || request.NoAdoption || sub.CurrentCSV != "" || sub.InstalledCSV != "" {
 		return
 	}
@@ -133,7 +133,7 @@ func (s *Set) addAdopted(request resolver.Request, sub resolver.Subscription) {
 // addRest keeps the channel that a subscription comes to rest on, without which OLM
 // resolves nothing in its namespace. It reports whether its bundle is in its catalog.
 func (s *Set) addRest(request resolver.Request, sub resolver.Subscription, v resolver.Verdict, last bool) bool {
-	view, p := packageOf(request, sub)
+	view, p := steps.View(request.Catalogs, sub.Catalog), steps.Package(request.Catalogs, sub)
 	if v.Installed == nil || p == nil {
 		return false
 	}
@@ -193,21 +193,4 @@ func (s *Set) addGap(request resolver.Request, subscription, message string) {
 	if message != "" && !slices.ContainsFunc(s.Gaps, same) {
 		s.Gaps = append(s.Gaps, Gap{Namespace: request.Namespace, Subscription: subscription, Message: text.Plain(message)})
 	}
-}
-
-// packageOf returns a subscription's catalog, and its package there or nil.
-func packageOf(request resolver.Request, sub resolver.Subscription) (catalog.View, *catalog.Package) {
-	view := viewOf(request, sub.Catalog)
-	if !view.Usable() {
-		return view, nil
-	}
-	return view, view.Snapshot.Package(sub.Package)
-}
-
-// viewOf returns the zero View for a catalog that is not visible.
-func viewOf(request resolver.Request, id catalog.ID) catalog.View {
-	if i := slices.IndexFunc(request.Catalogs, func(view catalog.View) bool { return view.ID == id }); i >= 0 {
-		return request.Catalogs[i]
-	}
-	return catalog.View{}
 }

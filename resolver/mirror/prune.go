@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -20,7 +21,7 @@ func (s *Set) prune(ctx context.Context) error {
 		}
 		for _, stray := range strays {
 			for _, change := range stray.changes {
-				if c := s.find(viewOf(stray.request, change.Catalog)); c != nil {
+				if c := s.find(steps.View(stray.request.Catalogs, change.Catalog)); c != nil {
 					widen(c.selected(change.Bundle.Package()))
 				}
 			}
@@ -80,8 +81,8 @@ func (s *Set) strays(ctx context.Context, pruned map[*Catalog]*catalog.Snapshot)
 }
 
 // onlyIn returns the changes that the other path does not make in the same step.
-func onlyIn(steps, others [][]resolver.Change) (only []resolver.Change) {
-	for i, step := range steps {
+func onlyIn(path, others [][]resolver.Change) (only []resolver.Change) {
+	for i, step := range path {
 		for _, change := range step {
 			if i >= len(others) || !slices.ContainsFunc(others[i], func(other resolver.Change) bool { return sameChange(change, other) }) {
 				only = append(only, change)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/platform"
+	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -53,7 +54,7 @@ func seenBy(request resolver.Request, releases []release) []release {
 	for i, r := range releases {
 		seen[i].catalogs = slices.Clone(request.Catalogs)
 		for j, view := range request.Catalogs {
-			if other, ok := r.view(view.ID); ok {
+			if other := steps.View(r.catalogs, view.ID); other.ID == view.ID {
 				seen[i].catalogs[j] = other
 			}
 		}
@@ -61,20 +62,9 @@ func seenBy(request resolver.Request, releases []release) []release {
 	return seen
 }
 
-func (r release) view(id catalog.ID) (catalog.View, bool) {
-	i := slices.IndexFunc(r.catalogs, func(view catalog.View) bool { return view.ID == id })
-	if i < 0 {
-		return catalog.View{}, false
-	}
-	return r.catalogs[i], true
-}
-
 // packageOf returns the subscription's package in its own catalog, or nil.
 func (r release) packageOf(s resolver.Subscription) *catalog.Package {
-	if view, _ := r.view(s.Catalog); view.Usable() {
-		return view.Snapshot.Package(s.Package)
-	}
-	return nil
+	return steps.Package(r.catalogs, s)
 }
 
 // channelsOf returns the valid channels of the subscription's package, the default one first.

@@ -1,0 +1,24 @@
+package steps
+
+import (
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// View returns the catalog of that ID or, if there is none, the zero View, which is not usable.
+func View(catalogs []catalog.View, id catalog.ID) catalog.View {
+	if i := slices.IndexFunc(catalogs, func(view catalog.View) bool { return view.ID == id }); i >= 0 {
+		return catalogs[i]
+	}
+	return catalog.View{}
+}
+
+// Package returns a subscription's package in its own catalog, or nil if that is not on offer.
+func Package(catalogs []catalog.View, s resolver.Subscription) *catalog.Package {
+	if view := View(catalogs, s.Catalog); view.Usable() {
+		return view.Snapshot.Package(s.Package)
+	}
+	return nil
+}
