@@ -60,7 +60,7 @@ func (t *propertyTable) lookup(p Property) *meaning {
 }
 
 // recognise returns what decode would for an API or package that is spelt as opm
-// and OLM spell it, as most properties are, in a tenth of the time. Otherwise it returns nil.
+// and OLM spell it, as most properties are, with no JSON decoder. Otherwise it returns nil.
 func (t *propertyTable) recognise(written propertyKey) *meaning {
 	m := meaning{id: len(t.meanings)}
 	if s, ok := plainStrings(written.value, `{"group":"`, `,"kind":"`, `,"version":"`); ok && written.propertyType == typeAPI {

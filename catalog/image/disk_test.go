@@ -118,7 +118,7 @@ func TestCacheIsBounded(t *testing.T) {
 		}
 		push(c.direct, catalogImage(layer(pkg("configs/cart.json", name))))
 		s := c.source()
-		s.CacheBytes = limit
+		s.SetCacheBytes(limit)
 		c.want(t, s, name, downloaded)
 	}
 	two := size * 5 / 2

@@ -45,10 +45,8 @@ type Source struct {
 	// authorities, and keeps no connection open between calls.
 	Transport http.RoundTripper
 	// CacheDir, if set, is a folder under which pulled catalogs are kept by digest,
-	// for other Sources and later runs. No fault in it fails a pull.
+	// up to 1 GiB, for other Sources and later runs. No fault in it fails a pull.
 	CacheDir string
-	// CacheBytes bounds what is kept there. Default: 1 GiB.
-	CacheBytes int64
 	// ImageBytes bounds all of the layers, after decompression. Default: 8 GiB, or
 	// eight times Limits.CatalogBytes if that is more.
 	ImageBytes int64
@@ -56,8 +54,9 @@ type Source struct {
 	// while it is read.
 	Limits catalog.Limits
 
-	last atomic.Pointer[pull]
-	_    [0]func()
+	cacheBytes int64 // if set, in place of 1 GiB
+	last       atomic.Pointer[pull]
+	_          [0]func()
 }
 
 // contentKey identifies one folder of one image in one repository.
@@ -130,7 +129,7 @@ func (s *Source) withManifest(ctx context.Context, use func(*remote.Descriptor, 
 
 // archive returns the catalog's folder, from the disk or else from the registry.
 func (s *Source) archive(manifest *remote.Descriptor, key contentKey) (*archive, error) {
-	disk := openDiskCache(s.CacheDir, cmp.Or(s.CacheBytes, 1<<30))
+	disk := openDiskCache(s.CacheDir, cmp.Or(s.cacheBytes, 1<<30))
 	if kept, err := openArchive(disk.get(key)); err == nil {
 		return kept, nil
 	}
