@@ -72,7 +72,7 @@ func TestEachRefusalNamesItsCauseAndTheBestRemedy(t *testing.T) {
 		"a skipRange that starts too late": {catalogs: main("app/stable: 3 covers >=2.0.0 covers <3.0.0"), installed: "1",
 			cause: "the next version in channel stable of olm/main, 3.0.0, upgrades only from >=2.0.0 <3.0.0"},
 		"a channel that starts afresh": {catalogs: main("app/stable: 2; 3 replaces 2"), installed: "1",
-			cause: "2.0.0, upgrades from nothing"},
+			cause: "2.0.0, has no replaces, skips or skipRange"},
 		"a hotfix beside the chain": {catalogs: main("app/stable: 1; 2 replaces 1"), installed: "1.0.1",
 			cause: "2.0.0, upgrades only from app.v1.0.0"},
 		"an absent link that is behind it": {catalogs: main("app/stable: 2 replaces 1"), installed: "1.0.1",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -223,11 +224,11 @@ func (c *forecastCase) installed(suffix string, properties ...property.Property)
 }
 
 func (c *forecastCase) asInstalled(b *runnable) *v1alpha1.ClusterServiceVersion {
-	var list string
+	var list []string
 	for _, p := range b.properties {
-		list += fmt.Sprintf(`,{"type":%q,"value":%s}`, p.Type, p.Value)
+		list = append(list, fmt.Sprintf(`{"type":%q,"value":%s}`, p.Type, p.Value))
 	}
 	b.csv.Namespace = c.name
-	b.csv.Annotations = map[string]string{"operatorframework.io/properties": `{"properties":[` + list[1:] + `]}`}
+	b.csv.Annotations = map[string]string{"operatorframework.io/properties": `{"properties":[` + strings.Join(list, ",") + `]}`}
 	return b.csv
 }

@@ -49,9 +49,12 @@ func (s stop) words(present string) string {
 
 // wordReach says how far the cluster can go, given at least one stop.
 func wordReach(stops []stop, reach, present string) string {
+	certain := slices.ContainsFunc(stops, func(s stop) bool { return !s.open() })
 	switch {
-	case !slices.ContainsFunc(stops, func(s stop) bool { return !s.open() }):
+	case !certain && (reach == "" || reach == present):
 		return "How far the cluster can go is not known"
+	case !certain:
+		return "With every operator up to date, the cluster can go at least as far as " + reach
 	case reach == "":
 		return "Not every operator is up to date even on " + present
 	case reach == present:

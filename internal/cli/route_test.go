@@ -41,8 +41,8 @@ func TestRouteFollowsTheTagOfACatalogsImage(t *testing.T) {
 	if got := runBulkhead(t, append(args, "4.18,4.19,4.20", "--connect")...); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19,4.21", "--connect")...), 1, "catalog olm/main for 4.21:", "hub/hub cannot follow to 4.21", "as far as 4.19")
-	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19")...), 1, "or --connect", "stuck already on 4.18")
+	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19,4.21", "--connect")...), 1, "catalog olm/main for 4.21:", "hub/hub and store/vault could not be planned for 4.21", "least as far as 4.19")
+	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19")...), 1, "or --connect", "could not be planned for 4.18", "is not known")
 }
 
 func TestPatchCommandPassesAnyChannelThroughAShell(t *testing.T) {

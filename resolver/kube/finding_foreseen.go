@@ -119,10 +119,10 @@ func (j *judgement) checkModes(s site, b *catalog.Bundle) {
 	if !known {
 		j.lack(lackMetadata, b.Name())
 	}
-	switch {
-	case s.reach == reachUnknown:
+	switch s.reach {
+	case reachUnknown:
 		j.lack(lackTargets, s.namespace)
-	case s.reach == reachNone:
+	case reachNone:
 		j.fail(CodeUnsupportedInstallMode, fmt.Sprintf("the selector of OperatorGroup %q matches no namespace", s.group),
 			"label the namespaces that it should watch, or correct the selector")
 	default:

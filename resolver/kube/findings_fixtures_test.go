@@ -100,11 +100,11 @@ func following(name, channel, status string) string {
 // csvOf writes the CSV named PKG.vN, which replaces the one before.
 func csvOf(name, status string, properties ...catalog.Property) string {
 	pkg, number, _ := strings.Cut(baseOf(name), ".v")
-	list := fmt.Sprintf(`{"type": "olm.package", "value": {"packageName": %q, "version": "%s.0.0"}}`, pkg, number)
+	list := []string{fmt.Sprintf(`{"type": "olm.package", "value": {"packageName": %q, "version": "%s.0.0"}}`, pkg, number)}
 	for _, p := range properties {
-		list += fmt.Sprintf(`, {"type": %q, "value": %s}`, p.Type, p.Value)
+		list = append(list, fmt.Sprintf(`{"type": %q, "value": %s}`, p.Type, p.Value))
 	}
-	return in("ClusterServiceVersion", name, `annotations: {operatorframework.io/properties: '{"properties": [`+list+`]}'}`,
+	return in("ClusterServiceVersion", name, `annotations: {operatorframework.io/properties: '{"properties": [`+strings.Join(list, ", ")+`]}'}`,
 		fmt.Sprintf("spec: {version: %s.0.0, replaces: %s.v%c}, status: {%s}", number, pkg, number[0]-1, status))
 }
 

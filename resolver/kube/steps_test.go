@@ -111,11 +111,11 @@ func describeAnswer(steps []*v1alpha1.Step, lookups []v1alpha1.BundleLookup, upd
 		parts = append(parts, "create "+step.Resource.Name)
 	}
 	for _, u := range updated {
-		part := fmt.Sprintf("%s=%s/%s", u.Name, u.Status.CurrentCSV, u.Status.InstalledCSV)
+		words := []string{fmt.Sprintf("%s=%s/%s", u.Name, u.Status.CurrentCSV, u.Status.InstalledCSV)}
 		for _, c := range u.Status.Conditions {
-			part += fmt.Sprintf(" %s:%s", c.Type, c.Reason)
+			words = append(words, fmt.Sprintf("%s:%s", c.Type, c.Reason))
 		}
-		parts = append(parts, part)
+		parts = append(parts, strings.Join(words, " "))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -53,7 +53,7 @@ func upgradesFrom(e catalog.EntrySpec) string {
 		}
 	}
 	if sources == nil {
-		return "upgrades from nothing"
+		return "has no replaces, skips or skipRange"
 	}
 	return "upgrades only from " + text.List(sources, "or", 2)
 }
