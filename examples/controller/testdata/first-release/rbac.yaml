@@ -1,0 +1,79 @@
+# All that the controller needs. For --dry-run, bind only bulkhead-reader.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: bulkhead-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: bulkhead
+  namespace: bulkhead-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead-reader
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [catalogsources, subscriptions, clusterserviceversions, installplans, operatorgroups, operatorconditions]
+    verbs: [list, watch]
+  # It watches only their metadata, and gets those that a CatalogSource names.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead-writer
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [catalogsources/status, subscriptions/status, installplans/status]
+    verbs: [patch]
+  - apiGroups: [operators.coreos.com]
+    resources: [installplans, subscriptions, operatorconditions]
+    verbs: [create, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: bulkhead-leader
+  namespace: bulkhead-system
+rules:
+  # Kubernetes cannot limit create to one name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [bulkhead]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead-reader
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bulkhead-reader}
+subjects:
+  - {kind: ServiceAccount, name: bulkhead, namespace: bulkhead-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead-writer
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bulkhead-writer}
+subjects:
+  - {kind: ServiceAccount, name: bulkhead, namespace: bulkhead-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: bulkhead-leader
+  namespace: bulkhead-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: bulkhead-leader}
+subjects:
+  - {kind: ServiceAccount, name: bulkhead, namespace: bulkhead-system}
