@@ -25,7 +25,7 @@ func awaitSameObjects(stock, other tenant, least int) {
 // less statuses and whatever an API server or OLM picks at random.
 func (n tenant) objects() map[string]map[string]any {
 	n.t.Helper()
-	objects := map[string]map[string]any{}
+	objects, csvs := map[string]map[string]any{}, n.csvs()
 	for apiVersion, kinds := range map[string][]string{
 		"v1":                            {"ServiceAccount", "Secret", "ConfigMap", "Service"},
 		"rbac.authorization.k8s.io/v1":  {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
@@ -38,6 +38,9 @@ func (n tenant) objects() map[string]map[string]any {
 			list.SetKind(kind + "List")
 			n.list(&list)
 			for _, object := range list.Items {
+				if leftBehind(object, csvs) {
+					continue
+				}
 				if object.GetNamespace() == n.name || object.GetLabels()["olm.owner.namespace"] == n.name || strings.HasSuffix(object.GetName(), "."+n.group()) {
 					objects[kind+"/"+object.GetName()] = withoutAccidents(object)
 				}
@@ -45,6 +48,13 @@ func (n tenant) objects() map[string]map[string]any {
 		}
 	}
 	return objects
+}
+
+// leftBehind reports whether a cluster-wide object belongs to a CSV that is gone.
+// OLM deletes those with their CSV, but now and then makes one again just after.
+func leftBehind(object unstructured.Unstructured, csvs string) bool {
+	labels := object.GetLabels()
+	return object.GetNamespace() == "" && labels["olm.owner.kind"] == "ClusterServiceVersion" && !strings.Contains(csvs, labels["olm.owner"]+":")
 }
 
 func withoutAccidents(object unstructured.Unstructured) map[string]any {

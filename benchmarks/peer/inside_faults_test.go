@@ -98,7 +98,7 @@ func TestInsideOLMBadSubscription(t *testing.T) {
 		n.subscribe("panel", source)
 		n.awaitOnly("ledger.v1.0.0")
 		n.awaitAtRest("ledger", "ledger.v1.0.0")
-		n.awaitCondition("gauges", kube.ConditionBlocked, "PackageNotFound", `"gauges"`)
+		n.awaitCondition("gauges", kube.ConditionBlocked, "PackageNotFound", "did you mean gauge?")
 		n.awaitCondition("panel", kube.ConditionBlocked, "MissingDependency", "Absent")
 		if status := n.status("gauges"); status.InstallPlanRef != nil || status.State != v1alpha1.SubscriptionStateNone {
 			t.Errorf("the blocked subscription is %q, with the plan %v", status.State, status.InstallPlanRef)
