@@ -160,8 +160,13 @@ func (c *olmCluster) startOperators(ctx context.Context, kubeconfig string, alte
 	if err != nil {
 		return err
 	}
-	// No test lasts until a resync, so whatever happens was caused by an event.
-	const resync, planTimeout, unpackTimeout, anyUser = time.Hour, time.Minute, time.Hour, -1
+	// Stock OLM needs its resync: if it resolves while a replaced CSV is still there, it fails, and
+	// no event makes it try again. A fork gets none, so that all it does was caused by an event.
+	resync := 30 * time.Second
+	if len(alterations) > 0 {
+		resync = time.Hour
+	}
+	const planTimeout, unpackTimeout, anyUser = time.Minute, time.Hour, -1
 	planner, err := catalogoperator.NewOperator(ctx, kubeconfig, clock.RealClock{}, log, resync,
 		"registry.invalid/configmap", "registry.invalid/opm", "registry.invalid/util",
 		globalNamespace, scheme.Scheme, planTimeout, unpackTimeout, anyUser)
