@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/blang/semver/v4"
+
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
@@ -126,8 +128,22 @@ func TestReasonOf(t *testing.T) {
 	}
 }
 
+func TestPlainIntervalAgreesWithTheParser(t *testing.T) {
+	const source = ">=1.2.0 <1.10.0"
+	r, err := catalog.ParseRange(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{"1.1.9", "1.2.0-rc.1", "1.2.0", "1.2.0+build", "1.9.0", "1.10.0-rc.1", "1.10.0", "1.10.0+build", "2.5.0"} {
+		v := semver.MustParse(text)
+		if got, want := r.Contains(v), semver.MustParseRange(source)(v); got != want {
+			t.Errorf("%s: got %t, want %t", v, got, want)
+		}
+	}
+}
+
 func FuzzRange(f *testing.F) {
-	for _, seed := range []string{">=1.0.0 <2.0.0 || 3.x", "1.0.0 || || 2.0.0", "1.0.0 || < || 2.0.0", "||", "x"} {
+	for _, seed := range []string{">=1.0.0 <2.0.0 || 3.x", "1.0.0 || || 2.0.0", "1.0.0 || < || 2.0.0", "||", "x", ">=01.0.0 <2.0.0"} {
 		f.Add(seed)
 	}
 	version, _ := catalog.NewBundle(bundle("99.98.97"), catalog.Limits{}).Version()

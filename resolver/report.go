@@ -102,8 +102,7 @@ func changesOf(r *parts.Resolution, rest *parts.Map) []Change {
 		return nil
 	}
 	changes := make([]Change, len(r.Changes))
-	changeOf := make(map[cause.Located]*Change, len(changes))
-	dependencies := false
+	subscribed := make(map[cause.Located]*Change, len(r.Verdicts))
 	for i, c := range r.Changes {
 		changes[i] = Change{
 			Bundle: c.Bundle, Catalog: c.Catalog.ID, Channel: c.Channel, RequiredBy: c.RequiredBy, Requirement: c.Requirement,
@@ -112,20 +111,22 @@ func changesOf(r *parts.Resolution, rest *parts.Map) []Change {
 		if c.Provisional {
 			changes[i].Provisional = words.IDs(r.Culprits)
 		}
-		changeOf[cause.Located{Bundle: c.Bundle, Catalog: c.Catalog}] = &changes[i]
-		dependencies = dependencies || c.RequiredBy != nil
+		if c.RequiredBy == nil {
+			subscribed[cause.Located{Bundle: c.Bundle, Catalog: c.Catalog}] = &changes[i]
+		}
 	}
-	for _, v := range r.Verdicts {
+	for i := range r.Verdicts {
+		v := &r.Verdicts[i]
 		if v.Taken == nil {
 			continue
 		}
-		change := changeOf[cause.Located{Bundle: v.Taken.Bundle, Catalog: v.Source}]
+		change := subscribed[cause.Located{Bundle: v.Taken.Bundle, Catalog: v.Source}]
 		change.Subscriptions = append(change.Subscriptions, v.Name)
 		if v.Install != nil && change.Replaces == nil {
 			change.Replaces = v.Install.Bundle
 		}
 	}
-	if dependencies {
+	if len(subscribed) < len(changes) {
 		nameSubscriptions(changes, r.Subscriptions, rest)
 	}
 	return changes

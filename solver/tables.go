@@ -62,14 +62,18 @@ func (t *tables) choice(c Choice) *choiceState {
 }
 
 func (t *tables) candidates(c Choice) []Var {
-	state := t.choice(c)
-	if !state.loaded {
-		state.candidates, state.loaded = t.graph.Candidates(c), true
-		if len(state.candidates) > 0 {
-			t.vars = grown(t.vars, int(slices.Max(state.candidates)))
-		}
+	if int(c) >= len(t.choices) || !t.choices[c].loaded {
+		t.loadCandidates(c)
 	}
-	return state.candidates
+	return t.choices[c].candidates
+}
+
+func (t *tables) loadCandidates(c Choice) {
+	state := t.choice(c)
+	state.candidates, state.loaded = t.graph.Candidates(c), true
+	if len(state.candidates) > 0 {
+		t.vars = grown(t.vars, int(slices.Max(state.candidates)))
+	}
 }
 
 // binds reports whether a need of some variable has to be met.

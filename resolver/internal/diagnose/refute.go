@@ -110,5 +110,5 @@ func (p *prover) coreClaims(f refutation, v solver.Var) []solver.Group {
 	if len(f.Groups) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(p.Groups(v), func(g solver.Group) bool { return !slices.Contains(f.Groups, g) })
+	return slices.DeleteFunc(slices.Clone(p.Groups(v)), func(g solver.Group) bool { return !slices.Contains(f.Groups, g) })
 }

@@ -12,23 +12,38 @@ import (
 func (g *Graph) Claim(group solver.Group) intake.Claim { return g.claims[group] }
 
 // Groups returns those of v's package and APIs, in that order. A wildcard has
-// only the package that its olm.package.required names.
+// only the package that its olm.package.required names. The caller must not change them.
 func (g *Graph) Groups(v solver.Var) []solver.Group {
-	start, n := len(g.groups), g.nodes[v]
-	if n.Bundle == nil {
-		if n.standsFor.Package() == "" {
-			return nil
-		}
+	switch n := &g.nodes[v]; {
+	case n.Bundle != nil:
+		return append(g.bundleGroups(n.Bundle), g.renames[v]...)
+	case n.standsFor.Package() != "":
 		return g.groups.list(g.PackageGroup(n.standsFor.Package()))
+	default:
+		return nil
 	}
-	if n.Bundle.Package() != "" {
-		g.groups = append(g.groups, g.PackageGroup(n.Bundle.Package()))
+}
+
+// grouped is a bundle with the groups of its package and APIs.
+type grouped struct {
+	bundle *catalog.Bundle
+	groups []solver.Group
+}
+
+// bundleGroups looks nothing up for a bundle that claims what the last one did, as a package's versions mostly do.
+func (g *Graph) bundleGroups(b *catalog.Bundle) []solver.Group {
+	if last := g.lastGrouped.bundle; last != nil && last.Package() == b.Package() && slices.Equal(last.APIs(), b.APIs()) {
+		return g.lastGrouped.groups
 	}
-	for _, api := range n.Bundle.APIs() {
+	start := len(g.groups)
+	if b.Package() != "" {
+		g.groups = append(g.groups, g.PackageGroup(b.Package()))
+	}
+	for _, api := range b.APIs() {
 		g.groups = append(g.groups, g.apiGroup(api))
 	}
-	g.groups = append(g.groups, g.renames[v]...)
-	return g.groups.since(start)
+	g.lastGrouped = grouped{b, g.groups.since(start)}
+	return g.lastGrouped.groups
 }
 
 // PackageGroup returns the group of a package's bundles.

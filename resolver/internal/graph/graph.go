@@ -45,6 +45,7 @@ type Graph struct {
 	choiceOf       map[requirementIn]solver.Choice
 	groupOfPackage map[string]solver.Group
 	groupOfAPI     map[catalog.API]solver.Group
+	lastGrouped    grouped
 
 	vars    arena[solver.Var]
 	groups  arena[solver.Group]
@@ -151,8 +152,8 @@ func (g *Graph) VarCount() int { return len(g.nodes) }
 // At returns what a variable stands for.
 func (g *Graph) At(v solver.Var) Node { return g.nodes[v] }
 
-// Choice returns what a choice stands for.
-func (g *Graph) Choice(c solver.Choice) Choice { return g.choices[c] }
+// Choice returns what a choice stands for. The caller must not change it.
+func (g *Graph) Choice(c solver.Choice) *Choice { return &g.choices[c] }
 
 // IsInstalled reports whether v is an installed bundle.
 func (g *Graph) IsInstalled(v solver.Var) bool { return int(v) < len(g.Installed) }

@@ -29,11 +29,12 @@ type Providers struct {
 }
 
 // Providers returns those of a choice that is a requirement.
-func (g *Graph) Providers(c solver.Choice) Providers {
-	if !g.choices[c].searched {
-		g.choices[c].providers, g.choices[c].searched = g.search(&g.choices[c]), true
+func (g *Graph) Providers(c solver.Choice) *Providers {
+	choice := &g.choices[c]
+	if !choice.searched {
+		g.search(choice)
 	}
-	return g.choices[c].providers
+	return &choice.providers
 }
 
 // WithWildcard returns a requirement's candidates and, at the rank of the best
@@ -45,9 +46,9 @@ func (g *Graph) WithWildcard(c solver.Choice) []solver.Var {
 	}
 	if p.withWildcard == nil {
 		wildcard := g.addNode(Node{Catalog: p.failed, standsFor: g.choices[c].Requirement})
-		g.choices[c].providers.withWildcard = slices.Insert(slices.Clone(p.Vars), p.failedRank, wildcard)
+		p.withWildcard = slices.Insert(slices.Clone(p.Vars), p.failedRank, wildcard)
 	}
-	return g.choices[c].providers.withWildcard
+	return p.withWildcard
 }
 
 // Meets reports whether b passes a requirement's test.
@@ -57,22 +58,22 @@ func (g *Graph) Meets(requirement *catalog.Requirement, b *catalog.Bundle) bool 
 	return met
 }
 
-func (g *Graph) search(c *Choice) (p Providers) {
-	start := len(g.vars)
+// search fills in a choice's providers.
+func (g *Graph) search(c *Choice) {
+	start, p := len(g.vars), &c.providers
 	g.searchInstalls(c.Requirement)
 	if c.home != nil {
-		g.searchCatalog(&p, c, c.home)
+		g.searchCatalog(c, c.home)
 	}
 	for _, source := range g.Ranked {
 		switch usable := source.Usable(); {
 		case usable && source != c.home:
-			g.searchCatalog(&p, c, source)
+			g.searchCatalog(c, source)
 		case !usable && p.failed == nil:
 			p.failed, p.failedRank = source, len(g.vars)-start
 		}
 	}
-	p.Vars = g.vars.since(start)
-	return p
+	p.Vars, c.searched = g.vars.since(start), true
 }
 
 // searchInstalls adds the installed candidates to the arena.
@@ -101,11 +102,12 @@ func (g *Graph) searchInstalls(requirement *catalog.Requirement) {
 	}
 }
 
-// searchCatalog adds a catalog's candidates to the arena, and the rest to p.
-func (g *Graph) searchCatalog(p *Providers, c *Choice, source *intake.Catalog) {
+// searchCatalog adds a catalog's candidates to the arena, and the rest to the choice.
+func (g *Graph) searchCatalog(c *Choice, source *intake.Catalog) {
 	if !g.maySearch() {
 		return
 	}
+	p := &c.providers
 	var err error
 	g.bundles, err = source.Snapshot.AppendProviders(g.rules, g.bundles[:0], c.Requirement)
 	switch {
@@ -115,8 +117,10 @@ func (g *Graph) searchCatalog(p *Providers, c *Choice, source *intake.Catalog) {
 		p.Err = fmt.Errorf("catalog %s was not searched: %w", source.ID, err)
 	}
 	g.lookedAt += len(g.bundles)
-	if pkg, _ := c.Requirement.Target(); pkg != "" && source.Package(pkg) != nil {
-		g.lookedAt += len(source.Package(pkg).Bundles())
+	if name, _ := c.Requirement.Target(); name != "" {
+		if pkg := source.Package(name); pkg != nil {
+			g.lookedAt += len(pkg.Bundles())
+		}
 	}
 	for _, b := range g.bundles {
 		v, added := g.variable(source, b)
