@@ -103,7 +103,7 @@ func asDependency(w oracle.World, requirer, a, b selection) int {
 func queued(w oracle.World) []oracle.Subscription {
 	return slices.SortedFunc(slices.Values(w.Subscriptions), func(a, b oracle.Subscription) int {
 		return cmp.Or(trueFirst(installedOf(w, a.Package) != nil, installedOf(w, b.Package) != nil),
-			cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
+			trueFirst(a.Created != 0, b.Created != 0), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
 	})
 }
 
