@@ -94,7 +94,11 @@ func (e estimator) hops(s spot) (hops []hop) {
 		later.version++
 		hops = append(hops, hop{to: later})
 	}
+	ways := e.waysFrom(s.version, s.subscription(), s.bundle)
 	for _, c := range r.channelsOf(s.subscription()) {
+		if !ways[c.Name()] { // there is no upgrade to escape, since it may take none
+			continue
+		}
 		if c.Name() != s.channel {
 			switched := s
 			switched.channel = c.Name()

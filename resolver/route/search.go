@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -133,12 +134,10 @@ func (s *search) expand(ctx context.Context, n *node) {
 			continue
 		}
 		others := remaining.minus(s.estimate(ctx, p, sub.Name, func(*spot) {}))
-		for _, c := range r.channelsOf(sub) {
-			if c.Name() != sub.Channel && !s.idle(p, sub, c.Name()) {
-				price := switchCost(r.packageOf(sub), c).plus(cost{earliness: int64(versionsLeft)})
-				own := s.estimate(ctx, p, sub.Name, func(at *spot) { at.channel = c.Name() })
-				offer(move{switchChannel, sub.Name, c.Name()}, price, others.plus(own))
-			}
+		for _, c := range s.worthTrying(p, sub) {
+			price := switchCost(r.packageOf(sub), c).plus(cost{earliness: int64(versionsLeft)})
+			own := s.estimate(ctx, p, sub.Name, func(at *spot) { at.channel = c.Name() })
+			offer(move{switchChannel, sub.Name, c.Name()}, price, others.plus(own))
 		}
 		if lost := s.lossAt(p, sub.Name); lost > 0 {
 			offer(move{kind: giveUp, subscription: sub.Name}, lossCost(lost), others)
@@ -146,13 +145,30 @@ func (s *search) expand(ctx context.Context, n *node) {
 	}
 }
 
-// idle reports whether a switch would gain nothing, now or later: the new channel never
-// has a way for the subscription's bundle, and the present one has no upgrade to escape.
-func (s *search) idle(p progress, sub resolver.Subscription, channel string) bool {
-	installed := p.bundleOf(sub.Name)
-	return installed != nil && sub.Channel != "" && !slices.ContainsFunc(s.releases[p.version:], func(r release) bool {
-		present, other := r.channelOf(sub, sub.Channel), r.channelOf(sub, channel)
-		return other != nil && hasWay(other, installed) || present != nil && present.BestSuccessor(installed) != nil
+// worthTrying returns the channels to which a switch could gain something. Those that never have a way for
+// the subscription's bundle serve only to escape an upgrade, and do so alike, so the cheapest stands for all.
+func (s *search) worthTrying(p progress, sub resolver.Subscription) []*catalog.Channel {
+	r, installed := s.releases[p.version], p.bundleOf(sub.Name)
+	others := slices.DeleteFunc(r.channelsOf(sub), func(c *catalog.Channel) bool { return c.Name() == sub.Channel })
+	if installed == nil {
+		return others
+	}
+	ways := s.waysFrom(p.version, sub, installed)
+	deadEnds := slices.DeleteFunc(slices.Clone(others), func(c *catalog.Channel) bool { return ways[c.Name()] })
+	var refuge *catalog.Channel
+	if len(deadEnds) > 0 && s.mayUpgrade(p.version, sub, installed) {
+		refuge = slices.MinFunc(deadEnds, func(a, b *catalog.Channel) int {
+			return switchCost(r.packageOf(sub), a).compare(switchCost(r.packageOf(sub), b))
+		})
+	}
+	return slices.DeleteFunc(others, func(c *catalog.Channel) bool { return !ways[c.Name()] && c != refuge })
+}
+
+// mayUpgrade reports whether the subscription's channel could offer its bundle a successor, on this version or a later one.
+func (s *search) mayUpgrade(version int, sub resolver.Subscription, installed *catalog.Bundle) bool {
+	return sub.Channel == "" || slices.ContainsFunc(s.releases[version:], func(r release) bool {
+		present := r.channelOf(sub, sub.Channel)
+		return present != nil && present.BestSuccessor(installed) != nil
 	})
 }
 

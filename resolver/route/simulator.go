@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -20,6 +21,7 @@ type simulator struct {
 	bundles  map[*catalog.Bundle]uint64 // their numbers in a stateID
 	doubts   map[catalog.ID]bool        // failed catalogs that could alter anything that was tried
 	retired  map[*catalog.Bundle]*catalog.Bundle
+	ways     map[spot]map[string]bool // by a spot with no channel
 }
 
 // stateID is equal for two states of a group only if they behave alike.
@@ -28,11 +30,30 @@ type stateID string
 func newSimulator(releases []release, fails resolver.Rule) *simulator {
 	return &simulator{
 		releases: releases, fails: fails, settled: map[stateID]*position{}, doubts: map[catalog.ID]bool{},
-		bundles: map[*catalog.Bundle]uint64{}, retired: map[*catalog.Bundle]*catalog.Bundle{},
+		bundles: map[*catalog.Bundle]uint64{}, retired: map[*catalog.Bundle]*catalog.Bundle{}, ways: map[spot]map[string]bool{},
 	}
 }
 
 func (s *simulator) lastVersion() int { return len(s.releases) - 1 }
+
+// waysFrom names the channels that have a way for a subscription's bundle, on this version or a later one.
+func (s *simulator) waysFrom(version int, sub resolver.Subscription, installed *catalog.Bundle) map[string]bool {
+	at := spot{catalog: sub.Catalog, pkg: sub.Package, version: version, bundle: installed}
+	if s.ways[at] != nil {
+		return s.ways[at]
+	}
+	ways := map[string]bool{}
+	if version < s.lastVersion() {
+		ways = maps.Clone(s.waysFrom(version+1, sub, installed))
+	}
+	for _, c := range s.releases[version].channelsOf(sub) {
+		if hasWay(c, installed) {
+			ways[c.Name()] = true
+		}
+	}
+	s.ways[at] = ways
+	return ways
+}
 
 func (s *simulator) identify(version int, request resolver.Request) stateID {
 	id := binary.AppendUvarint(make([]byte, 0, 128), uint64(version))
