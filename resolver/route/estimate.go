@@ -25,11 +25,6 @@ type spot struct {
 	bundle       *catalog.Bundle
 }
 
-type hop struct {
-	to   spot
-	cost cost
-}
-
 func spotOf(p *position, subscription string) spot {
 	s := p.subscription(subscription)
 	return spot{s.Catalog, s.Package, s.Channel, p.version, p.bundleOf(subscription)}
@@ -43,27 +38,24 @@ func (e estimator) from(ctx context.Context, start spot) cost {
 	if known := e.least[start]; known != nil {
 		return *known
 	}
-	type edge struct {
-		from, to *cost
-		cost     cost
-	}
+	type edge struct{ from, to, price *cost }
 	var edges []edge
 	e.least[start] = new(e.stopping(start))
 	for queue := []spot{start}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		from := e.least[queue[0]]
-		for _, h := range e.hops(queue[0]) {
-			to := e.least[h.to]
+		e.eachHop(queue[0], func(next spot, price *cost) {
+			to := e.least[next]
 			if to == nil {
-				to = new(e.stopping(h.to))
-				e.least[h.to], queue = to, append(queue, h.to)
+				to = new(e.stopping(next))
+				e.least[next], queue = to, append(queue, next)
 			}
-			edges = append(edges, edge{from, to, h.cost})
-		}
+			edges = append(edges, edge{from, to, price})
+		})
 	}
 	for improved := true; improved && ctx.Err() == nil; {
 		improved = false
 		for _, edge := range slices.Backward(edges) {
-			if through := edge.to.plus(edge.cost); through.compare(*edge.from) < 0 {
+			if through := edge.to.plus(*edge.price); through.compare(*edge.from) < 0 {
 				*edge.from, improved = through, true
 			}
 		}
@@ -87,12 +79,13 @@ func (e estimator) stopping(s spot) cost {
 	return lossCost(len(e.releases))
 }
 
-func (e estimator) hops(s spot) (hops []hop) {
-	r := e.releases[s.version]
+// eachHop visits the spots that are one move or upgrade from s.
+func (e estimator) eachHop(s spot, visit func(to spot, price *cost)) {
+	r, free := e.releases[s.version], new(cost)
 	if s.version < e.lastVersion() && e.releases[s.version+1].admits(s.bundle) == nil {
 		later := s
 		later.version++
-		hops = append(hops, hop{to: later})
+		visit(later, free)
 	}
 	ways := e.waysFrom(s.version, s.subscription(), s.bundle)
 	for _, c := range r.channelsOf(s.subscription()) {
@@ -102,7 +95,7 @@ func (e estimator) hops(s spot) (hops []hop) {
 		if c.Name() != s.channel {
 			switched := s
 			switched.channel = c.Name()
-			hops = append(hops, hop{switched, switchCost(r.packageOf(s.subscription()), c)})
+			visit(switched, new(switchCost(r.packageOf(s.subscription()), c)))
 		}
 		if !s.follows(c) {
 			continue
@@ -110,9 +103,8 @@ func (e estimator) hops(s spot) (hops []hop) {
 		for _, successor := range c.AppendSuccessors(nil, s.bundle) {
 			if upgraded := s; e.failure(r, successor) == nil {
 				upgraded.bundle = successor
-				hops = append(hops, hop{to: upgraded})
+				visit(upgraded, free)
 			}
 		}
 	}
-	return hops
 }
