@@ -90,14 +90,16 @@ func Load(b *testing.B, load func()) {
 // Kept reports how much of the heap the result of build keeps alive, and no time.
 func Kept[T any](b *testing.B, build func() T) {
 	build() // whatever is set up once for the process does not count
-	var kept int64
+	var kept []int64
 	for b.Loop() {
 		before := liveHeap()
 		value := build()
-		kept += liveHeap() - before
+		kept = append(kept, liveHeap()-before)
 		runtime.KeepAlive(value)
 	}
-	b.ReportMetric(float64(kept)/float64(b.N), "kept-B")
+	// The median, since what an earlier benchmark left may be freed during one sample.
+	slices.Sort(kept)
+	b.ReportMetric(float64(kept[len(kept)/2]), "kept-B")
 	b.ReportMetric(0, "ns/op")
 }
 
