@@ -75,8 +75,7 @@ func timeOLM(b *testing.B, w workload.Workload) []olmAnswer {
 		}
 	})
 	// A few requests take OLM far longer than the rest, so its mean alone would mislead.
-	slices.Sort(took)
-	b.ReportMetric(float64(took[len(took)/2]), "median-ns")
+	b.ReportMetric(measure.Median(took), "median-ns")
 	if servers.streams.Load() != streams {
 		b.Fatal("OLM's cache expired while it was being timed; use a shorter -benchtime")
 	}

@@ -98,9 +98,13 @@ func Kept[T any](b *testing.B, build func() T) {
 		runtime.KeepAlive(value)
 	}
 	// The median, since what an earlier benchmark left may be freed during one sample.
-	slices.Sort(kept)
-	b.ReportMetric(float64(kept[len(kept)/2]), "kept-B")
+	b.ReportMetric(Median(kept), "kept-B")
 	b.ReportMetric(0, "ns/op")
+}
+
+// Median returns the middle sample, or the greater of the middle two.
+func Median[T ~int64](samples []T) float64 {
+	return float64(slices.Sorted(slices.Values(samples))[len(samples)/2])
 }
 
 func liveHeap() int64 {
