@@ -53,7 +53,7 @@ func swapResolver(ctx context.Context, config *rest.Config, op *catalogoperator.
 	fork.nsResolveQueue = *field[workqueue.TypedRateLimitingInterface[types.NamespacedName]](op, "nsResolveQueue")
 	swapped, err := endOfNewOperator(ctx, config, globalNamespace, &fork.operatorFields)
 	if err == nil {
-		fork.resolutions = resolutionCounter{next: swapped.resolver, counts: map[string]int{}}
+		fork.resolutions = resolutionCounter{next: swapped.resolver, counts: map[string]int{}, interruptions: map[string]func(){}}
 		*field[resolver.StepResolver](op, "resolver") = &fork.resolutions
 	}
 	return err
@@ -63,16 +63,31 @@ func swapResolver(ctx context.Context, config *rest.Config, op *catalogoperator.
 type resolutionCounter struct {
 	next resolver.StepResolver
 
-	mu     sync.Mutex
-	counts map[string]int
+	mu            sync.Mutex
+	counts        map[string]int
+	interruptions map[string]func()
 }
 
 func (c *resolutionCounter) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
+	c.mu.Lock()
+	interruption := c.interruptions[namespace]
+	delete(c.interruptions, namespace)
+	c.mu.Unlock()
+	if interruption != nil {
+		interruption()
+	}
 	steps, lookups, subscriptions, err := c.next.ResolveSteps(namespace)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.counts[namespace]++
 	return steps, lookups, subscriptions, err
+}
+
+// interrupt has f run once, between OLM's look at a namespace and the resolver's.
+func (c *resolutionCounter) interrupt(namespace string, f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.interruptions[namespace] = f
 }
 
 func (c *resolutionCounter) of(namespace string) int {

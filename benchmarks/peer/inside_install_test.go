@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -152,23 +153,45 @@ func TestInsideOLMImageBundleWithManualApproval(t *testing.T) {
 	}
 }
 
+func TestInsideOLMManualSubscriptionThatOLMHasYetToSee(t *testing.T) {
+	n := newTenant(t, forkedOLM, unusedName())
+	source, _ := n.createCatalog(t, n.name, "main", catalogOf(t, newRunnable("gauge", "1.0.0"), newRunnable("ledger", "1.0.0")))
+	n.subscribe("ledger", source)
+	n.awaitAtRest("ledger", "ledger.v1.0.0")
+	gauge, created := subscriptionTo(n.name, "gauge", source), make(chan error, 1)
+	manually(gauge.Spec)
+	fork.resolutions.interrupt(n.name, func() { created <- n.Create(t.Context(), gauge) })
+	fork.nsResolveQueue.Add(types.NamespacedName{Name: n.name})
+	if plan := n.awaitPlan("gauge", "gauge.v1.0.0"); plan.Spec.Approved {
+		t.Errorf("nobody approved the plan %+v", plan.Spec)
+	}
+	n.must(<-created)
+}
+
 func manually(spec *v1alpha1.SubscriptionSpec) { spec.InstallPlanApproval = v1alpha1.ApprovalManual }
 
-// approve finds the plan for ledger's next CSV through its subscription, as scripts do.
-func (n tenant) approve(csv string) {
+// awaitPlan finds the plan for a subscription's next CSV through its status, as scripts do.
+func (n tenant) awaitPlan(subscription, csv string) *v1alpha1.InstallPlan {
 	n.t.Helper()
 	var plan v1alpha1.InstallPlan
 	eventually(n.t, func() error {
-		status := n.status("ledger")
+		status := n.status(subscription)
 		if status.CurrentCSV != csv || status.Install == nil {
-			return fmt.Errorf("ledger has no plan for %s, in %+v", csv, status)
+			return fmt.Errorf("%s has no plan for %s, in %+v", subscription, csv, status)
 		}
 		return n.Get(n.t.Context(), client.ObjectKey{Namespace: n.name, Name: status.Install.Name}, &plan)
 	})
+	return &plan
+}
+
+// approve approves the plan for ledger's next CSV.
+func (n tenant) approve(csv string) {
+	n.t.Helper()
+	plan := n.awaitPlan("ledger", csv)
 	if plan.Spec.Approved || !slices.Contains(plan.Spec.ClusterServiceVersionNames, csv) {
 		n.t.Fatalf("the plan for %s is %+v", csv, plan.Spec)
 	}
-	n.patch(&plan, `{"spec": {"approved": true}}`)
+	n.patch(plan, `{"spec": {"approved": true}}`)
 }
 
 // unpack does the work of the namespace's one Job: it copies a bundle's manifests to a ConfigMap.

@@ -34,6 +34,7 @@ type StepResolver struct {
 	catalogs *Catalogs
 	policy   Policy
 	pacer    *pacer
+	approval approvalGuard
 	// retries has the namespaces to requeue later, each once.
 	retries workqueue.TypedDelayingInterface[string]
 }
@@ -53,7 +54,10 @@ func NewStepResolver(ctx context.Context, config *rest.Config, globalNamespace s
 	if err != nil {
 		return nil, err
 	}
-	r := &StepResolver{ctx: ctx, catalogs: catalogs, policy: options.Policy, pacer: newPacer(), retries: workqueue.NewTypedDelayingQueue[string]()}
+	r := &StepResolver{
+		ctx: ctx, catalogs: catalogs, policy: options.Policy, pacer: newPacer(),
+		approval: approvalGuard{manual: map[string]specVersion{}}, retries: workqueue.NewTypedDelayingQueue[string](),
+	}
 	context.AfterFunc(ctx, r.retries.ShutDown)
 	go r.requeueRetries(requeue)
 	return r, nil
@@ -90,6 +94,10 @@ func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alp
 	}
 	steps, lookups, subscriptions := state.objects.Steps(resolution.Request, resolution.Result, time.Now())
 	if subscriptions == nil {
+		return nil, nil, nil, nil
+	}
+	if len(steps)+len(lookups) > 0 && !r.approval.allowsPlan(namespace, state.objects.Subscriptions(namespace)) {
+		r.retries.Add(namespace)
 		return nil, nil, nil, nil
 	}
 	// A CatalogSource that has changed since it was listed requeues the namespace.

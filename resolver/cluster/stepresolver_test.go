@@ -126,6 +126,33 @@ func TestStepResolver(t *testing.T) {
 		}
 	})
 
+	t.Run("plans for a Manual subscription only once OLM must have seen it", func(t *testing.T) {
+		registry := registrytest.Serve(t, fstest.MapFS{"catalog.json": {Data: []byte(stepCatalog)}})
+		objects := stepObjects("steps-manual", `{sourceType: grpc, address: "`+registry.Address+`"}`)
+		c.AddNamespace("steps-manual")
+		server.Create(t, objects)
+		answer := stepAnswer(r, "steps-manual")
+		clustertest.Await(t, answer, "unpack ledger.v1")
+		for _, edit := range []struct {
+			spec string
+			want [3]bool // whether each of the next answers has the plan
+		}{
+			{`{"installPlanApproval": "Manual"}`, [3]bool{false, true, true}},
+			{`{"channel": "stable"}`, [3]bool{false, true, true}},
+			{`{"installPlanApproval": "Automatic"}`, [3]bool{true, true, true}},
+		} {
+			patch := `{"spec": ` + edit.spec + `}`
+			if err := server.Client.Patch(t.Context(), clustertest.Decode(t, objects)[1], client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
+				t.Fatal(err)
+			}
+			for i, want := range edit.want {
+				if got := answer(); strings.Contains(got, "unpack ledger.v1") != want {
+					t.Errorf("answer %d after the edit %s is %q; want a plan: %t", i+1, edit.spec, got, want)
+				}
+			}
+		}
+	})
+
 	t.Run("has an undecided namespace tried again", func(t *testing.T) {
 		r.pacer.hard.first, r.pacer.hard.longest = 0, 0
 		c.AddCatalog(c.Local, "shop", c.Serve(clustertest.Pigeonholes()))
