@@ -184,7 +184,8 @@ func (n tenant) awaitPlan(subscription, csv string) *v1alpha1.InstallPlan {
 	return &plan
 }
 
-// approve approves the plan for ledger's next CSV.
+// approve approves the plan for ledger's next CSV, and waits for it to complete. Until then
+// OLM may run the plan again, though its CSV has succeeded, and so undo a later plan's work.
 func (n tenant) approve(csv string) {
 	n.t.Helper()
 	plan := n.awaitPlan("ledger", csv)
@@ -192,6 +193,12 @@ func (n tenant) approve(csv string) {
 		n.t.Fatalf("the plan for %s is %+v", csv, plan.Spec)
 	}
 	n.patch(plan, `{"spec": {"approved": true}}`)
+	eventually(n.t, func() error {
+		if err := n.Get(n.t.Context(), client.ObjectKeyFromObject(plan), plan); err != nil || plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
+			return err
+		}
+		return fmt.Errorf("the plan for %s is %s: %s", csv, plan.Status.Phase, plan.Status.Message)
+	})
 }
 
 // unpack does the work of the namespace's one Job: it copies a bundle's manifests to a ConfigMap.
