@@ -34,8 +34,6 @@ type Options struct {
 	// Logger is told when a fetch changes a catalog, and when a source panics.
 	// By default nothing is logged.
 	Logger *slog.Logger
-
-	_ [0]func()
 }
 
 // Declaration tells a Cache about a catalog.
@@ -62,8 +60,6 @@ type Declaration struct {
 	PollInterval time.Duration
 	// Timeout, if positive, overrides Options.Timeout.
 	Timeout time.Duration
-
-	_ [0]func()
 }
 
 // Cache holds the latest content of some catalogs. Make one with [New]. Its

@@ -47,8 +47,6 @@ type Transition struct {
 	State   State
 	Reason  catalog.Reason
 	Message string
-
-	_ [0]func()
 }
 
 func (h Health) clone() Health {

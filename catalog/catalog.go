@@ -67,8 +67,6 @@ type View struct {
 	Err error
 	// Stale says that Snapshot was read before Err occurred, and is to be used anyway.
 	Stale bool
-
-	_ [0]func()
 }
 
 // Usable reports whether the view offers bundles. One that does not has failed.

@@ -31,8 +31,6 @@ type Error struct {
 	Reason Reason
 	// Err is the cause.
 	Err error
-
-	_ [0]func()
 }
 
 // Error returns the cause's text, or the reason if there is no cause.

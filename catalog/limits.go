@@ -27,8 +27,6 @@ type Limits struct {
 	// CELCost bounds one evaluation of a CEL rule, in CEL's cost units. Testing
 	// all of a catalog's bundles may cost a hundred times that. Default: 100,000.
 	CELCost uint64
-
-	_ [0]func()
 }
 
 // WithDefaults returns l with each zero field set to its default.

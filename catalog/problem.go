@@ -39,8 +39,6 @@ type Problem struct {
 	Rejected bool
 	// Harmless says that it changes no resolution, and does not count against the catalog's health.
 	Harmless bool
-
-	_ [0]func()
 }
 
 // String names the item and its fault, on one line.

@@ -9,8 +9,6 @@ type PackageSpec struct {
 	Name           string
 	DefaultChannel string
 	Position       Position
-
-	_ [0]func()
 }
 
 // ChannelSpec declares a channel and its upgrade graph.
@@ -63,8 +61,6 @@ type Deprecation struct {
 	Channel string
 	Bundle  string
 	Message string
-
-	_ [0]func()
 }
 
 // String names what is deprecated and quotes the notice, on one line.

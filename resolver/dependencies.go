@@ -14,8 +14,6 @@ type Dependency struct {
 	// Provider is a kept bundle if one meets it, else a change's. It is nil if
 	// the requirement is waived or met from outside.
 	Provider *catalog.Bundle
-
-	_ [0]func()
 }
 
 // Dependencies returns every requirement of the kept bundles, then of the changes.

@@ -45,8 +45,6 @@ type Switch struct {
 	// Midway says that the channel that it leaves would upgrade it further, so
 	// the upgrades before this switch must be approved by hand.
 	Midway bool
-
-	_ [0]func()
 }
 
 // String words the remedy as an instruction.

@@ -71,8 +71,6 @@ type Subscription struct {
 	InstalledCSV string
 	// Err, if set, says why its object cannot be trusted. It then stays where it is.
 	Err error
-
-	_ [0]func()
 }
 
 // Installed is a CSV in the namespace.
@@ -88,6 +86,4 @@ type Installed struct {
 	Failed bool
 	// NotUpgradeable, if set, is why its OperatorCondition forbids upgrading it.
 	NotUpgradeable error
-
-	_ [0]func()
 }

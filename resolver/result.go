@@ -140,8 +140,6 @@ type CatalogError struct {
 	Stale bool
 	// Err is the view's error.
 	Err error
-
-	_ [0]func()
 }
 
 // Error names the catalog and the cause.

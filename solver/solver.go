@@ -53,8 +53,6 @@ type Problem struct {
 
 // Pick is the selection of a variable for a choice that nothing had yet met.
 type Pick struct {
-	_ [0]func()
-
 	Var    Var
 	Choice Choice
 	// Owner is the index of the pick whose need the choice is, or -1 for a root.

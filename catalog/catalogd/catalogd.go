@@ -30,7 +30,6 @@ type Source struct {
 	Limits catalog.Limits
 
 	last atomic.Pointer[download]
-	_    [0]func()
 }
 
 type download struct {

@@ -26,8 +26,6 @@ type Source struct {
 	// Root is the folder or single file to read. The default is ".".
 	Root   string
 	Limits catalog.Limits
-
-	_ [0]func()
 }
 
 // Snapshot implements [catalog.Source]. Of several undecodable files, it

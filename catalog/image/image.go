@@ -56,7 +56,6 @@ type Source struct {
 
 	cacheBytes int64 // if set, in place of 1 GiB
 	last       atomic.Pointer[pull]
-	_          [0]func()
 }
 
 // contentKey identifies one folder of one image in one repository.

@@ -36,7 +36,6 @@ type Sources struct {
 	CacheDir string
 
 	pullers *pullers
-	_       [0]func()
 }
 
 // Declaration returns the source of a catalog, with all else that a cache needs to

@@ -36,8 +36,6 @@ type CatalogSpec struct {
 	Warning error
 	// Err is a fault with which it cannot, of reason catalog.ReasonSpecInvalidError.
 	Err error
-
-	_ [0]func()
 }
 
 // ValidateCatalogSource checks one CatalogSource, whatever it holds. To get one

@@ -59,8 +59,6 @@ type Finding struct {
 	Consequence bool
 	// Unchecked is, for CodeNotChecked, the code that could not be ruled out.
 	Unchecked Code
-
-	_ [0]func()
 }
 
 // Reference names an object.

@@ -25,8 +25,6 @@ type Folder struct {
 	Name string
 	// Skip, if set, says which files to leave out, given their paths in FS.
 	Skip func(path string) bool
-
-	_ [0]func()
 }
 
 // ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical

@@ -77,8 +77,6 @@ type ObjectError struct {
 	File string
 	Line int
 	Err  error
-
-	_ [0]func()
 }
 
 // Error gives the place, the object and the cause.

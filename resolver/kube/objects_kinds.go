@@ -19,8 +19,6 @@ type Kind struct {
 	// Resource is its plural, as URLs and RBAC rules have it.
 	Resource   string
 	Namespaced bool
-
-	_ [0]func()
 }
 
 // Kinds returns what to list from a cluster. Of ConfigMaps, only those that a

@@ -55,8 +55,6 @@ type Need struct {
 	Outcome resolver.Outcome
 	// RequiredBy is the bundle that brings in a dependency.
 	RequiredBy *catalog.Bundle
-
-	_ [0]func()
 }
 
 // Gap is a subscription whose needs are not all known, or cannot be met.
@@ -65,8 +63,6 @@ type Gap struct {
 	Subscription string
 	// Message is one line.
 	Message string
-
-	_ [0]func()
 }
 
 // Lacking returns those of the bundles that a present mirror's catalog does not offer:

@@ -22,8 +22,6 @@ type Origin struct {
 	Limits catalog.Limits
 	// Version names a subfolder. It tells apart the catalogs of a route that have one ID.
 	Version string
-
-	_ [0]func()
 }
 
 // Written is a pruned catalog on disk.

@@ -90,8 +90,6 @@ type Obstacle struct {
 	Reason resolver.Reason
 	// Message is one line.
 	Message string
-
-	_ [0]func()
 }
 
 // The reasons for an Obstacle that no verdict has.
