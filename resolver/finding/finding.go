@@ -1,0 +1,89 @@
+// Package finding has the one form in which a check, a preview, an audit, a route
+// or a mirror says that something is wrong, will go wrong or is worth knowing.
+package finding
+
+import (
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
+)
+
+// Finding is one such thing. Codes and severities are stable across releases; the
+// text is not, and every fact that a program needs is in another field.
+type Finding struct {
+	Code     Code
+	Severity resolver.Severity
+	// Subject is whom it concerns. It is zero for one about the input as a whole.
+	Subject
+	// Bundles names the bundles concerned, lowest version first.
+	Bundles []string
+	// Position is where a file declares the subject, if one does.
+	Position catalog.Position
+
+	// Cause is the object at fault, which may be absent or yet to be created.
+	// Findings with the same Code and Cause can be told once.
+	Cause Reference
+	// Consequence says that it follows from another finding, whose next step cures both.
+	Consequence bool
+	// Reason is that of the verdict behind it, if the Code does not say.
+	Reason resolver.Reason
+	// Unchecked is, for NotChecked, the code that could not be ruled out.
+	Unchecked Code
+
+	// Message names the objects, and Next says what to do. Each is one line of plain text.
+	Message string
+	Next    string
+	// Action is Next as data. An edit in it was tried in simulation.
+	Action Action
+}
+
+// Subject is a subscription, a namespace, a ClusterExtension, or a catalog's package or channel.
+type Subject struct {
+	// Cluster is set if there are several.
+	Cluster      string
+	Namespace    string
+	Subscription string
+	Extension    string
+	Package      string
+	Channel      string
+}
+
+// Reference names an object.
+type Reference struct {
+	Kind      string
+	Namespace string
+	Name      string
+}
+
+// Action is a next step that a program can take. It is zero if there is only advice.
+type Action struct {
+	// Remedy is an edit to a subscription.
+	Remedy *resolver.Remedy
+	// Entries are to be put in the subject's channel, in place of any of the same names.
+	Entries []catalog.EntrySpec
+	// Kubectl has the arguments of a kubectl command, less those that choose the cluster.
+	Kubectl []string
+	// Supply is the input that is lacking.
+	Supply Input
+	// Raise names the field of [catalog.Limits] that was exceeded.
+	Raise string
+}
+
+// Input is something that the caller can supply. More may be added.
+type Input string
+
+// The inputs.
+const (
+	InputKubeVersion      Input = "KubeVersion"      // the cluster's version of Kubernetes
+	InputOpenShiftVersion Input = "OpenShiftVersion" // that of OpenShift
+	InputCatalog          Input = "Catalog"          // the content of the catalog in Cause
+	InputObjects          Input = "Objects"          // the objects of the kind in Cause
+	InputBudget           Input = "Budget"           // more time
+)
+
+// Compare puts the graver finding first.
+func Compare(a, b Finding) int {
+	order := []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote}
+	return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+}
