@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // Request is the state of one namespace. The order of its slices, Rules apart,
@@ -29,14 +30,17 @@ type Request struct {
 	// FailForward lets a Failed CSV upgrade while the one it replaces still exists.
 	FailForward bool
 
-	// Budget, if positive, is the time that a call may spend on those parts of the
-	// namespace that need a long search or a CEL rule; they share it. What runs out
-	// stands still, with ReasonUndecided. All else is decided whatever the budget.
+	// Budget is the time that a call may spend on those parts of the namespace that
+	// need a long search or a CEL rule; they share it. What runs out stands still, with
+	// ReasonUndecided. All else is decided whatever the budget. Zero means two seconds.
 	Budget time.Duration
 	// SATOnly puts every decision to the SAT solver. It is slower, and gives the
 	// same verdicts and changes.
 	SATOnly bool
 }
+
+// NoLimit is the Budget that never runs out.
+const NoLimit = simulate.NoLimit
 
 // OutagePolicy says how to answer while a catalog has failed. While any is on
 // its first load, OutageHold applies whatever the policy.

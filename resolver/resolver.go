@@ -9,6 +9,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 	"github.com/bulkhead/bulkhead/resolver/internal/parts"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // ErrInvalidRequest is wrapped by the error for a request that is malformed, as
@@ -55,8 +57,8 @@ func newCall(request *Request) (call, error) {
 		return call{}, fmt.Errorf("%w: %w", ErrInvalidRequest, err)
 	}
 	c := call{setting: setting, options: parts.Options{SATOnly: request.SATOnly}}
-	if request.Budget > 0 {
-		c.options.Deadline = time.Now().Add(request.Budget)
+	if request.Budget != NoLimit {
+		c.options.Deadline = time.Now().Add(cmp.Or(request.Budget, simulate.DefaultBudget))
 	}
 	return c, nil
 }

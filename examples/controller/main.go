@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -96,7 +97,9 @@ func run(o options) error {
 	ctrl.SetLogger(logr.FromSlogHandler(logger.Handler()))
 	klog.SetSlogLogger(logger)
 	o.catalogs.Cache.Logger, o.reconciler.Logger, o.reconciler.Metrics = logger, logger, metrics.Registry
-	o.reconciler.Policy = func(r *resolver.Request) { r.OnOutage, r.Budget, r.SATOnly = o.onOutage, o.budget, o.satOnly }
+	o.reconciler.Policy = func(r *resolver.Request) {
+		r.OnOutage, r.Budget, r.SATOnly = o.onOutage, cmp.Or(o.budget, resolver.NoLimit), o.satOnly
+	}
 	o.reconciler.Timeout = time.Minute + 4*o.budget
 	o.manager.Cache, o.manager.LeaderElectionID, o.manager.LeaderElectionReleaseOnCancel = cluster.InformerOptions(), "bulkhead", true
 	o.manager.LeaderElection = o.manager.LeaderElection && !o.reconciler.DryRun

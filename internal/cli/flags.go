@@ -66,5 +66,8 @@ func (f *effortFlags) validate() error {
 	if f.budget < 0 {
 		return usagef("--budget cannot be negative")
 	}
+	if f.budget == 0 {
+		f.budget = resolver.NoLimit
+	}
 	return nil
 }

@@ -62,6 +62,9 @@ func (f *stateFlags) addResolveFlags(cmd *cobra.Command) {
 
 // policy returns the fields of a request that are the same in every namespace.
 func (f *stateFlags) policy(kubeVersion, openShiftVersion string) (resolver.Request, error) {
+	if err := cmp.Or(f.effort.validate(), f.sources.validate()); err != nil {
+		return resolver.Request{}, err
+	}
 	policy := resolver.Request{OnOutage: f.onOutage, NoAdoption: f.noAdoption, Budget: f.effort.budget, SATOnly: f.effort.satOnly}
 	for _, api := range f.providedAPIs {
 		parts := strings.Split(api, "/")
@@ -86,5 +89,5 @@ func (f *stateFlags) policy(kubeVersion, openShiftVersion string) (resolver.Requ
 		}
 		policy.Rules = append(policy.Rules, rule)
 	}
-	return policy, cmp.Or(f.effort.validate(), f.sources.validate())
+	return policy, nil
 }

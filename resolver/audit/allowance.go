@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // allowance shares one budget among many resolutions. Each has a thousandth of it
@@ -12,9 +14,7 @@ import (
 type allowance struct{ left, free time.Duration }
 
 func newAllowance(budget time.Duration) *allowance {
-	if budget <= 0 {
-		return new(allowance)
-	}
+	budget = cmp.Or(budget, simulate.DefaultBudget)
 	return &allowance{left: budget, free: max(budget/1000, 1)}
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -58,7 +58,7 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 	}
 	return &Catalogs{
 		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
-		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: steps.DescribeTimeout, longest: time.Minute},
+		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: upgrades.DescribeTimeout, longest: time.Minute},
 	}
 }
 

@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -23,7 +23,7 @@ import (
 type Policy func(*resolver.Request)
 
 // DefaultBudget is the time that a namespace may spend on what is hard to decide.
-const DefaultBudget = 2 * time.Second
+const DefaultBudget = simulate.DefaultBudget
 
 // namespaceState is one reading of a namespace, and of the catalogs that it may see.
 type namespaceState struct {

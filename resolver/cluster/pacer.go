@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -31,7 +31,7 @@ func (p *pacer) resolve(ctx context.Context, request resolver.Request, resolve r
 	resolution, err := resolve(ctx, request)
 	switch {
 	case err != nil:
-	case !steps.Undecided(resolution.Result):
+	case !upgrades.Undecided(resolution.Result):
 		p.hard.reset(request.Namespace)
 	case !paused:
 		p.hard.extend(request.Namespace)
@@ -43,8 +43,8 @@ func (p *pacer) resolve(ctx context.Context, request resolver.Request, resolve r
 func (p *pacer) retryAfter(resolution kube.Resolution) time.Duration {
 	switch {
 	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, errUndescribed) }):
-		return steps.DescribeTimeout
-	case steps.Undecided(resolution.Result):
+		return upgrades.DescribeTimeout
+	case upgrades.Undecided(resolution.Result):
 		return p.hard.remaining(resolution.Request.Namespace) + time.Second
 	}
 	return 0

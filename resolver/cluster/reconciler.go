@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -162,7 +162,7 @@ func (r *reconciler) revisit(resolution kube.Resolution) reconcile.Result {
 
 func (r *reconciler) logFaults(ctx context.Context, n *namespaceState, resolution kube.Resolution) {
 	namespace, result := n.request.Namespace, resolution.Result
-	if steps.Undecided(result) {
+	if upgrades.Undecided(result) {
 		r.options.Logger.InfoContext(ctx, "undecided", "namespace", namespace, "pause", r.pacer.retryAfter(resolution).Round(time.Second))
 	}
 	for _, fault := range n.objects.Errors() {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -23,7 +23,7 @@ var errUndescribed = errors.New("its server did not give the metadata of a bundl
 // down, and is used as it is. The request is never modified.
 func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
 	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
-		return describe(ctx, view, bundles, steps.DescribeTimeout)
+		return describe(ctx, view, bundles, upgrades.DescribeTimeout)
 	})
 }
 
@@ -34,7 +34,7 @@ func (c *Catalogs) resolve(ctx context.Context, request resolver.Request) (kube.
 		if c.mute.remaining(view.ID) > 0 {
 			return describe(ctx, view, bundles, 0) // it succeeds if all are described already
 		}
-		err := describe(ctx, view, bundles, steps.DescribeTimeout)
+		err := describe(ctx, view, bundles, upgrades.DescribeTimeout)
 		if err == nil {
 			c.mute.reset(view.ID)
 		} else if ctx.Err() == nil {
@@ -76,7 +76,7 @@ func resolveWith(ctx context.Context, request resolver.Request, describe func(ca
 		if settled {
 			return kube.Resolution{Request: request, Result: result}, nil
 		}
-		if steps.Undecided(result) {
+		if upgrades.Undecided(result) {
 			// What is hard stays hard, so all the rounds together take at most twice the budget.
 			request.Budget = max(request.Budget/2, 1)
 		}

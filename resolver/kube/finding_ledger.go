@@ -8,8 +8,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // ledger files a namespace's findings under the subscriptions that they concern.
@@ -114,7 +114,7 @@ func (l *ledger) dependents(bundle string) (subscriptions []string) {
 
 // dependenciesOf gives none for an undecided namespace, whose requirements may be too costly to test.
 func dependenciesOf(result *resolver.Result) []resolver.Dependency {
-	if steps.Undecided(result) {
+	if upgrades.Undecided(result) {
 		return nil
 	}
 	return result.Dependencies()

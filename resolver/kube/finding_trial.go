@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // mostTrials bounds the simulations for one namespace, each of which resolves all of it.
@@ -43,7 +43,7 @@ type outcome struct {
 }
 
 func (in *inspection) try(ctx context.Context, t trial) outcome {
-	if steps.Undecided(in.stock.Result) || in.trials.count == mostTrials {
+	if upgrades.Undecided(in.stock.Result) || in.trials.count == mostTrials {
 		return outcome{}
 	}
 	in.trials.count++
@@ -53,7 +53,7 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	if before == nil || err != nil {
 		return outcome{}
 	}
-	if steps.Undecided(first) {
+	if upgrades.Undecided(first) {
 		in.trials.count = mostTrials // each of the others could cost a whole budget too
 		return outcome{}
 	}
@@ -126,7 +126,7 @@ func neededBy(subscription string, changes []resolver.Change) map[*catalog.Bundl
 
 // baseline returns nil if the namespace is undecided, or ctx ends.
 func (in *inspection) baseline(ctx context.Context) *baseline {
-	if in.trials.baseline != nil || steps.Undecided(in.stock.Result) {
+	if in.trials.baseline != nil || upgrades.Undecided(in.stock.Result) {
 		return in.trials.baseline
 	}
 	path, err := resolver.UpgradePath(ctx, in.stock.Request)

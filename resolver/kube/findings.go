@@ -9,8 +9,8 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // Findings says what stock OLM will fail on in the given namespaces, and what it
@@ -177,9 +177,9 @@ func (in *inspection) judgeChange(ctx context.Context, change resolver.Change) j
 }
 
 func (in *inspection) describe(ctx context.Context, change resolver.Change) {
-	view := steps.View(in.stock.Request.Catalogs, change.Catalog)
+	view := upgrades.View(in.stock.Request.Catalogs, change.Catalog)
 	if in.options.Describe && view.Usable() && !in.mute[view.Snapshot] {
-		ctx, cancel := context.WithTimeout(ctx, steps.DescribeTimeout)
+		ctx, cancel := context.WithTimeout(ctx, upgrades.DescribeTimeout)
 		defer cancel()
 		// On an error the bundle's metadata stays unknown, which the judgement says.
 		_, err := view.Snapshot.Describe(ctx, change.Bundle)
@@ -188,5 +188,5 @@ func (in *inspection) describe(ctx context.Context, change resolver.Change) {
 }
 
 func (in *inspection) packageOf(s resolver.Subscription) *catalog.Package {
-	return steps.Package(in.stock.Request.Catalogs, s)
+	return upgrades.Package(in.stock.Request.Catalogs, s)
 }

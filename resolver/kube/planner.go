@@ -8,8 +8,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // planner decides which plans a namespace should have. Its indexes keep the cost
@@ -87,7 +87,7 @@ func (p *planner) pins() map[string]string {
 
 // mayOffer reports whether a subscription's channel has the bundle, or cannot be read.
 func (p *planner) mayOffer(s resolver.Subscription, bundle string) bool {
-	view := steps.View(p.request.Catalogs, s.Catalog)
+	view := upgrades.View(p.request.Catalogs, s.Catalog)
 	return !view.Usable() || slices.ContainsFunc(followed(view.Snapshot.Package(s.Package), s), func(c *catalog.Channel) bool { return c.Bundle(bundle) != nil })
 }
 

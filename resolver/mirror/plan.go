@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -63,7 +63,7 @@ func follow(ctx context.Context, request resolver.Request) (*resolver.Path, erro
 		if err != nil || len(request.Rules) == 0 {
 			return path, err
 		}
-		learned, failures := steps.Describe(ctx, request.Catalogs, path.Steps)
+		learned, failures := upgrades.Describe(ctx, request.Catalogs, path.Steps)
 		if len(failures) > 0 {
 			return nil, failures[0]
 		}
@@ -100,7 +100,7 @@ func (s *Set) addTrip(t trip, last bool) {
 }
 
 func (s *Set) addChange(request resolver.Request, change resolver.Change) {
-	c := s.catalog(steps.View(request.Catalogs, change.Catalog))
+	c := s.catalog(upgrades.View(request.Catalogs, change.Catalog))
 	need := Need{Namespace: request.Namespace, Channel: change.Channel, Outcome: resolver.OutcomeInstall, RequiredBy: change.RequiredBy}
 	if change.Replaces != nil {
 		need.Outcome = resolver.OutcomeUpgrade
@@ -118,7 +118,7 @@ func (s *Set) addChange(request resolver.Request, change resolver.Change) {
 
 // addAdopted keeps the bundles by whose names a subscription that owns no CSV could adopt one.
 func (s *Set) addAdopted(request resolver.Request, sub resolver.Subscription) {
-	view, p := steps.View(request.Catalogs, sub.Catalog), steps.Package(request.Catalogs, sub)
+	view, p := upgrades.View(request.Catalogs, sub.Catalog), upgrades.Package(request.Catalogs, sub)
 	if p == nil || request.NoAdoption || sub.CurrentCSV != "" || sub.InstalledCSV != "" {
 		return
 	}
@@ -133,7 +133,7 @@ func (s *Set) addAdopted(request resolver.Request, sub resolver.Subscription) {
 // addRest keeps the channel that a subscription comes to rest on, without which OLM
 // resolves nothing in its namespace. It reports whether its bundle is in its catalog.
 func (s *Set) addRest(request resolver.Request, sub resolver.Subscription, v resolver.Verdict, last bool) bool {
-	view, p := steps.View(request.Catalogs, sub.Catalog), steps.Package(request.Catalogs, sub)
+	view, p := upgrades.View(request.Catalogs, sub.Catalog), upgrades.Package(request.Catalogs, sub)
 	if v.Installed == nil || p == nil {
 		return false
 	}
@@ -173,7 +173,7 @@ func shortfall(v resolver.Verdict, source catalog.ID, inCatalog bool) string {
 	case v.Outcome == resolver.OutcomeUpgrade || v.Outcome == resolver.OutcomeInstall:
 		return "its upgrades go round in a circle"
 	case v.Installed == nil || v.Reason.Transient() || v.Reason == resolver.ReasonInvalidSubscription || v.Reason == resolver.ReasonCatalogNotFound:
-		return cmp.Or(steps.WordUnread(source, v.Reason), v.Message)
+		return cmp.Or(upgrades.WordUnread(source, v.Reason), v.Message)
 	case !inCatalog:
 		return fmt.Sprintf("it stays on %s, which its catalog lacks, so its images are unknown: %s", text.Bundle(v.Installed), v.Message)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // prune connects what is wanted, and widens it where a trip would go otherwise.
@@ -21,7 +21,7 @@ func (s *Set) prune(ctx context.Context) error {
 		}
 		for _, stray := range strays {
 			for _, change := range stray.changes {
-				if c := s.find(steps.View(stray.request.Catalogs, change.Catalog)); c != nil {
+				if c := s.find(upgrades.View(stray.request.Catalogs, change.Catalog)); c != nil {
 					widen(c.selected(change.Bundle.Package()))
 				}
 			}

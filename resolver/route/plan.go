@@ -11,8 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // Plan returns each namespace's route through the versions, of which the first is
@@ -84,7 +85,7 @@ func (r *Route) describe(ctx context.Context, releases []release) (learned bool)
 		for _, s := range stage.Switches {
 			all = append(all, s.Effect.Steps...)
 		}
-		more, failures := steps.Describe(ctx, releases[i].catalogs, all)
+		more, failures := upgrades.Describe(ctx, releases[i].catalogs, all)
 		for _, failure := range failures {
 			r.Provisional = append(r.Provisional, failure.Catalog)
 		}
@@ -121,10 +122,10 @@ func planGroup(ctx context.Context, group resolver.Request, releases []release, 
 }
 
 func withBudget(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
-	if budget <= 0 {
+	if budget == resolver.NoLimit {
 		return ctx, func() {}
 	}
-	return context.WithTimeout(ctx, budget)
+	return context.WithTimeout(ctx, cmp.Or(budget, simulate.DefaultBudget))
 }
 
 func undecided(group resolver.Request, version string) *Route {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/platform"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // release is a Version, with the tests that it puts to bundles.
@@ -54,7 +54,7 @@ func seenBy(request resolver.Request, releases []release) []release {
 	for i, r := range releases {
 		seen[i].catalogs = slices.Clone(request.Catalogs)
 		for j, view := range request.Catalogs {
-			if other := steps.View(r.catalogs, view.ID); other.ID == view.ID {
+			if other := upgrades.View(r.catalogs, view.ID); other.ID == view.ID {
 				seen[i].catalogs[j] = other
 			}
 		}
@@ -64,7 +64,7 @@ func seenBy(request resolver.Request, releases []release) []release {
 
 // packageOf returns the subscription's package in its own catalog, or nil.
 func (r release) packageOf(s resolver.Subscription) *catalog.Package {
-	return steps.Package(r.catalogs, s)
+	return upgrades.Package(r.catalogs, s)
 }
 
 // channelsOf returns the valid channels of the subscription's package, the default one first.

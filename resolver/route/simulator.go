@@ -83,7 +83,7 @@ func (s *simulator) settle(ctx context.Context, version int, request resolver.Re
 	if known := s.settled[id]; known != nil {
 		return known, ctx.Err()
 	}
-	request.Catalogs, request.Budget = s.releases[version].catalogs, 0 // ctx carries the budget
+	request.Catalogs, request.Budget = s.releases[version].catalogs, resolver.NoLimit // ctx carries the budget
 	p := &position{id: id, version: version, request: request, start: request}
 	seen := map[stateID]bool{}
 	owners := map[string]string{} // of the subscriptions that these steps create

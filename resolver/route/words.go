@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/steps"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // wordVerdict rewords the verdicts whose own messages would advise a switch that the route may not make.
 func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacle {
-	message := cmp.Or(steps.WordUnread(s.Catalog, v.Reason), v.Message)
+	message := cmp.Or(upgrades.WordUnread(s.Catalog, v.Reason), v.Message)
 	switch {
 	case v.Reason == resolver.ReasonPackageNotFound:
 		message = fmt.Sprintf("%s's catalog has no package %s", r.name, s.Package)

@@ -1,5 +1,4 @@
-// Package steps holds what the packages that resolve a namespace many times over have in common.
-package steps
+package upgrades
 
 import (
 	"context"
