@@ -36,6 +36,12 @@ type Remedy struct {
 	// Then, if the way leads through other channels, has the switches that must
 	// follow. The last is back to the channel that the subscription has now.
 	Then []Switch
+	// Unstable names the channels on its way that are less stable than the
+	// subscription's present one: see [catalog.Package.LeavesStable].
+	Unstable []string
+	// Behind is, if Bundle is far older than what the explained subscription asked
+	// for, that newer bundle.
+	Behind *catalog.Bundle
 }
 
 // Switch is a change of channel, to make once a subscription has reached a bundle.

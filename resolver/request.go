@@ -29,6 +29,9 @@ type Request struct {
 	NoAdoption bool
 	// FailForward lets a Failed CSV upgrade while the one it replaces still exists.
 	FailForward bool
+	// AvoidChannels has patterns, as for [catalog.Channel.Matches], of the channels
+	// to which no remedy may lead. It changes no verdict.
+	AvoidChannels []string
 
 	// Budget is the time that a call may spend on those parts of the namespace that
 	// need a long search or a CEL rule; they share it. What runs out stands still, with
