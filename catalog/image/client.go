@@ -1,6 +1,7 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -20,13 +21,16 @@ import (
 type client struct {
 	pullSecrets [][]byte
 	keychain    authn.Keychain
+	mirrors     []Mirror
 	transport   http.RoundTripper // nil unless the caller gave one
 	opened      []*http.Transport
 }
 
 func newClient(s *Source) *client {
-	c := &client{pullSecrets: s.PullSecrets, keychain: s.Keychain, transport: s.Transport}
-	if c.keychain == nil {
+	c := &client{pullSecrets: s.PullSecrets, keychain: s.Keychain, mirrors: s.Mirrors, transport: s.Transport}
+	if s.OnlyPullSecrets {
+		c.keychain = authn.NewMultiKeychain()
+	} else if c.keychain == nil {
 		c.keychain = savedLogins()
 	}
 	return c
@@ -45,7 +49,7 @@ func (c *client) manifest(ctx context.Context, ref name.Reference) (*remote.Desc
 	if err != nil {
 		return nil, err
 	}
-	endpoints, err := endpointsOf(ref)
+	endpoints, err := endpointsOf(ref, c.mirrors)
 	if err != nil {
 		return nil, err
 	}
@@ -66,33 +70,53 @@ func (c *client) manifest(ctx context.Context, ref name.Reference) (*remote.Desc
 	return nil, failures
 }
 
-// refusals are the answers that other credentials might change. Some registries
-// deny that a private repository exists.
-var refusals = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}
+// refused reports whether other credentials might change the answer. Some
+// registries deny that a private repository exists.
+func refused(err error) bool {
+	answer, answered := errors.AsType[*transport.Error](err)
+	return answered && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, answer.StatusCode)
+}
 
 func (c *client) manifestAt(ctx context.Context, e endpoint, logins []login) (*remote.Descriptor, error) {
-	if e.blocked {
-		return nil, errors.New("registries.conf blocks it")
+	if e.forbidden != nil {
+		return nil, e.forbidden
 	}
-	get := func(credentials remote.Option) (*remote.Descriptor, error) {
-		return remote.Get(e.ref, credentials, remote.WithContext(ctx), remote.WithTransport(source.Retrying{Next: c.transportTo(e)}),
-			remote.WithRetryBackoff(remote.Backoff{Steps: 1})) // its own pauses between retries would ignore ctx
-	}
-	var refused error
+	var refusal error
 	for _, l := range logins {
 		if !l.covers(e.ref.Context()) {
 			continue
 		}
-		manifest, err := get(remote.WithAuth(authn.FromConfig(l.credentials)))
-		answer, answered := errors.AsType[*transport.Error](err)
-		if !answered || !slices.Contains(refusals, answer.StatusCode) {
+		manifest, err := c.manifestAs(ctx, e, authn.FromConfig(l.credentials))
+		if !refused(err) {
 			return manifest, err
 		}
-		refused = err
+		refusal = fmt.Errorf("with the pull secret: %w", err)
 	}
-	manifest, err := get(remote.WithAuthFromKeychain(c.keychain))
-	if err != nil && refused != nil {
-		return nil, fmt.Errorf("with the pull secret: %w", refused)
+	credentials, err := authn.Resolve(ctx, c.keychain, e.ref.Context())
+	if err != nil {
+		return nil, cmp.Or(refusal, err)
+	}
+	manifest, err := c.manifestAs(ctx, e, credentials)
+	if err != nil {
+		return nil, cmp.Or(refusal, err)
+	}
+	return manifest, nil
+}
+
+// manifestAs asks with the credentials or, if they could be overheard, without them.
+func (c *client) manifestAs(ctx context.Context, e endpoint, credentials authn.Authenticator) (*remote.Descriptor, error) {
+	var next http.RoundTripper = source.Retrying{Next: c.transportTo(e)}
+	if credentials != authn.Anonymous && !e.insecure {
+		next = confidential{registry: e.ref.Context().RegistryStr(), next: next}
+	}
+	manifest, err := remote.Get(e.ref, remote.WithAuth(credentials), remote.WithContext(ctx), remote.WithTransport(next),
+		remote.WithRetryBackoff(remote.Backoff{Steps: 1})) // its own pauses between retries would ignore ctx
+	if !errors.Is(err, errPlainHTTP) {
+		return manifest, err
+	}
+	manifest, err = c.manifestAs(ctx, e, authn.Anonymous)
+	if refused(err) {
+		return nil, fmt.Errorf("%w: %w", errPlainHTTP, err)
 	}
 	return manifest, err
 }

@@ -41,6 +41,11 @@ type Source struct {
 	// Keychain supplies credentials. The default finds those that podman login
 	// or docker login saved.
 	Keychain authn.Keychain
+	// OnlyPullSecrets leaves Keychain out, and with it the process's own logins.
+	// Set it when someone else chose the image.
+	OnlyPullSecrets bool
+	// Mirrors are tried before those of registries.conf.
+	Mirrors []Mirror
 	// Transport sends the requests. The default trusts the system's certificate
 	// authorities, and keeps no connection open between calls.
 	Transport http.RoundTripper
