@@ -12,7 +12,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // fate is what became of a subscription: success, or the code for how it failed.
@@ -58,7 +58,7 @@ func (o *observation) fateOf(c *forecastCase) fate {
 	i := slices.IndexFunc(o.subscriptions.Items, func(s v1alpha1.Subscription) bool { return s.Namespace == c.name && s.Name == c.name })
 	status := o.subscriptions.Items[i].Status
 	if failed := status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed); strings.Contains(failed.Message, "risk of data loss") {
-		return fate(kube.CodeStoredVersionDropped)
+		return fate(finding.StoredVersionDropped)
 	}
 	if status.CurrentCSV == c.target {
 		return o.fateOfCSVs(c)
@@ -68,11 +68,11 @@ func (o *observation) fateOf(c *forecastCase) fate {
 	case len(status.CatalogHealth) == 0:
 		return "not seen by OLM"
 	case len(groups) == 0:
-		return fate(kube.CodeNoOperatorGroup)
+		return fate(finding.NoOperatorGroup)
 	case len(groups) > 1:
-		return fate(kube.CodeTooManyOperatorGroups)
+		return fate(finding.TooManyOperatorGroups)
 	case status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue:
-		return fate(kube.CodeRefusedByOLM)
+		return fate(finding.RefusedByOLM)
 	}
 	return "not resolved"
 }
@@ -90,11 +90,11 @@ func (o *observation) fateOfCSVs(c *forecastCase) fate {
 		})
 		switch {
 		case csv.Status.Reason == v1alpha1.CSVReasonUnsupportedOperatorGroup:
-			return fate(kube.CodeUnsupportedInstallMode)
+			return fate(finding.UnsupportedInstallMode)
 		case csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict:
-			return fate(kube.CodeAPIOwnedElsewhere)
+			return fate(finding.APIOwnedElsewhere)
 		case tooOld:
-			return fate(kube.CodeKubeVersion)
+			return fate(finding.KubeVersion)
 		case csv.Status.Phase != v1alpha1.CSVPhaseSucceeded:
 			unfinished = fate(fmt.Sprintf("%s is %s (%s)", csv.Name, csv.Status.Phase, csv.Status.Reason))
 		case csv.Name == c.target:

@@ -24,6 +24,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -69,9 +70,9 @@ func TestFindingsAgreeWithOLM(t *testing.T) {
 		}
 	}
 	c.checkOperatorGroupsWereTheCause(t, all, foreseen)
-	for _, want := range []kube.Code{
-		kube.Code(succeeded), kube.CodeTooManyOperatorGroups, kube.CodeNoOperatorGroup, kube.CodeUnsupportedInstallMode,
-		kube.CodeAPIOwnedElsewhere, kube.CodeStoredVersionDropped, kube.CodeKubeVersion, kube.CodeRefusedByOLM,
+	for _, want := range []finding.Code{
+		finding.Code(succeeded), finding.TooManyOperatorGroups, finding.NoOperatorGroup, finding.UnsupportedInstallMode,
+		finding.APIOwnedElsewhere, finding.StoredVersionDropped, finding.KubeVersion, finding.RefusedByOLM,
 	} {
 		if tally[fate(want)] == 0 {
 			t.Errorf("no case ended in %q", want)
@@ -173,7 +174,7 @@ func (c *olmCluster) firstErrors(t *testing.T, objects *kube.Objects, views []ca
 	first := map[string]fate{}
 	for _, f := range slices.Backward(findings) {
 		// A Subscription that is only proposed has no UID, which makes a missing group a warning.
-		if f.Subscription == f.Namespace && (f.Severity == resolver.SeverityError || f.Code == kube.CodeNoOperatorGroup) {
+		if f.Subscription == f.Namespace && (f.Severity == resolver.SeverityError || f.Code == finding.NoOperatorGroup) {
 			first[f.Namespace] = fate(f.Code)
 		}
 	}
@@ -239,10 +240,10 @@ func (c *olmCluster) checkOperatorGroupsWereTheCause(t *testing.T, all []*foreca
 	var repaired []*forecastCase
 	for _, each := range all {
 		group := &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: each.name, Name: "group1"}}
-		switch kube.Code(foreseen[each.name]) {
-		case kube.CodeNoOperatorGroup:
+		switch finding.Code(foreseen[each.name]) {
+		case finding.NoOperatorGroup:
 			c.create(t, group)
-		case kube.CodeTooManyOperatorGroups:
+		case finding.TooManyOperatorGroups:
 			if err := c.Delete(t.Context(), group); err != nil {
 				t.Fatal(err)
 			}

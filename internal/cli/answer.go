@@ -9,7 +9,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // answer is all that the formats of check and resolve draw on.
@@ -19,8 +19,8 @@ type answer struct {
 	now      time.Time
 
 	// The rest is only in an answer of check.
-	allFindings []kube.Finding
-	findings    map[subject][]kube.Finding
+	allFindings []finding.Finding
+	findings    map[subject][]finding.Finding
 	effect      *effect // under --install
 }
 

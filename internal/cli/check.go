@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 const checkHelp = `Show what is stuck in a cluster, what will fail there, and what to do about it.
@@ -64,7 +64,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if err := output.write(c, a); err != nil {
 			return err
 		}
-		return threshold.judge(each(a.allFindings, func(f kube.Finding) resolver.Severity { return f.Severity }))
+		return threshold.judge(each(a.allFindings, func(f finding.Finding) resolver.Severity { return f.Severity }))
 	}
 	return cmd
 }
@@ -75,7 +75,7 @@ func (a *answer) check(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	a.findings = map[subject][]kube.Finding{}
+	a.findings = map[subject][]finding.Finding{}
 	for _, f := range a.allFindings {
 		a.findings[subjectOf(f)] = append(a.findings[subjectOf(f)], f)
 	}

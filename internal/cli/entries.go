@@ -7,13 +7,13 @@ import (
 
 	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // subject is a subscription, a namespace or, if it is zero, the run.
 type subject struct{ namespace, subscription string }
 
-func subjectOf(f kube.Finding) subject { return subject{f.Namespace, f.Subscription} }
+func subjectOf(f finding.Finding) subject { return subject{f.Namespace, f.Subscription} }
 
 func (s subject) String() string {
 	if s.subscription == "" {
@@ -34,7 +34,7 @@ type entry struct {
 	title   string
 	label   string // a severity, or a kind of change
 	message string
-	code    kube.Code
+	code    finding.Code
 	// upgrade is the one that it stops.
 	upgrade string
 	// consequences are the codes of the findings that follow from it, and have no entry.

@@ -7,20 +7,20 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // cause is what findings that are told as one have in common.
 type cause struct {
-	code    kube.Code
-	object  kube.Reference
+	code    finding.Code
+	object  finding.Reference
 	message string // if the object does not say it all
 }
 
-func causeOf(f kube.Finding) cause {
+func causeOf(f finding.Finding) cause {
 	switch {
 	case f.Code == codeUnreadableObject && f.Cause.Kind == v1alpha1.SubscriptionKind:
-		return cause{code: kube.Code(resolver.ReasonInvalidSubscription), object: f.Cause}
+		return cause{code: finding.Code(resolver.ReasonInvalidSubscription), object: f.Cause}
 	case f.Cause.Name == "" || f.Namespace == "" && f.Code != codeCatalogUnavailable:
 		return cause{code: f.Code, message: f.Message}
 	}
@@ -31,7 +31,7 @@ func causeOf(f kube.Finding) cause {
 // the run words it if there is one, since that has the file's line or the catalog's error.
 func (a *answer) findingEntries() (entries []entry) {
 	told := map[cause]int{}
-	ofSubjects := slices.DeleteFunc(slices.Clone(a.allFindings), func(f kube.Finding) bool { return f.Namespace == "" || a.hasRootCause(f) })
+	ofSubjects := slices.DeleteFunc(slices.Clone(a.allFindings), func(f finding.Finding) bool { return f.Namespace == "" || a.hasRootCause(f) })
 	for _, f := range slices.Concat(a.findings[subject{}], ofSubjects) {
 		i, known := told[causeOf(f)]
 		if !known {
@@ -56,19 +56,19 @@ func (a *answer) findingEntries() (entries []entry) {
 	return entries
 }
 
-func entryOf(f kube.Finding) entry {
-	e := entry{label: string(f.Severity), message: f.Message, code: f.Code, next: f.Next, secondary: f.Consequence || f.Code == kube.CodeRefusedByOLM}
+func entryOf(f finding.Finding) entry {
+	e := entry{label: string(f.Severity), message: f.Message, code: f.Code, next: f.Next, secondary: f.Consequence || f.Code == finding.RefusedByOLM}
 	if f.Namespace == "" && f.Code == codeCatalogUnavailable {
 		e.title = catalogOf(f).String()
 	}
-	if e.title != "" && f.Severity == resolver.SeverityNote || f.Code == kube.CodeNotChecked {
+	if e.title != "" && f.Severity == resolver.SeverityNote || f.Code == finding.NotChecked {
 		e.code = "" // there is nothing to look up
 	}
 	return e
 }
 
-func stopsChange(f kube.Finding) bool {
-	return f.Severity == resolver.SeverityError || f.Code == kube.CodeAwaitingApproval
+func stopsChange(f finding.Finding) bool {
+	return f.Severity == resolver.SeverityError || f.Code == finding.AwaitingApproval
 }
 
 // withDetails adds, to the first entry that stops a subscription, the upgrade that it stops and the codes that follow from it.
@@ -81,7 +81,7 @@ func (a *answer) withDetails(entries []entry) []entry {
 	}
 	for i := range entries {
 		e := &entries[i]
-		if len(e.subjects) != 1 || !stopsChange(kube.Finding{Code: e.code, Severity: resolver.Severity(e.label)}) {
+		if len(e.subjects) != 1 || !stopsChange(finding.Finding{Code: e.code, Severity: resolver.Severity(e.label)}) {
 			continue
 		}
 		v, first := verdicts[e.subjects[0]]
@@ -99,12 +99,12 @@ func (a *answer) withDetails(entries []entry) []entry {
 }
 
 // hasRootCause reports whether a finding only follows from an error of the same subscription.
-func (a *answer) hasRootCause(f kube.Finding) bool {
-	return f.Consequence && slices.ContainsFunc(a.findings[subjectOf(f)], func(other kube.Finding) bool {
+func (a *answer) hasRootCause(f finding.Finding) bool {
+	return f.Consequence && slices.ContainsFunc(a.findings[subjectOf(f)], func(other finding.Finding) bool {
 		return !other.Consequence && other.Severity == resolver.SeverityError
 	})
 }
 
 func (a *answer) has(s subject, severity resolver.Severity) bool {
-	return slices.ContainsFunc(a.findings[s], func(f kube.Finding) bool { return f.Severity == severity })
+	return slices.ContainsFunc(a.findings[s], func(f finding.Finding) bool { return f.Severity == severity })
 }

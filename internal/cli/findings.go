@@ -10,22 +10,23 @@ import (
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 const (
-	codeCatalogUnavailable = kube.Code(resolver.ReasonCatalogUnavailable)
-	codeCatalogNotFound    = kube.Code(resolver.ReasonCatalogNotFound)
+	codeCatalogUnavailable = finding.Code(resolver.ReasonCatalogUnavailable)
+	codeCatalogNotFound    = finding.Code(resolver.ReasonCatalogNotFound)
 
 	// codeUnreadableObject is the command's own.
-	codeUnreadableObject kube.Code = "UnreadableObject"
+	codeUnreadableObject finding.Code = "UnreadableObject"
 )
 
 // limitedCodes are the verdicts that a limit or the budget can bring about.
-var limitedCodes = []kube.Code{kube.Code(resolver.ReasonIneligible), kube.Code(resolver.ReasonMissingDependency), kube.Code(resolver.ReasonUndecided)}
+var limitedCodes = []finding.Code{finding.Code(resolver.ReasonIneligible), finding.Code(resolver.ReasonMissingDependency), finding.Code(resolver.ReasonUndecided)}
 
 // find returns the findings of the resolved namespaces, and then those of the run.
-func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
+func (a *answer) find(ctx context.Context) ([]finding.Finding, error) {
 	resolutions := each(a.resolved, func(ns resolved) kube.Resolution {
 		return kube.Resolution{Request: ns.request, Result: ns.Result, Explanations: ns.explanations}
 	})
@@ -40,8 +41,8 @@ func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
 		options.Unlisted = a.live.Unlisted
 	}
 	findings, err := a.objects.Findings(ctx, resolutions, options)
-	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool {
-		return f.Unchecked == kube.CodeBlocksClusterUpgrade && a.live != nil && !a.live.OpenShift
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return f.Unchecked == finding.BlocksClusterUpgrade && a.live != nil && !a.live.OpenShift
 	})
 	hints := map[subject]string{}
 	for _, ns := range a.resolved {
@@ -58,12 +59,12 @@ func (a *answer) find(ctx context.Context) ([]kube.Finding, error) {
 }
 
 // inTermsOfFlags words the next step for what a flag can supply, which the library cannot know.
-func (a *answer) inTermsOfFlags(f kube.Finding) kube.Finding {
+func (a *answer) inTermsOfFlags(f finding.Finding) finding.Finding {
 	f.Message = redact.Message(f.Message)
 	switch {
-	case f.Code == kube.CodeNotChecked && f.Cause.Kind == "" && f.Unchecked == kube.CodeKubeVersion:
+	case f.Code == finding.NotChecked && f.Cause.Kind == "" && f.Unchecked == finding.KubeVersion:
 		f.Next = "give --kube-version or --openshift-version"
-	case f.Code == kube.CodeNotChecked && f.Cause.Kind == "" && f.Unchecked == kube.CodeBlocksClusterUpgrade:
+	case f.Code == finding.NotChecked && f.Cause.Kind == "" && f.Unchecked == finding.BlocksClusterUpgrade:
 		f.Next = "give --openshift-version, if the cluster is OpenShift"
 	case a.unsupplied(f):
 		f.Next = a.howToSupply(catalogOf(f))
@@ -71,13 +72,13 @@ func (a *answer) inTermsOfFlags(f kube.Finding) kube.Finding {
 	return f
 }
 
-func catalogOf(f kube.Finding) catalog.ID {
+func catalogOf(f finding.Finding) catalog.ID {
 	return catalog.ID{Namespace: f.Cause.Namespace, Name: f.Cause.Name}
 }
 
 // unsupplied reports whether a finding is about a catalog that the command was not told
 // where to find, as opposed to one that is broken, or absent from a list of the cluster's.
-func (a *answer) unsupplied(f kube.Finding) bool {
+func (a *answer) unsupplied(f finding.Finding) bool {
 	if f.Cause.Kind != v1alpha1.CatalogSourceKind {
 		return false
 	}
@@ -106,15 +107,15 @@ func (a *answer) howToSupply(id catalog.ID) string {
 }
 
 // catalogFindings has one finding for each catalog that failed, whoever subscribes to it.
-func (a *answer) catalogFindings() (findings []kube.Finding) {
+func (a *answer) catalogFindings() (findings []finding.Finding) {
 	for _, c := range a.catalogs {
 		if c.view.Usable() {
 			continue
 		}
 		id := c.spec.ID
-		f := kube.Finding{
+		f := finding.Finding{
 			Code: codeCatalogUnavailable, Severity: resolver.SeverityWarning,
-			Cause:   kube.Reference{Kind: v1alpha1.CatalogSourceKind, Namespace: id.Namespace, Name: id.Name},
+			Cause:   finding.Reference{Kind: v1alpha1.CatalogSourceKind, Namespace: id.Namespace, Name: id.Name},
 			Message: "catalog " + id.String() + " cannot be read: " + c.report().Message,
 			Next:    "repair it, or give --catalog " + id.String() + "=LOCATION",
 		}

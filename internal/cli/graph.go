@@ -7,7 +7,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/drawing"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 func writeDOT(p printer, a *answer)     { p.verbatim(draw(a).DOT()) }
@@ -89,7 +89,7 @@ func (g *namespaceGraph) drawBundles(ns resolved) {
 	}
 }
 
-func (g *namespaceGraph) drawSubscription(s resolver.Subscription, e *resolver.Explanation, findings []kube.Finding) {
+func (g *namespaceGraph) drawSubscription(s resolver.Subscription, e *resolver.Explanation, findings []finding.Finding) {
 	v := e.Verdict
 	b := drawing.Box{Lines: []string{"subscription " + s.Name, string(v.Outcome)}, Look: drawing.Kept, Round: true}
 	if v.Reason != "" {
@@ -100,7 +100,7 @@ func (g *namespaceGraph) drawSubscription(s resolver.Subscription, e *resolver.E
 	}
 	for _, f := range findings {
 		line := "error: " + string(f.Code)
-		if f.Severity == resolver.SeverityError && f.Code != kube.Code(v.Reason) && !slices.Contains(b.Lines, line) {
+		if f.Severity == resolver.SeverityError && f.Code != finding.Code(v.Reason) && !slices.Contains(b.Lines, line) {
 			b.Lines, b.Look = append(b.Lines, line), drawing.Failed
 		}
 	}

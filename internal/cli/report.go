@@ -9,6 +9,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -123,7 +124,7 @@ func (c loaded) report() catalogReport {
 }
 
 func (a *answer) reportFindings(s subject) []findingReport {
-	return each(a.findings[s], func(f kube.Finding) findingReport {
+	return each(a.findings[s], func(f finding.Finding) findingReport {
 		return findingReport{string(f.Code), string(f.Severity), f.Message, f.Next}
 	})
 }

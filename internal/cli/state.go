@@ -6,6 +6,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -16,7 +17,7 @@ type state struct {
 	objects *kube.Objects
 	live    *cluster.Live // nil if no cluster was read
 	// remarks say what could not be read, or was passed over.
-	remarks []kube.Finding
+	remarks []finding.Finding
 	// kubeVersion and openShiftVersion are those given or learned, or "".
 	kubeVersion, openShiftVersion string
 

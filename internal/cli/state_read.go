@@ -13,6 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -39,9 +40,9 @@ func (s *state) readFiles(ctx context.Context, c Console) error {
 	}
 	keepHistory(s.objects, inCluster)
 	for _, unreadable := range s.objects.Errors() {
-		s.remark(c, kube.Finding{
+		s.remark(c, finding.Finding{
 			Code: codeUnreadableObject, Severity: resolver.SeverityError, Message: withLimitHint(unreadable).Error(),
-			Cause: kube.Reference{Kind: unreadable.Kind, Namespace: unreadable.Namespace, Name: unreadable.Name},
+			Cause: finding.Reference{Kind: unreadable.Kind, Namespace: unreadable.Namespace, Name: unreadable.Name},
 		})
 	}
 	for _, f := range s.objects.InputFindings() {
@@ -54,13 +55,13 @@ func (s *state) readFiles(ctx context.Context, c Console) error {
 // note makes remarks of the notes that are new.
 func (s *state) note(c Console, notes []string) {
 	for _, note := range notes {
-		if !slices.ContainsFunc(s.remarks, func(f kube.Finding) bool { return f.Message == redact.Message(note) }) {
-			s.remark(c, kube.Finding{Code: kube.CodeNotChecked, Severity: resolver.SeverityNote, Message: note})
+		if !slices.ContainsFunc(s.remarks, func(f finding.Finding) bool { return f.Message == redact.Message(note) }) {
+			s.remark(c, finding.Finding{Code: finding.NotChecked, Severity: resolver.SeverityNote, Message: note})
 		}
 	}
 }
 
-func (s *state) remark(c Console, f kube.Finding) {
+func (s *state) remark(c Console, f finding.Finding) {
 	f.Message = redact.Message(f.Message)
 	s.remarks = append(s.remarks, f)
 	if !s.flags.reportsRemarks {

@@ -7,26 +7,26 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // standings are what a subscription can be counted as. The first that applies is taken.
 var standings = []struct {
 	words   string
-	applies func(resolver.Verdict, kube.Finding) bool
+	applies func(resolver.Verdict, finding.Finding) bool
 }{
-	{"with errors", func(_ resolver.Verdict, f kube.Finding) bool { return f.Severity == resolver.SeverityError }},
-	{"waiting for approval", func(_ resolver.Verdict, f kube.Finding) bool { return f.Code == kube.CodeAwaitingApproval }},
-	{"with warnings", func(_ resolver.Verdict, f kube.Finding) bool { return f.Severity == resolver.SeverityWarning }},
-	{"to upgrade", func(v resolver.Verdict, _ kube.Finding) bool { return v.Outcome == resolver.OutcomeUpgrade }},
-	{"to install", func(v resolver.Verdict, _ kube.Finding) bool { return v.Outcome == resolver.OutcomeInstall }},
-	{"held", func(v resolver.Verdict, _ kube.Finding) bool { return v.Outcome == resolver.OutcomeHeld }},
-	{"fine", func(resolver.Verdict, kube.Finding) bool { return true }},
+	{"with errors", func(_ resolver.Verdict, f finding.Finding) bool { return f.Severity == resolver.SeverityError }},
+	{"waiting for approval", func(_ resolver.Verdict, f finding.Finding) bool { return f.Code == finding.AwaitingApproval }},
+	{"with warnings", func(_ resolver.Verdict, f finding.Finding) bool { return f.Severity == resolver.SeverityWarning }},
+	{"to upgrade", func(v resolver.Verdict, _ finding.Finding) bool { return v.Outcome == resolver.OutcomeUpgrade }},
+	{"to install", func(v resolver.Verdict, _ finding.Finding) bool { return v.Outcome == resolver.OutcomeInstall }},
+	{"held", func(v resolver.Verdict, _ finding.Finding) bool { return v.Outcome == resolver.OutcomeHeld }},
+	{"fine", func(resolver.Verdict, finding.Finding) bool { return true }},
 }
 
-func standingOf(v resolver.Verdict, findings []kube.Finding) int {
+func standingOf(v resolver.Verdict, findings []finding.Finding) int {
 	for i, standing := range standings {
-		if standing.applies(v, kube.Finding{}) || slices.ContainsFunc(findings, func(f kube.Finding) bool { return standing.applies(v, f) }) {
+		if standing.applies(v, finding.Finding{}) || slices.ContainsFunc(findings, func(f finding.Finding) bool { return standing.applies(v, f) }) {
 			return i
 		}
 	}

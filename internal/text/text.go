@@ -88,3 +88,9 @@ func distance(got, want string) (edits int, near bool) {
 	edits = levenshtein.ComputeDistance(strings.ToLower(got), strings.ToLower(want))
 	return edits, edits <= allowed
 }
+
+// Status makes foreign text fit for a status field or a finding. A valid name passes unchanged.
+func Status(s string) string {
+	const longest = 1024
+	return Clip(Plain(s), longest)
+}

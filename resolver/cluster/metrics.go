@@ -8,7 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 type metrics struct {
@@ -67,7 +67,7 @@ func (m *metrics) observe(namespace string, result *resolver.Result, took time.D
 	}
 }
 
-func (m *metrics) observeAdvice(namespace string, findings []kube.Finding, agreements []agreement) {
+func (m *metrics) observeAdvice(namespace string, findings []finding.Finding, agreements []agreement) {
 	m.findings.DeletePartialMatch(prometheus.Labels{"namespace": namespace})
 	for _, f := range findings {
 		m.findings.WithLabelValues(namespace, string(f.Code), string(f.Severity)).Inc()

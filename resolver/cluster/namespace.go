@@ -13,6 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -98,7 +99,7 @@ func (c *Catalogs) listEverywhere(ctx context.Context, kind schema.GroupVersionK
 }
 
 // findings has bundles described, unless a server is known not to answer.
-func (c *Catalogs) findings(ctx context.Context, objects *kube.Objects, r kube.Resolution, options kube.FindingOptions) ([]kube.Finding, error) {
+func (c *Catalogs) findings(ctx context.Context, objects *kube.Objects, r kube.Resolution, options kube.FindingOptions) ([]finding.Finding, error) {
 	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return view.Stale || c.mute.remaining(view.ID) > 0 })
 	return objects.Findings(ctx, []kube.Resolution{r}, options)
 }

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // PreviewOptions configure [Catalogs.Preview].
@@ -29,7 +29,7 @@ type Preview struct {
 	Verdict resolver.Verdict
 	// Findings are its own, the root cause first; then those that it would bring
 	// upon others in the namespace; then the notes of what was not checked.
-	Findings []kube.Finding
+	Findings []finding.Finding
 	// Difference is what it would change in the namespace. Its Verdicts are the others'.
 	Difference resolver.Difference
 }
@@ -57,7 +57,7 @@ func (c *Catalogs) Preview(ctx context.Context, proposal *v1alpha1.Subscription,
 	if err := c.addEvidence(ctx, n, true); err != nil {
 		return nil, err
 	}
-	examine := func() (*resolver.Result, []kube.Finding, error) {
+	examine := func() (*resolver.Result, []finding.Finding, error) {
 		resolution, err := c.resolve(ctx, c.request(n.objects, proposal.Namespace, n.request.Catalogs, options.Policy))
 		if err != nil {
 			return nil, nil, err
@@ -125,22 +125,22 @@ func asStored(proposal *v1alpha1.Subscription, existing []*v1alpha1.Subscription
 }
 
 // broughtBy returns a subscription's findings, and then what else is new or unchecked.
-func broughtBy(subscription string, before, after []kube.Finding) []kube.Finding {
+func broughtBy(subscription string, before, after []finding.Finding) []finding.Finding {
 	type identity struct {
 		subscription string
-		code         kube.Code
-		cause        kube.Reference
+		code         finding.Code
+		cause        finding.Reference
 	}
 	old := map[identity]bool{}
 	for _, f := range before {
 		old[identity{f.Subscription, f.Code, f.Cause}] = true
 	}
-	var own, others []kube.Finding
+	var own, others []finding.Finding
 	for _, f := range after {
 		switch {
 		case f.Subscription == subscription:
 			own = append(own, f)
-		case f.Code == kube.CodeNotChecked || !old[identity{f.Subscription, f.Code, f.Cause}]:
+		case f.Code == finding.NotChecked || !old[identity{f.Subscription, f.Code, f.Cause}]:
 			others = append(others, f)
 		}
 	}

@@ -1,192 +1,41 @@
 package kube
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
-
-	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/olmv0"
 )
+
+type (
+	// Finding is what [Objects.Findings] returns.
+	Finding = finding.Finding
+	// Resolution is a namespace's request, and its answer.
+	Resolution = olmv0.Resolution
+	// FindingOptions hold what [Objects.Findings] needs beside the objects.
+	FindingOptions = olmv0.FindingOptions
+)
+
+// CodeRefusedByOLM marks the one finding that is a neighbour's fault, and never its subject's own.
+const CodeRefusedByOLM = finding.RefusedByOLM
 
 // Findings says what stock OLM will fail on in the given namespaces, and what it
 // has recorded there. They come by namespace and subscription, each one's root
 // cause first; the notes of what was not checked come last. It fails only if ctx
 // ends, or a request or version is malformed.
 func (o *Objects) Findings(ctx context.Context, resolutions []Resolution, options FindingOptions) ([]Finding, error) {
-	s, err := o.newSurvey(options)
-	if err != nil {
-		return nil, err
-	}
-	// Every namespace's changes are known before any is judged, since they can clash.
-	inspections := make([]*inspection, len(resolutions))
-	for i, r := range slices.SortedFunc(slices.Values(resolutions), byNamespace) {
-		inspections[i], err = s.begin(ctx, r)
-		if err != nil {
-			return nil, fmt.Errorf("namespace %s: %w", r.Request.Namespace, err)
-		}
-	}
-	var findings []Finding
-	for _, in := range inspections {
-		if !in.ours.Background {
-			findings = append(findings, in.findings(ctx)...)
-		}
-	}
-	// A simulation that was cut short looks like one that found no cure.
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return append(findings, s.gaps.notes()...), nil
+	return olmv0.Findings(ctx, o.store(), resolutions, options)
 }
 
-func byNamespace(a, b Resolution) int { return cmp.Compare(a.Request.Namespace, b.Request.Namespace) }
+// Foresee returns, for any namespace, a rule that refuses the bundles which stock OLM
+// would fail to install there, given the OperatorGroups, CSVs and CRDs. What cannot be
+// checked passes, and the cluster's version is not looked at. It indexes the whole
+// cluster, so call it once, when all objects have been added.
+func (o *Objects) Foresee() func(namespace string) resolver.Rule { return olmv0.Foresee(o.store()) }
 
-// survey is what the namespaces of one call of Findings share.
-type survey struct {
-	objects     *Objects
-	options     FindingOptions
-	foresight   *foresight
-	nextRelease nextRelease
-	gaps        gaps
-	// Whether the input has any of the cluster's own. If not, they may just have been left out.
-	hasClusterCatalogs, hasPlans bool
-
-	mute          map[*catalog.Snapshot]bool // those that failed to describe a bundle
-	fatalProblems map[*catalog.Snapshot]string
-}
-
-func (o *Objects) newSurvey(options FindingOptions) (s *survey, err error) {
-	s = &survey{
-		objects: o, options: options, foresight: o.foresight(), gaps: gaps{},
-		mute: map[*catalog.Snapshot]bool{}, fatalProblems: map[*catalog.Snapshot]string{},
-	}
-	for _, ns := range o.namespaces {
-		s.hasClusterCatalogs = s.hasClusterCatalogs || fromCluster(ns.catalogSources)
-		s.hasPlans = s.hasPlans || len(ns.plans) > 0
-	}
-	s.nextRelease, err = newNextRelease(options.OpenShiftVersion)
-	if err != nil {
-		return nil, err
-	}
-	s.foresight.kube, err = newKubeRules(options)
-	return s, err
-}
-
-func (s *survey) listed(kind string) bool { return !slices.Contains(s.options.Unlisted, kind) }
-
-// inspection is the part of a survey that concerns one namespace.
-type inspection struct {
-	*survey
-	ns   *namespace
-	site site
-	ours Resolution
-	// stock is the request as OLM sees it, and what OLM would do if it did not refuse.
-	stock  Resolution
-	trials trials
-	// retarget is the edit to the OperatorGroup that suits every operator; nil until sought.
-	retarget *string
-}
-
-func (s *survey) begin(ctx context.Context, ours Resolution) (in *inspection, err error) {
-	namespace := ours.Request.Namespace
-	if ours.Result == nil {
-		ours.Result, err = resolver.Resolve(ctx, ours.Request)
-		if err != nil {
-			return nil, err
-		}
-	}
-	in = &inspection{survey: s, ns: s.objects.in(namespace), site: s.objects.site(namespace), ours: ours}
-	stock, differs := asStock(ours.Request)
-	in.stock = Resolution{Request: stock, Result: ours.Result}
-	if differs {
-		in.stock.Result, err = resolver.Resolve(ctx, stock)
-		if err != nil {
-			return nil, err
-		}
-	}
-	for _, change := range in.stock.Result.Changes {
-		s.foresight.owners.add(in.site, change.Bundle, false)
-	}
-	return in, nil
-}
-
-// asStock strips a request of what OLM's resolver knows nothing about, and reports
-// whether there was any. Adoption stays on, so that a need for it shows in the result.
-func asStock(request resolver.Request) (resolver.Request, bool) {
-	differs := len(request.Rules) > 0 || len(request.ProvidedAPIs) > 0 || request.NoAdoption || request.OnOutage == resolver.OutageHold
-	request.Rules, request.ProvidedAPIs, request.NoAdoption, request.OnOutage = nil, nil, false, resolver.OutageOmit
-	request.Subscriptions, request.Installed = slices.Clone(request.Subscriptions), slices.Clone(request.Installed)
-	for i, s := range request.Subscriptions {
-		differs = differs || s.VersionRange != ""
-		request.Subscriptions[i].VersionRange = ""
-	}
-	for i, installed := range request.Installed {
-		differs = differs || installed.NotUpgradeable != nil
-		request.Installed[i].NotUpgradeable = nil
-	}
-	return request, differs
-}
-
-// findings gathers those of the namespace. Each step sees what the earlier ones found.
-func (in *inspection) findings(ctx context.Context) []Finding {
-	l := newLedger(in.stock)
-	groups, faulty := in.objects.groupFinding(in.site.namespace)
-	faulty = faulty && (groups.Code != CodeNoOperatorGroup || in.listed(operatorsv1.OperatorGroupKind))
-	if faulty {
-		for _, s := range in.stock.Request.Subscriptions {
-			l.add(s.Name, groups)
-		}
-	}
-	in.foresee(ctx, l, faulty && groups.Severity == resolver.SeverityError)
-	in.readPlans(l)
-	in.readCSVs(ctx, l)
-	in.readCatalogHealth(l)
-	in.readVerdicts(ctx, l)
-	in.foreseeRefusal(l)
-	in.advise(ctx, l)
-	return l.sorted()
-}
-
-// foresee judges the bundles that OLM would install.
-func (in *inspection) foresee(ctx context.Context, l *ledger, groupless bool) {
-	for _, change := range in.stock.Result.Changes {
-		j := in.judgeChange(ctx, change)
-		for _, g := range j.gaps {
-			// If the namespace is known to have no one group, no further input would help.
-			if g != (gap{lackTargets, in.site.namespace}) || !groupless {
-				in.gaps.add(g)
-			}
-		}
-		for _, failure := range j.failures {
-			l.addAbout(change.Bundle.Name(), Finding{
-				Code: failure.code, Severity: resolver.SeverityError, Cause: in.csvReference(change.Bundle.Name()),
-				Message: wordFailure(change.Bundle, failure),
-				Next:    cmp.Or(in.cure(ctx, l.concerned(change.Bundle.Name()), failure.code), failure.next),
-			})
-		}
-	}
-}
-
-func (in *inspection) judgeChange(ctx context.Context, change resolver.Change) judgement {
-	in.describe(ctx, change)
-	return in.foresight.judge(in.site, change.Bundle)
-}
-
-func (in *inspection) describe(ctx context.Context, change resolver.Change) {
-	view := upgrades.View(in.stock.Request.Catalogs, change.Catalog)
-	if in.options.Describe && view.Usable() && !in.mute[view.Snapshot] {
-		ctx, cancel := context.WithTimeout(ctx, upgrades.DescribeTimeout)
-		defer cancel()
-		// On an error the bundle's metadata stays unknown, which the judgement says.
-		_, err := view.Snapshot.Describe(ctx, change.Bundle)
-		in.mute[view.Snapshot] = err != nil
-	}
-}
-
-func (in *inspection) packageOf(s resolver.Subscription) *catalog.Package {
-	return upgrades.Package(in.stock.Request.Catalogs, s)
+// InstallModeRule returns [resolver.InstallModes] for a namespace's OperatorGroup.
+// It is nil, which a request ignores, if that group's targets are not known.
+func (o *Objects) InstallModeRule(namespace string) resolver.Rule {
+	return olmv0.InstallModeRule(o.store(), namespace)
 }

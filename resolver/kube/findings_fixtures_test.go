@@ -7,6 +7,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -126,7 +127,7 @@ type findingCase struct {
 	want []string
 }
 
-func summary(f kube.Finding) string {
+func summary(f finding.Finding) string {
 	s := fmt.Sprintf("%s/%s %s %s", f.Namespace, f.Subscription, f.Severity, f.Code)
 	if f.Consequence {
 		s += " (follows)"
@@ -134,7 +135,7 @@ func summary(f kube.Finding) string {
 	return strings.TrimPrefix(s, "shop/") + ": " + f.Message + " => " + f.Next
 }
 
-func (c findingCase) findings(t *testing.T) []kube.Finding {
+func (c findingCase) findings(t *testing.T) []finding.Finding {
 	t.Helper()
 	objects := readManifests(t, c.objects...)
 	for _, err := range objects.Errors() {
@@ -157,7 +158,7 @@ func (c findingCase) findings(t *testing.T) []kube.Finding {
 }
 
 // checkFindings compares the findings that pass the filter.
-func checkFindings(t *testing.T, cases map[string]findingCase, filter func(kube.Finding) bool) {
+func checkFindings(t *testing.T, cases map[string]findingCase, filter func(finding.Finding) bool) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -185,4 +186,4 @@ func checkFindings(t *testing.T, cases map[string]findingCase, filter func(kube.
 	}
 }
 
-func checked(f kube.Finding) bool { return f.Code != kube.CodeNotChecked }
+func checked(f finding.Finding) bool { return f.Code != finding.NotChecked }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 func TestFindingsOfRefusals(t *testing.T) {
@@ -68,7 +68,7 @@ func TestFindingsOfRefusals(t *testing.T) {
 		"one bundle from two channels":         beside(`"twin" wants pinned`, following("pinned", "v1", ""), strings.Replace(following("pinned", "twin", ""), "name: pinned", "name: twin", 1)),
 		"a skipped startingCSV":                beside("", following("skippy", "fast, startingCSV: skippy.v1", "")),
 		"a skipped startingCSV that is needed": beside("which its channel skips", following("skippy", "fast, startingCSV: skippy.v1", ""), following("client", "stable", "")),
-	}, func(f kube.Finding) bool { return f.Subscription == "plain" })
+	}, func(f finding.Finding) bool { return f.Subscription == "plain" })
 }
 
 func TestWhoIsToldOfARefusal(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -63,7 +63,7 @@ func TestNothingPassesForWantOfData(t *testing.T) {
 		"the patch level":        {objects: with(modern), options: kube.FindingOptions{OpenShiftVersion: "4.18"}, want: note("patch level")},
 		"the OpenShift version":  {objects: with(following("capped", "v1", "")), want: note("olm.maxOpenShiftVersion of capped.v1")},
 		"a catalog's content":    {objects: with(ledger), edit: func(r *resolver.Request) { r.Catalogs[0].Err = errors.New("down") }, want: note("what OLM will do in shop")},
-	}, func(f kube.Finding) bool { return !checked(f) })
+	}, func(f finding.Finding) bool { return !checked(f) })
 }
 
 func TestFindingsDescribeOnlyWhatTheyJudge(t *testing.T) {
@@ -99,7 +99,7 @@ func TestFindingsGiveUpOnAServerThatHasHung(t *testing.T) {
 			objects: []string{ownGroup, following("lazy", "stable", ""), following("idle", "stable", "")}, options: kube.FindingOptions{Describe: true},
 			edit: func(r *resolver.Request) { r.Catalogs[0].Snapshot = b.Build() },
 		}.findings(t)
-		if asked != 1 || findings[0].Unchecked != kube.CodeUnsupportedInstallMode {
+		if asked != 1 || findings[0].Unchecked != finding.UnsupportedInstallMode {
 			t.Errorf("it was asked %d times, and gave %+v", asked, findings)
 		}
 	})
@@ -130,128 +130,4 @@ func readAll(t *testing.T, pattern string) string {
 		all.Write(content)
 	}
 	return all.String()
-}
-
-// The command's tests keep the scenarios true.
-func TestEveryCodeHasAScenarioAndIsInTheManual(t *testing.T) {
-	scenarios, manual := readAll(t, "../../testdata/scenarios/findings-*.txtar"), readAll(t, "../../docs/*.md")
-	// A report marks a note of what was not checked by its words, and problems are no findings.
-	marks := map[string]string{string(kube.CodeNotChecked): "not checked: ", string(resolver.ReasonInvalidInstall): "", string(resolver.ReasonTooLarge): ""}
-	for _, code := range slices.Concat(declared(t, ".", "Code"), declared(t, "..", "Reason")) {
-		mark, special := marks[code]
-		if !special {
-			mark = "[" + code + "]"
-		}
-		if !strings.Contains(scenarios, mark) {
-			t.Errorf("no scenario pins the text of %s", code)
-		}
-		if !strings.Contains(manual, "`"+code+"`") {
-			t.Errorf("the manual lacks %s", code)
-		}
-	}
-}
-
-func TestBackgroundNamespaceOnlyClashes(t *testing.T) {
-	objects := readManifests(t, ownGroup, following("ledger", "v1", ""), groupIn("lab"), following("lab/ledger", "v1", ""), following("lab/vague", "stable", ""))
-	views := stockroom()
-	findings, err := objects.Findings(t.Context(), []kube.Resolution{
-		{Request: objects.Request("shop", views, "olm")}, {Request: objects.Request("lab", views, "olm"), Background: true},
-	}, kube.FindingOptions{})
-	ofLab := func(f kube.Finding) bool { return f.Namespace == "lab" || strings.Contains(f.Message, "vague") }
-	if err != nil || findings[0].Code != kube.CodeAPIOwnedElsewhere || slices.ContainsFunc(findings, ofLab) {
-		t.Errorf("got %+v, %v", findings, err)
-	}
-}
-
-func TestFindingsRefuseWhatTheyCannotAnswer(t *testing.T) {
-	objects := readManifests(t, ownGroup, following("global", "stable", ""))
-	request := objects.Request("shop", stockroom(), "olm")
-	for _, options := range []kube.FindingOptions{{KubeVersion: "new"}, {OpenShiftVersion: "four"}} {
-		if _, err := objects.Findings(t.Context(), nil, options); err == nil {
-			t.Errorf("%+v was accepted", options)
-		}
-	}
-	result, _ := resolver.Resolve(t.Context(), request)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if findings, err := objects.Findings(ctx, []kube.Resolution{{Request: request, Result: result}}, kube.FindingOptions{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("after cancelling, got %v, %v", findings, err)
-	}
-}
-
-// crowd returns namespaces that all want one API. Every tenth is global, so all of them clash.
-func crowd(tb testing.TB, size int) (*kube.Objects, []kube.Resolution) {
-	tb.Helper()
-	var manifests []string
-	for i := range size {
-		namespace := fmt.Sprint("team-", i)
-		targets := []string{namespace}
-		if i%10 == 0 {
-			targets = nil
-		}
-		manifests = append(manifests, groupIn(namespace, targets...),
-			following(namespace+"/ledger", "stable", "installedCSV: ledger.v1"), csvOf(namespace+"/ledger.v1", "", widgetOf("ledger", "v1")))
-	}
-	objects, views := new(kube.Objects), stockroom()
-	if err := objects.Read(tb.Context(), "crowd", strings.NewReader(strings.Join(manifests, "---\n"))); err != nil {
-		tb.Fatal(err)
-	}
-	var resolutions []kube.Resolution
-	for _, namespace := range objects.Namespaces() {
-		resolutions = append(resolutions, kube.Resolution{Request: objects.Request(namespace, views, "olm")})
-	}
-	return objects, resolutions
-}
-
-func BenchmarkFindings(b *testing.B) {
-	for _, size := range []int{1000, 4000} {
-		b.Run(fmt.Sprint(size, "-namespaces"), func(b *testing.B) {
-			objects, resolutions := crowd(b, size)
-			b.ReportAllocs()
-			for b.Loop() {
-				findings, err := objects.Findings(b.Context(), resolutions, kube.FindingOptions{})
-				if err != nil || len(findings) < size {
-					b.Fatalf("got %d findings, %v", len(findings), err)
-				}
-			}
-		})
-	}
-}
-
-func ExampleObjects_Findings() {
-	const cluster = `
-apiVersion: operators.coreos.com/v1
-kind: OperatorGroup
-metadata: {name: shop, namespace: shop}
-spec: {targetNamespaces: [shop]}
----
-apiVersion: operators.coreos.com/v1alpha1
-kind: Subscription
-metadata: {name: ledger, namespace: shop}
-spec: {name: ledger, source: main, sourceNamespace: olm}
-`
-	var b catalog.Builder
-	b.AddPackage(catalog.PackageSpec{Name: "ledger", DefaultChannel: "stable"})
-	b.AddChannel(catalog.ChannelSpec{Package: "ledger", Name: "stable", Entries: []catalog.EntrySpec{{Name: "ledger.v2.6.0"}}})
-	b.AddBundle(catalog.BundleSpec{
-		Package: "ledger", Name: "ledger.v2.6.0", Version: "2.6.0", Image: "registry.example/ledger:2.6.0",
-		InstallModes: []catalog.InstallMode{catalog.InstallModeAllNamespaces},
-	})
-	views := []catalog.View{{ID: catalog.ID{Namespace: "olm", Name: "main"}, Snapshot: b.Build()}}
-
-	ctx := context.Background()
-	var objects kube.Objects
-	if err := objects.Read(ctx, "cluster.yaml", strings.NewReader(cluster)); err != nil {
-		log.Fatal(err)
-	}
-	findings, err := objects.Findings(ctx, []kube.Resolution{{Request: objects.Request("shop", views, "olm")}}, kube.FindingOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, f := range findings {
-		fmt.Printf("%s %s: %s\n", f.Severity, f.Code, f.Next)
-	}
-	// Output:
-	// error UnsupportedInstallMode: make OperatorGroup "shop" target all namespaces, which every operator there supports
-	// note NotChecked: supply the cluster's CatalogSources
 }

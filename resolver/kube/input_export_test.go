@@ -1,4 +1,4 @@
 package kube
 
 // GroupCount returns how many OperatorGroups a namespace has.
-func GroupCount(o *Objects, namespace string) int { return len(o.in(namespace).groups) }
+func GroupCount(o *Objects, namespace string) int { return len(o.store().In(namespace).Groups) }

@@ -4,137 +4,46 @@ import (
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/output"
 )
 
 // ManagedLabel is set to "true" on the InstallPlans, Subscriptions and OperatorConditions made here.
-const ManagedLabel = "bulkhead/managed"
+const ManagedLabel = output.ManagedLabel
 
-// OutputOptions hold what [Objects.Output] needs beside a resolution.
-type OutputOptions struct {
-	// Now is the time given to whatever changes.
-	Now time.Time
-	// InstallPlans are those that the namespace has. Any without ManagedLabel is
-	// ignored, and of a status only the phase and message are read.
-	InstallPlans []*v1alpha1.InstallPlan
-	// RelevantCatalogsOnly limits CatalogSourcesUnhealthy to a subscription's own
-	// catalog and those that could change its verdict. It does not affect catalogHealth.
-	RelevantCatalogsOnly bool
-}
+// Subscription conditions that OLM does not have. Each is True or absent.
+const (
+	// ConditionUpgradeHeld says that an operator stays where it is for a reason that is no failure.
+	ConditionUpgradeHeld = output.ConditionUpgradeHeld
+	// ConditionProvisional says that the verdict could change when a failed catalog returns.
+	ConditionProvisional = output.ConditionProvisional
+	// ConditionBlocked takes the place of ResolutionFailed where OLM writes the statuses.
+	ConditionBlocked = output.ConditionBlocked
+)
 
-// Output is what a namespace should hold after a resolution. The caller owns it.
-type Output struct {
-	// Subscriptions are those of [Objects.Subscriptions], in the same order, each
-	// with the status that it should have.
-	Subscriptions []*v1alpha1.Subscription
-	// InstallPlans has one plan for each of [resolver.Result.Groups]. One that
-	// exists is as it was given, but gains its status if it has no phase. A group
-	// has none if it would displace a plan only because the budget ran out.
-	InstallPlans []*v1alpha1.InstallPlan
-	// Withdrawn are existing plans to delete. They are no longer wanted, no user
-	// has approved them, and they have neither begun nor ended.
-	Withdrawn []*v1alpha1.InstallPlan
-	// Generated are the Subscriptions for new dependencies, each also a step of its
-	// plan. Create them once all of InstallPlans are among OutputOptions.InstallPlans.
-	// They are Automatic, so one whose plan is unapproved or has failed is Deferred instead.
-	Generated, Deferred []*v1alpha1.Subscription
-	// Abandoned are generated Subscriptions to delete: they have installed nothing,
-	// and their plan is withdrawn or gone. If there are any, delete them and resolve
-	// again before writing anything else, since they bear on all of the above.
-	Abandoned []*v1alpha1.Subscription
-	// OperatorConditions has one for each CSV that is not a copy, by name. They
-	// are to be created if absent; an existing one belongs to its operator.
-	OperatorConditions []*operatorsv2.OperatorCondition
-}
+type (
+	// Output is what a namespace should hold after a resolution. The caller owns it.
+	Output = output.Output
+	// OutputOptions hold what [Objects.Output] needs beside a resolution.
+	OutputOptions = output.Options
+)
 
 // Output turns the result of a request, which came from [Objects.Request], into
 // objects. Once they are written, it gives the same objects again, at any later time.
 func (o *Objects) Output(request resolver.Request, result *resolver.Result, options OutputOptions) *Output {
-	r := &report{objects: o, ns: o.in(request.Namespace), request: request, result: result, options: options, now: timestamp(options.Now)}
-	var out Output
-	subscriptions := byName(r.ns.subscriptions)
-	plans := r.newPlanner(subscriptions)
-	for _, group := range result.Groups() {
-		plan := plans.assign(group)
-		if plan == nil {
-			continue
-		}
-		out.InstallPlans = append(out.InstallPlans, plan)
-		for _, change := range group {
-			switch {
-			case change.NewSubscription == "":
-			case plan.Spec.Approved && !ended(plan):
-				out.Generated = append(out.Generated, generatedSubscription(plan, change))
-			default:
-				out.Deferred = append(out.Deferred, generatedSubscription(plan, change))
-			}
-		}
-	}
-	for _, plan := range plans.existing {
-		if plans.withdraws(plan) {
-			out.Withdrawn = append(out.Withdrawn, plan.DeepCopy())
-		}
-	}
-	catalogs := assessCatalogs(request.Catalogs)
-	for _, s := range subscriptions {
-		s = s.DeepCopy()
-		s.TypeMeta = typeOf(v1alpha1.SubscriptionKind)
-		if verdict, ok := result.Verdict(s.Name); ok {
-			if verdict.Installed == nil && plans.abandoned(s) {
-				out.Abandoned = append(out.Abandoned, s.DeepCopy())
-			}
-			r.updateStatus(s, verdict, plans, catalogs)
-		}
-		out.Subscriptions = append(out.Subscriptions, s)
-	}
-	for _, csv := range byName(r.ns.csvs) {
-		condition := &operatorsv2.OperatorCondition{
-			TypeMeta:   metav1.TypeMeta{APIVersion: operatorsv2.GroupVersion.String(), Kind: operatorConditionKind},
-			ObjectMeta: r.managed(csv.Name),
-		}
-		addOwner(condition, v1alpha1.ClusterServiceVersionKind, csv)
-		out.OperatorConditions = append(out.OperatorConditions, condition)
-	}
-	return &out
+	return output.Of(o.store(), request, result, options)
 }
 
-// report is one call of Output.
-type report struct {
-	objects *Objects
-	ns      *namespace
-	request resolver.Request
-	result  *resolver.Result
-	options OutputOptions
-	now     metav1.Time
+// Steps turns the result of a request into what OLM's catalog operator expects of a
+// resolver: the contents of one InstallPlan, and the Subscriptions whose status it is to write.
+func (o *Objects) Steps(request resolver.Request, result *resolver.Result, now time.Time) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription) {
+	return output.Steps(o.store(), request, result, now)
 }
 
-func (r *report) hasCSV(name string) bool { return r.ns.csvs[name].object != nil }
-
-func (r *report) managed(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: r.request.Namespace, Name: name, Labels: map[string]string{ManagedLabel: "true"}}
-}
-
-func typeOf(kind string) metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: kind}
-}
-
-// addOwner skips an owner that never was in a cluster: a reference needs a UID.
-func addOwner(object metav1.Object, kind string, owner metav1.Object) {
-	if owner.GetUID() != "" {
-		reference := metav1.OwnerReference{APIVersion: typeOf(kind).APIVersion, Kind: kind, Name: owner.GetName(), UID: owner.GetUID()}
-		object.SetOwnerReferences(append(object.GetOwnerReferences(), reference))
-	}
-}
-
-// timestamp drops the precision that an API server would.
-func timestamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
-
-// statusText makes foreign text fit for a status. A valid name passes unchanged.
-func statusText(s string) string {
-	const longest = 1024
-	return text.Clip(text.Plain(s), longest)
+// CatalogSourceStatus returns a copy of a CatalogSource's status, with the
+// connection state, reason and message that its spec and health call for.
+func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec CatalogSpec, health cache.Health, now time.Time) v1alpha1.CatalogSourceStatus {
+	return output.CatalogSourceStatus(current, spec, health, now)
 }

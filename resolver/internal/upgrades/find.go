@@ -22,3 +22,19 @@ func Package(catalogs []catalog.View, s resolver.Subscription) *catalog.Package 
 	}
 	return nil
 }
+
+// Followed returns the channels that a subscription draws on.
+func Followed(pkg *catalog.Package, s resolver.Subscription) []*catalog.Channel {
+	switch {
+	case pkg == nil:
+		return nil
+	case s.Channel == "":
+		return pkg.Channels()
+	case pkg.Channel(s.Channel) == nil:
+		return nil
+	}
+	return []*catalog.Channel{pkg.Channel(s.Channel)}
+}
+
+// Waits reports whether a failed catalog is why a subscription does not move.
+func Waits(v resolver.Verdict) bool { return v.Awaiting != catalog.ID{} }

@@ -1,0 +1,161 @@
+package olmv0
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
+)
+
+// ledger files a namespace's findings under the subscriptions that they concern.
+type ledger struct {
+	namespace string
+	result    *resolver.Result
+	entries   map[string][]finding.Finding // by subscription; "" for the namespace itself
+	holders   map[string][]string          // the subscriptions that have a bundle or will, by its name
+	requirers map[string][]string          // the bundles that need one; nil until asked for
+}
+
+func newLedger(r Resolution) *ledger {
+	l := &ledger{namespace: r.Request.Namespace, result: r.Result, entries: map[string][]finding.Finding{}, holders: map[string][]string{}}
+	for _, s := range r.Request.Subscriptions {
+		v, _ := r.Result.Verdict(s.Name)
+		names := []string{s.CurrentCSV, s.InstalledCSV, nameOf(v.Installed), nameOf(v.Bundle)}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			l.holders[name] = append(l.holders[name], s.Name)
+		}
+	}
+	delete(l.holders, "")
+	return l
+}
+
+func nameOf(b *catalog.Bundle) string {
+	if b == nil {
+		return ""
+	}
+	return b.Name()
+}
+
+// add drops a finding that the subscription already has, unless that one came at second hand.
+func (l *ledger) add(subscription string, f finding.Finding) {
+	f.Namespace, f.Subscription, f.Message, f.Next = l.namespace, subscription, text.Status(f.Message), text.Status(f.Next)
+	known := l.entries[subscription]
+	switch i := slices.IndexFunc(known, func(k finding.Finding) bool { return k.Code == f.Code && k.Cause == f.Cause }); {
+	case i < 0:
+		l.entries[subscription] = append(known, f)
+	case known[i].Consequence && !f.Consequence:
+		known[i] = f
+	}
+}
+
+// addAbout files a finding about a bundle under its subscriptions, and under those
+// that need it if it is an error or has none. Failing both, it is the namespace's.
+func (l *ledger) addAbout(bundle string, f finding.Finding) {
+	holders := l.holders[bundle]
+	for _, subscription := range holders {
+		l.add(subscription, f)
+	}
+	if len(holders) > 0 && f.Severity != resolver.SeverityError {
+		return
+	}
+	if len(l.concerned(bundle)) == 0 {
+		l.add("", f)
+	}
+	f.Consequence = f.Consequence || len(holders) > 0
+	l.tellDependents(bundle, f)
+}
+
+// addFor files a finding about a subscription, and an error under those that need its bundle too.
+func (l *ledger) addFor(v resolver.Verdict, f finding.Finding) {
+	l.add(v.Subscription, f)
+	if v.Bundle != nil && f.Severity == resolver.SeverityError {
+		f.Consequence = true
+		l.tellDependents(v.Bundle.Name(), f)
+	}
+}
+
+func (l *ledger) tellDependents(bundle string, f finding.Finding) {
+	f.Message = "in a dependency, " + f.Message
+	for _, subscription := range l.dependents(bundle) {
+		l.add(subscription, f)
+	}
+}
+
+// concerned returns the subscriptions that have the bundle, then those that need it.
+func (l *ledger) concerned(bundle string) []string {
+	return slices.Concat(l.holders[bundle], l.dependents(bundle))
+}
+
+// dependents returns the subscriptions whose bundles need this one, directly or not.
+func (l *ledger) dependents(bundle string) (subscriptions []string) {
+	if l.requirers == nil {
+		l.requirers = map[string][]string{}
+		for _, d := range dependenciesOf(l.result) {
+			l.requirers[nameOf(d.Provider)] = append(l.requirers[nameOf(d.Provider)], d.Requirer.Name())
+		}
+	}
+	seen := map[string]bool{bundle: true}
+	for queue := []string{bundle}; len(queue) > 0; queue = queue[1:] {
+		for _, requirer := range l.requirers[queue[0]] {
+			if !seen[requirer] {
+				seen[requirer], queue = true, append(queue, requirer)
+				subscriptions = append(subscriptions, l.holders[requirer]...)
+			}
+		}
+	}
+	return subscriptions
+}
+
+// dependenciesOf gives none for an undecided namespace, whose requirements may be too costly to test.
+func dependenciesOf(result *resolver.Result) []resolver.Dependency {
+	if upgrades.Undecided(result) {
+		return nil
+	}
+	return result.Dependencies()
+}
+
+// firstError returns the subscription's first error that passes the test.
+func (l *ledger) firstError(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
+	for _, f := range l.entries[subscription] {
+		if f.Severity == resolver.SeverityError && test(f) {
+			return f, true
+		}
+	}
+	return finding.Finding{}, false
+}
+
+func hasCode(codes ...finding.Code) func(finding.Finding) bool {
+	return func(f finding.Finding) bool { return slices.Contains(codes, f.Code) }
+}
+
+// sorted puts each subscription's gravest findings first. Otherwise they stay in
+// the order found, which has causes before their consequences.
+func (l *ledger) sorted() (findings []finding.Finding) {
+	severities := []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote}
+	rank := func(f finding.Finding) int { return slices.Index(severities, f.Severity) }
+	for _, subscription := range slices.Sorted(maps.Keys(l.entries)) {
+		slices.SortStableFunc(l.entries[subscription], func(a, b finding.Finding) int { return cmp.Compare(rank(a), rank(b)) })
+		findings = append(findings, l.entries[subscription]...)
+	}
+	return findings
+}
+
+func (in *inspection) csvReference(name string) finding.Reference {
+	return finding.Reference{Kind: v1alpha1.ClusterServiceVersionKind, Namespace: in.site.namespace, Name: name}
+}
+
+func (in *inspection) subscriptionReference(name string) finding.Reference {
+	return finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: in.site.namespace, Name: name}
+}
+
+func catalogReference(id catalog.ID) finding.Reference {
+	return finding.Reference{Kind: v1alpha1.CatalogSourceKind, Namespace: id.Namespace, Name: id.Name}
+}

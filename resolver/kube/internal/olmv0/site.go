@@ -1,0 +1,139 @@
+package olmv0
+
+import (
+	"fmt"
+	"slices"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
+)
+
+// shippedGroup is the all-namespaces OperatorGroup that comes with OLM.
+const shippedGroup = "global-operators"
+
+func shipsWithGroup(namespace string) bool {
+	return namespace == "openshift-operators" || namespace == "operators"
+}
+
+// reach says which namespaces an OperatorGroup targets.
+type reach int
+
+const (
+	reachUnknown reach = iota // there is not exactly one group, or it does not say
+	reachAll
+	reachListed
+	reachNone // its selector matches nothing
+)
+
+// site is a namespace as its OperatorGroup presents it to operators.
+type site struct {
+	namespace string
+	group     string
+	reach     reach
+	targets   []string // sorted, for reachListed
+}
+
+func siteOf(o *store.Store, namespace string) site {
+	groups := o.In(namespace).Groups
+	if len(groups) == 0 && shipsWithGroup(namespace) {
+		return site{namespace: namespace, group: shippedGroup, reach: reachAll}
+	}
+	s := site{namespace: namespace}
+	for name, group := range groups {
+		if len(groups) == 1 && group.Err == nil {
+			s.group = name
+			s.reach, s.targets = targetsOf(group.Object)
+		}
+	}
+	return s
+}
+
+func targetsOf(group *operatorsv1.OperatorGroup) (reach, []string) {
+	targets, selector := group.Spec.TargetNamespaces, group.Spec.Selector
+	if len(targets) == 0 && selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
+		targets = group.Status.Namespaces
+		if len(targets) == 0 && group.Status.LastUpdated == nil {
+			return reachUnknown, nil
+		}
+		if len(targets) == 0 {
+			return reachNone, nil
+		}
+	}
+	targets = slices.Compact(slices.Sorted(slices.Values(targets)))
+	switch {
+	case len(targets) == 0 || slices.Equal(targets, []string{""}):
+		return reachAll, nil
+	case slices.ContainsFunc(targets, func(name string) bool { return !validName(name) }):
+		return reachUnknown, nil // a template's placeholder, say
+	}
+	return reachListed, targets
+}
+
+func validName(name string) bool { return text.ObjectName(name) == name }
+
+// InstallModeRule returns [resolver.InstallModes] for a namespace's OperatorGroup.
+// It is nil, which a request ignores, if that group's targets are not known.
+func InstallModeRule(o *store.Store, namespace string) resolver.Rule {
+	return siteOf(o, namespace).installModeRule()
+}
+
+func (s site) installModeRule() resolver.Rule {
+	if s.reach != reachAll && s.reach != reachListed {
+		return nil
+	}
+	return resolver.InstallModes(s.namespace, s.targets)
+}
+
+func (s site) wordTargets() string {
+	switch {
+	case s.reach == reachAll:
+		return "all namespaces"
+	case slices.Equal(s.targets, []string{s.namespace}):
+		return "only its own namespace"
+	}
+	return text.List(s.targets, "and", 3)
+}
+
+// groupFinding says what is wrong with the number of a namespace's OperatorGroups, if anything.
+func groupFinding(o *store.Store, namespace string) (finding.Finding, bool) {
+	ns := o.In(namespace)
+	groups := store.ByName(ns.Groups)
+	f := finding.Finding{Severity: resolver.SeverityError, Cause: finding.Reference{Kind: operatorsv1.OperatorGroupKind, Namespace: namespace}}
+	switch {
+	case len(groups) > 1:
+		names := make([]string, len(groups))
+		for i, group := range groups {
+			names[i] = fmt.Sprintf("%q", group.Name)
+		}
+		f.Code, f.Next = finding.TooManyOperatorGroups, "delete all but one of them"
+		f.Message = fmt.Sprintf("OLM will install nothing in %s: it has %d OperatorGroups, %s", namespace, len(groups), text.List(names, "and", 3))
+	case len(groups) == 1 && shipsWithGroup(namespace) && groups[0].UID == "" && groups[0].Name != shippedGroup:
+		f.Code, f.Severity = finding.TooManyOperatorGroups, resolver.SeverityWarning
+		f.Message = fmt.Sprintf("namespace %s ships with OperatorGroup %q, and OLM will install nothing there if %q joins it", namespace, shippedGroup, groups[0].Name)
+		f.Next = fmt.Sprintf("leave out OperatorGroup %q, unless %q was removed", groups[0].Name, shippedGroup)
+	case len(groups) == 1 || shipsWithGroup(namespace):
+		return finding.Finding{}, false
+	case fromCluster(ns.Subscriptions):
+		f.Code, f.Next = finding.NoOperatorGroup, "create an OperatorGroup there"
+		f.Message = "OLM will install nothing in " + namespace + ": it has no OperatorGroup"
+	default:
+		f.Code, f.Severity = finding.NoOperatorGroup, resolver.SeverityWarning
+		f.Message = "the input has no OperatorGroup for " + namespace + ", and OLM installs nothing without one"
+		f.Next = "add an OperatorGroup, unless the cluster has one there"
+	}
+	return f, true
+}
+
+// fromCluster reports whether any of the objects came from a cluster, and not from a manifest.
+func fromCluster[T any, P store.Pointer[T]](objects store.Entries[T]) bool {
+	for _, e := range objects {
+		if P(e.Object).GetUID() != "" {
+			return true
+		}
+	}
+	return false
+}
