@@ -22,7 +22,8 @@ const CodeRefusedByOLM = finding.RefusedByOLM
 
 // Findings says what stock OLM will fail on in the given namespaces, and what it
 // has recorded there. They come by namespace and subscription, each one's root
-// cause first; the notes of what was not checked come last. It fails only if ctx
+// cause first; the notes of what was not checked come last. It fills in each
+// resolution, and deducts from its request's budget the time spent on it. It fails only if ctx
 // ends, or a request or version is malformed.
 func (o *Objects) Findings(ctx context.Context, resolutions []Resolution, options FindingOptions) ([]Finding, error) {
 	return olmv0.Findings(ctx, o.store(), resolutions, options)

@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
@@ -26,7 +28,12 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 	}
 	// Every namespace's changes are known before any is judged, since they can clash.
 	inspections := make([]*inspection, len(resolutions))
-	for i, r := range slices.SortedFunc(slices.Values(resolutions), byNamespace) {
+	sorted := make([]*Resolution, len(resolutions))
+	for i := range resolutions {
+		sorted[i] = &resolutions[i]
+	}
+	slices.SortStableFunc(sorted, byNamespace)
+	for i, r := range sorted {
 		inspections[i], err = s.begin(ctx, r)
 		if err != nil {
 			return nil, fmt.Errorf("namespace %s: %w", r.Request.Namespace, err)
@@ -37,6 +44,7 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 		if !in.ours.Background {
 			findings = append(findings, in.findings(ctx)...)
 		}
+		in.ours.Request.Budget = in.budget.Left()
 	}
 	// A simulation that was cut short looks like one that found no cure.
 	if ctx.Err() != nil {
@@ -45,7 +53,7 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 	return append(findings, s.gaps.notes()...), nil
 }
 
-func byNamespace(a, b Resolution) int { return cmp.Compare(a.Request.Namespace, b.Request.Namespace) }
+func byNamespace(a, b *Resolution) int { return cmp.Compare(a.Request.Namespace, b.Request.Namespace) }
 
 // survey is what the namespaces of one call of Findings share.
 type survey struct {
@@ -84,9 +92,10 @@ func (s *survey) listed(kind string) bool { return !slices.Contains(s.options.Un
 // inspection is the part of a survey that concerns one namespace.
 type inspection struct {
 	*survey
-	ns   *store.Namespace
-	site site
-	ours Resolution
+	ns     *store.Namespace
+	site   site
+	ours   *Resolution
+	budget *simulate.Budget
 	// stock is the request as OLM sees it, and what OLM would do if it did not refuse.
 	stock  Resolution
 	trials trials
@@ -94,22 +103,28 @@ type inspection struct {
 	retarget *string
 }
 
-func (s *survey) begin(ctx context.Context, ours Resolution) (in *inspection, err error) {
+func (s *survey) begin(ctx context.Context, ours *Resolution) (in *inspection, err error) {
 	namespace := ours.Request.Namespace
+	in = &inspection{survey: s, ns: s.objects.In(namespace), site: siteOf(s.objects, namespace), ours: ours, budget: simulate.NewBudget(ours.Request.Budget)}
 	if ours.Result == nil {
-		ours.Result, err = resolver.Resolve(ctx, ours.Request)
+		step, err := upgrades.Next(ctx, ours.Request, upgrades.Options{Budget: in.budget})
 		if err != nil {
 			return nil, err
 		}
+		ours.Result = step.Answer
 	}
-	in = &inspection{survey: s, ns: s.objects.In(namespace), site: siteOf(s.objects, namespace), ours: ours}
 	stock, differs := asStock(ours.Request)
-	in.stock = Resolution{Request: stock, Result: ours.Result}
+	ours.Stock = ours.Result
 	if differs {
-		in.stock.Result, err = resolver.Resolve(ctx, stock)
+		step, err := upgrades.Next(ctx, stock, upgrades.Options{Budget: in.budget})
 		if err != nil {
 			return nil, err
 		}
+		ours.Stock = step.Answer
+	}
+	in.stock = Resolution{Request: stock, Result: ours.Stock}
+	if s.options.OwnResolver {
+		in.stock = Resolution{Request: ours.Request, Result: ours.Result}
 	}
 	for _, change := range in.stock.Result.Changes {
 		s.foresight.owners.add(in.site, change.Bundle, false)
@@ -151,7 +166,13 @@ func (in *inspection) findings(ctx context.Context) []finding.Finding {
 	in.readVerdicts(ctx, l)
 	in.foreseeRefusal(l)
 	in.advise(ctx, l)
-	return l.sorted()
+	findings := l.sorted()
+	for i, f := range findings {
+		findings[i].Position = cmp.Or(
+			in.objects.Position(v1alpha1.SubscriptionKind, f.Namespace, f.Subscription),
+			in.objects.Position(f.Cause.Kind, f.Cause.Namespace, f.Cause.Name))
+	}
+	return findings
 }
 
 // foresee judges the bundles that OLM would install.

@@ -84,7 +84,21 @@ func (g gaps) notes() (notes []finding.Finding) {
 		notes = append(notes, finding.Finding{
 			Code: finding.NotChecked, Severity: resolver.SeverityNote, Unchecked: words.code, Cause: finding.Reference{Kind: words.kind},
 			Message: text.Status("not checked: " + words.question + " " + subjects + "; " + words.because), Next: words.next,
+			Action: finding.Action{Supply: what.input()},
 		})
 	}
 	return notes
+}
+
+// input returns what the caller can supply to fill the lack.
+func (l lack) input() finding.Input {
+	switch l {
+	case lackKubeVersion, lackKubePatch:
+		return finding.InputKubeVersion
+	case lackOpenShiftVersion:
+		return finding.InputOpenShiftVersion
+	case lackMetadata, lackAnswer:
+		return finding.InputCatalog
+	}
+	return finding.InputObjects
 }

@@ -7,12 +7,16 @@ import (
 
 // Resolution is the answer for one namespace.
 type Resolution struct {
-	// Request came from [Objects.Request], and has the caller's policy and rules.
+	// Request came from [Objects.Request], and has the caller's policy and rules. Its
+	// Budget is for all the work on the namespace, and is left at what remains.
 	Request resolver.Request
 	// Result and Explanations are what [resolver.ExplainAll] gives for it. Either
 	// may be nil, to have it worked out.
 	Result       *resolver.Result
 	Explanations []*resolver.Explanation
+	// Stock is set to what stock OLM would choose next, if it did not refuse the
+	// namespace. It knows nothing of rules, version ranges or provided APIs.
+	Stock *resolver.Result
 	// Background says that its changes can clash with other namespaces', but that
 	// its own findings are not wanted.
 	Background bool
@@ -28,7 +32,9 @@ type FindingOptions struct {
 	// such an object proves nothing.
 	Unlisted []string
 	// Describe allows the only I/O: [catalog.Snapshot.Describe], for each bundle
-	// that must be judged and came without its CSV's metadata. A catalog that fails
-	// to answer within 15 seconds is not asked again, and its bundles go unchecked.
+	// that must be judged and came without its CSV's metadata.
 	Describe bool
+	// OwnResolver says that the cluster runs this resolver in place of OLM's. Then the
+	// request's own way is the one judged, and nothing is RefusedByOLM.
+	OwnResolver bool
 }

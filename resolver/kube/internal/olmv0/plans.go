@@ -47,9 +47,10 @@ func (in *inspection) readPlans(l *ledger) {
 				Next:    "OLM makes no other plan for it, so delete the Subscription and its CSV, if any, and subscribe again",
 			})
 		} else if awaitsApproval(s, plan) {
+			next, action := in.approval(l, plan)
 			l.add(s.Name, finding.Finding{
 				Code: finding.AwaitingApproval, Severity: resolver.SeverityWarning, Cause: cause,
-				Message: in.wordWaiting(s, plan), Next: in.wordApproval(l, plan),
+				Message: in.wordWaiting(s, plan), Next: next, Action: action,
 			})
 		}
 	}
@@ -138,19 +139,21 @@ func isManual(s *v1alpha1.Subscription) bool {
 	return s.Spec != nil && s.GetInstallPlanApproval() == v1alpha1.ApprovalManual
 }
 
-func (in *inspection) wordApproval(l *ledger, plan *v1alpha1.InstallPlan) string {
+func (in *inspection) approval(l *ledger, plan *v1alpha1.InstallPlan) (next string, action finding.Action) {
 	for _, change := range in.stock.Result.Changes {
 		name, planned := change.Bundle.Name(), plan.Spec.ClusterServiceVersionNames
 		for _, subscription := range l.concerned(name) {
 			_, fails := l.firstError(subscription, func(f finding.Finding) bool { return f.Cause == in.csvReference(name) })
 			if fails && (len(planned) == 0 || slices.Contains(planned, name)) {
-				return "do not approve it yet: " + name + " will fail"
+				return "do not approve it yet: " + name + " will fail", action
 			}
 		}
 	}
-	// Valid names need no quoting in a shell.
+	// A name that no API server would take could be read as a flag.
 	if !validName(plan.Name) || !validName(in.site.namespace) {
-		return "set the plan's spec.approved to true"
+		return "set the plan's spec.approved to true", action
 	}
-	return fmt.Sprintf(`kubectl -n %s patch installplan %s --type merge -p '{"spec":{"approved":true}}'`, in.site.namespace, plan.Name)
+	return "approve the plan", finding.Action{
+		Kubectl: []string{"-n", in.site.namespace, "patch", "installplan", plan.Name, "--type", "merge", "-p", `{"spec":{"approved":true}}`},
+	}
 }

@@ -27,7 +27,9 @@ type refusal struct {
 // refusal that it has recorded to its cause.
 func (in *inspection) foreseeRefusal(l *ledger) {
 	refusals := in.refusals(in.stock)
-	in.noteUnknownRefusals()
+	if !in.options.OwnResolver {
+		in.noteUnknownRefusals()
+	}
 	for _, v := range in.ours.Result.Subscriptions {
 		stock, _ := in.stock.Result.Verdict(v.Subscription)
 		condition, recorded := raised(in.ns.Subscriptions[v.Subscription].Object, v1alpha1.SubscriptionResolutionFailed)
@@ -104,6 +106,9 @@ func (in *inspection) inDoubt(s resolver.Subscription, v resolver.Verdict) bool 
 
 // refusals lists the causes, apart from the number of OperatorGroups, of a request that asStock made.
 func (in *inspection) refusals(r Resolution) []refusal {
+	if in.options.OwnResolver {
+		return nil
+	}
 	return slices.Concat(in.catalogRefusals(r), in.subscriptionRefusals(r), in.changeRefusals(r), in.upgradeRefusals(r), in.installedRefusals(r))
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -56,9 +57,9 @@ func (in *inspection) readVerdicts(ctx context.Context, l *ledger) {
 		stock, _ := in.stock.Result.Verdict(s.Name)
 		root, follows := l.firstError(s.Name, func(f finding.Finding) bool { return f.Cause == in.csvReference(nameOf(stock.Bundle)) })
 		if follows && (moves(stock) || v.Reason == resolver.ReasonUpgradeInProgress) {
-			f.Next, f.Consequence = root.Next, true
+			f.Next, f.Action, f.Consequence = root.Next, root.Action, true
 		} else {
-			f.Next = in.remedy(ctx, s.Name, f.Next)
+			f.Next, f.Action.Remedy = in.remedy(ctx, s.Name, f.Next)
 		}
 		// OLM heeds an OperatorCondition too, though only after creating the new CSV.
 		if moves(stock) && v.Reason != resolver.ReasonNotUpgradeable {
@@ -85,29 +86,33 @@ func (in *inspection) causeOf(s resolver.Subscription, v resolver.Verdict) findi
 
 // remedy returns the first of the resolver's remedies that leads into no foreseen
 // failure. Failing that it returns the advice, with the reason if there was a remedy.
-func (in *inspection) remedy(ctx context.Context, subscription, advice string) string {
+func (in *inspection) remedy(ctx context.Context, subscription, advice string) (string, *resolver.Remedy) {
 	explanation := in.explanation(ctx, subscription)
 	if explanation == nil {
-		return advice
+		return advice, nil
 	}
 	var caveat string
 	for _, remedy := range explanation.Remedies {
 		t := in.try(ctx, trial{request: withRemedy(in.ours.Request, remedy), subscription: subscription})
 		if t.works {
-			return remedy.String()
+			return remedy.String(), &remedy
 		}
 		if t.obstacle != "" && caveat == "" {
 			remedy.Bundle = nil
 			caveat = fmt.Sprintf("; it is not enough to %s, since then %s", remedy, t.obstacle)
 		}
 	}
-	return advice + caveat
+	return advice + caveat, nil
 }
 
 // explanation returns nil only if ctx ends.
 func (in *inspection) explanation(ctx context.Context, subscription string) *resolver.Explanation {
 	if in.ours.Explanations == nil {
-		_, in.ours.Explanations, _ = resolver.ExplainAll(ctx, in.ours.Request)
+		in.budget.Spend(func(left time.Duration) {
+			request := in.ours.Request
+			request.Budget = left
+			_, in.ours.Explanations, _ = resolver.ExplainAll(ctx, request)
+		})
 	}
 	for _, e := range in.ours.Explanations {
 		if e != nil && e.Verdict.Subscription == subscription {
