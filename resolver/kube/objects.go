@@ -77,6 +77,28 @@ func (o *Objects) Add(objects ...runtime.Object) {
 	}
 }
 
+// Apply adds objects as the API server would apply them: each takes the UID, age and
+// status of the one that it replaces, and a new one has none. The objects are not modified.
+func (o *Objects) Apply(objects ...runtime.Object) {
+	for _, object := range objects {
+		o.configured().Apply(object)
+	}
+}
+
+// Delete removes the objects of the same kinds and names, if there are any.
+func (o *Objects) Delete(objects ...runtime.Object) {
+	for _, object := range objects {
+		o.configured().Delete(object)
+	}
+}
+
+// Clone returns a copy, with the same errors and findings, that can be changed apart.
+func (o *Objects) Clone() *Objects {
+	clone := *o
+	clone.reader = o.reader.Clone()
+	return &clone
+}
+
 // Read adds the objects of a JSON or YAML stream: single ones, Lists or typed
 // lists, as kubectl prints them or people write them, and those inside
 // open-cluster-management policies and OpenShift Templates. File names the stream in
@@ -103,9 +125,15 @@ func (o *Objects) Position(object finding.Reference) catalog.Position {
 	return o.store().Position(object.Kind, object.Namespace, object.Name)
 }
 
-// Namespaces returns, sorted, those that have a Subscription.
+// OpenShiftVersion returns that of a ClusterVersion that was added or read, or "".
+func (o *Objects) OpenShiftVersion() string { return o.reader.OpenShiftVersion }
+
+// Namespaces returns, sorted, those that have a Subscription, or a CSV that is no copy.
 func (o *Objects) Namespaces() []string {
-	return slices.DeleteFunc(o.store().AllNamespaces(), func(name string) bool { return len(o.store().In(name).Subscriptions) == 0 })
+	return slices.DeleteFunc(o.store().AllNamespaces(), func(name string) bool {
+		ns := o.store().In(name)
+		return len(ns.Subscriptions)+len(ns.CSVs) == 0
+	})
 }
 
 // Subscriptions returns those of a namespace, by name.

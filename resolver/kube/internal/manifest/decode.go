@@ -44,9 +44,6 @@ func (r *Reader) streamLimits() document.Limits {
 	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: cmp.Or(r.Store.Limits.ObjectBytes, 256<<20), AliasBytes: l.AliasBytes, Depth: l.Depth}
 }
 
-// decodeJSON adds an object that has no file.
-func (r *Reader) decodeJSON(encoded []byte) { r.decode(document.Of(encoded), origin{}) }
-
 // decodePart adds some items of a long list, unless that must wait for the list's
 // kind, which kubectl prints last.
 func (r *Reader) decodePart(part document.Document, from origin) (taken bool) {
@@ -83,6 +80,10 @@ func (r *Reader) decode(doc document.Document, from origin) {
 		return
 	}
 	d := newDecoder(doc, from)
+	if d.header.Kind == clusterVersionKind && d.group() == clusterVersionGroup {
+		r.readClusterVersion(d, from)
+		return
+	}
 	opened := r.decodeItems(d, from) || r.unwrap(d, from)
 	row := d.recognise(d.header)
 	if row != nil {
@@ -125,7 +126,11 @@ func (r *Reader) decodeKnown(d *decoder, row *kindRow, from origin) {
 		r.reject(d, metadata, from)
 	}
 	if metadata.Name != "" {
-		r.define(finding.Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name}, definition{d.place(from), object}, err)
+		ref := finding.Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name}
+		if from.written {
+			object = applied(object, r.Store.Get(ref.Kind, ref.Namespace, ref.Name))
+		}
+		r.define(ref, definition{d.place(from), object}, err)
 	}
 }
 

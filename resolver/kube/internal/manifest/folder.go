@@ -86,7 +86,7 @@ func (f Folder) list(ctx context.Context) ([]string, error) {
 var operatorWords = []string{v1alpha1.GroupName + "/v1", v1alpha1.GroupName + "/v2", "kind: " + operatorPolicyKind, "sourceNamespace:", extensionGroup + "/v1"}
 
 // readableWords are those of which every file with an object that is read, or a near miss, has one.
-var readableWords = slices.Concat(operatorWords, kindNames(), []string{operatorPolicyKind, `"sourceNamespace"`})
+var readableWords = slices.Concat(operatorWords, kindNames(), []string{operatorPolicyKind, clusterVersionKind, `"sourceNamespace"`})
 
 func (r *Reader) readFile(ctx context.Context, f Folder, name string, patch bool) error {
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {

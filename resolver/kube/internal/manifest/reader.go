@@ -3,6 +3,8 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +21,9 @@ type Reader struct {
 	// DefaultNamespace is given to objects that are decoded without one.
 	DefaultNamespace string
 
+	// OpenShiftVersion is that of the last ClusterVersion with a status.
+	OpenShiftVersion string
+
 	errors      []*ObjectError
 	findings    []finding.Finding
 	definitions map[finding.Reference]definition
@@ -26,6 +31,15 @@ type Reader struct {
 	impliedGroups map[string]bool
 	met           int   // objects of the kinds that are read, whatever became of them
 	expanded      int64 // bytes of the objects that policies and templates gave rise to
+}
+
+// Clone returns a reader in the same state, which can be changed apart.
+func (r *Reader) Clone() Reader {
+	clone := *r
+	clone.Store = r.Store.Clone()
+	clone.errors, clone.findings = slices.Clip(r.errors), slices.Clip(r.findings)
+	clone.definitions, clone.impliedGroups = maps.Clone(r.definitions), maps.Clone(r.impliedGroups)
+	return clone
 }
 
 // Errors lists the objects that could not be read, in the order added.
@@ -83,6 +97,8 @@ type origin struct {
 	wrapper string
 	// applied says that the wrapper was read from a cluster, whose own objects say more.
 	applied bool
+	// written says that it is sent to the API server, which takes no UID, age or status from it.
+	written bool
 	// namespace is given to an object that has none, in place of the default.
 	namespace string
 }

@@ -40,6 +40,10 @@ type table interface {
 	kind() string
 	// put keeps the object if it is of this kind, and reports whether it was.
 	put(object runtime.Object, err error, at catalog.Position) bool
+	// holds reports whether the object is of this kind.
+	holds(object runtime.Object) bool
+	// get returns nil if there is no such object.
+	get(name string) runtime.Object
 	delete(name string)
 	position(name string) catalog.Position
 	// detach replaces the entries by a copy.
@@ -65,6 +69,18 @@ func (t typedTable[T, P]) put(object runtime.Object, err error, at catalog.Posit
 	}
 	(*t.entries)[typed.GetName()] = Entry[T]{Object: typed, Position: at, Err: err}
 	return true
+}
+
+func (t typedTable[T, P]) holds(object runtime.Object) bool {
+	_, ok := object.(P)
+	return ok
+}
+
+func (t typedTable[T, P]) get(name string) runtime.Object {
+	if entry, ok := (*t.entries)[name]; ok {
+		return P(entry.Object)
+	}
+	return nil
 }
 
 func (t typedTable[T, P]) kind() string                          { return t.name }

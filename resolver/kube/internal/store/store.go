@@ -89,6 +89,26 @@ func (s *Store) Put(object runtime.Object, err error, at catalog.Position) bool 
 	return true
 }
 
+// KindOf returns the kind of a typed object, or "" if it is not one that is held.
+func KindOf(object runtime.Object) string {
+	for _, t := range new(Namespace).tables() {
+		if t.holds(object) {
+			return t.kind()
+		}
+	}
+	return ""
+}
+
+// Get returns an object, or nil.
+func (s *Store) Get(kind, namespace, name string) runtime.Object {
+	for _, t := range s.In(namespace).tables() {
+		if t.kind() == kind {
+			return t.get(name)
+		}
+	}
+	return nil
+}
+
 // Delete removes an object, if there is one.
 func (s *Store) Delete(kind, namespace, name string) {
 	for _, t := range s.In(namespace).tables() {
