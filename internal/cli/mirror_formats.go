@@ -8,6 +8,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
@@ -75,8 +76,8 @@ type caveat struct {
 }
 
 func (a *cargo) caveats() (caveats []caveat) {
-	for _, alike := range group.By(a.set.Gaps, func(g mirror.Gap) string { return g.Message }) {
-		who := each(alike, func(g mirror.Gap) subject { return subject{g.Namespace, g.Subscription} })
+	for _, alike := range group.By(a.set.Gaps, func(g finding.Finding) string { return g.Message }) {
+		who := each(alike, func(g finding.Finding) subject { return subject{g.Namespace, g.Subscription} })
 		caveats = append(caveats, caveat{red, "incomplete", wordSubjects(who) + ": " + alike[0].Message})
 	}
 	for _, w := range a.written {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
@@ -50,7 +51,7 @@ func (a *cargo) report() cargoReport {
 		Needs: each(a.bundles, func(b mirror.Bundle) neededReport {
 			return neededReport{b.Bundle.Name(), b.Catalog.ID.String(), a.editionOf(b.Catalog).version, each(b.Needs, reportNeed)}
 		}),
-		Gaps: each(a.set.Gaps, func(g mirror.Gap) gapReport { return gapReport{g.Namespace, g.Subscription, g.Message} }),
+		Gaps: each(a.set.Gaps, func(g finding.Finding) gapReport { return gapReport{g.Namespace, g.Subscription, g.Message} }),
 		Written: each(a.written, func(w mirror.Written) writtenReport {
 			return writtenReport{w.Catalog.ID.String(), a.editionOf(w.Catalog).version, w.Folder, each(w.Rejected, catalog.Problem.String)}
 		}),

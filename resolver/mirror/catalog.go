@@ -26,9 +26,7 @@ func (s *Set) catalog(view catalog.View) *Catalog {
 
 // addNeed keeps a subscription's first need, so that a step is not also listed as installed.
 func (c *Catalog) addNeed(b *catalog.Bundle, need Need) {
-	same := func(n Need) bool {
-		return n.Namespace == need.Namespace && n.Subscription == need.Subscription && n.Channel == need.Channel
-	}
+	same := func(n Need) bool { return n.Subject == need.Subject && n.Channel == need.Channel }
 	if !slices.ContainsFunc(c.needs[b], same) {
 		c.needs[b] = append(c.needs[b], need)
 	}

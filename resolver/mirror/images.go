@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/distribution/reference"
 
@@ -18,6 +17,8 @@ type Image struct {
 	Reference string
 	// Malformed says that it is no valid reference, so no tool can copy it.
 	Malformed bool
+	// Tagged says that it has no digest, so a mirror rule for digests does not redirect it.
+	Tagged bool
 	// Bundles names those that are or use it, sorted.
 	Bundles []string
 }
@@ -45,9 +46,10 @@ func Images(ctx context.Context, bundles []Bundle) ([]Image, error) {
 	delete(users, "") // an inline bundle has no image of its own
 	images := make([]Image, 0, len(users))
 	for _, image := range slices.Sorted(maps.Keys(users)) {
-		_, err := reference.ParseNormalizedNamed(image)
+		named, err := reference.ParseNormalizedNamed(image)
+		_, pinned := named.(reference.Digested)
 		slices.Sort(users[image])
-		images = append(images, Image{Reference: image, Malformed: err != nil, Bundles: slices.Compact(users[image])})
+		images = append(images, Image{Reference: image, Malformed: err != nil, Tagged: err == nil && !pinned, Bundles: slices.Compact(users[image])})
 	}
 	return images, nil
 }
@@ -65,11 +67,4 @@ func describe(ctx context.Context, bundles []Bundle) error {
 		delete(batches, b.Catalog)
 	}
 	return nil
-}
-
-// digestsDiffer ignores the repositories, which some mirroring tools rewrite.
-func digestsDiffer(a, b string) bool {
-	_, first, _ := strings.Cut(a, "@")
-	_, second, _ := strings.Cut(b, "@")
-	return first != "" && second != "" && first != second
 }

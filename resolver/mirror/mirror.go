@@ -1,25 +1,24 @@
 // Package mirror works out what a disconnected cluster needs: the bundles and
 // images of every upgrade and dependency, and a catalog that holds just those.
 //
-// Only [Set.Write] touches files. Planning and [Images] may ask a catalog's source for
+// Only [Set.Write] touches files. The other functions may ask a catalog's source for
 // what its listing left out.
 package mirror
 
 import (
-	"slices"
-
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // Set is what a mirror must hold.
 type Set struct {
 	// Catalogs are those that anything is needed from, by ID and then by first use.
 	Catalogs []*Catalog
-	// Gaps say where the set falls short. It is complete if there are none.
-	Gaps []Gap
+	// Gaps are errors that say where the set falls short. It is complete if there are none.
+	Gaps []finding.Finding
 
-	trips []trip
+	users []user
 }
 
 // Catalog is the part of one snapshot that is needed.
@@ -46,41 +45,12 @@ type Bundle struct {
 
 // Need is one use of a bundle.
 type Need struct {
-	Namespace string
-	// Subscription may be one that a dependency is yet to be given, or "".
-	Subscription string
+	// Subject is who uses it. Its Subscription may be one that a dependency is yet to be given, or "".
+	finding.Subject
 	// Channel is the one that the bundle is taken from.
 	Channel *catalog.Channel
 	// Outcome is Install or Upgrade for a step, and UpToDate or Held for a bundle that is installed already.
 	Outcome resolver.Outcome
 	// RequiredBy is the bundle that brings in a dependency.
 	RequiredBy *catalog.Bundle
-}
-
-// Gap is a subscription whose needs are not all known, or cannot be met.
-type Gap struct {
-	Namespace    string
-	Subscription string
-	// Message is one line.
-	Message string
-}
-
-// Lacking returns those of the bundles that a present mirror's catalog does not offer:
-// they are absent, in none but other channels, or were built anew under the same name.
-func Lacking(bundles []Bundle, have *catalog.Snapshot) []Bundle {
-	return slices.DeleteFunc(slices.Clone(bundles), func(b Bundle) bool { return b.offeredBy(have) })
-}
-
-func (b Bundle) offeredBy(have *catalog.Snapshot) bool {
-	p := have.Package(b.Bundle.Package())
-	if p == nil {
-		return false
-	}
-	copied := p.Bundle(b.Bundle.Name())
-	if copied == nil || copied.Err() != nil && b.Bundle.Err() == nil || digestsDiffer(copied.Image(), b.Bundle.Image()) {
-		return false
-	}
-	return !slices.ContainsFunc(b.Needs, func(n Need) bool {
-		return p.Channel(n.Channel.Name()) == nil || p.Channel(n.Channel.Name()).Bundle(copied.Name()) == nil
-	})
 }

@@ -231,7 +231,7 @@ func TestWriteChangesNothingIfItFails(t *testing.T) {
 		"a source that broke":   {written: true, content: content + "---\n{", want: "catalog olm/main"},
 		"a source that moved":   {content: strings.ReplaceAll(content, "a:3", "a:33"), want: "a.v3 has changed"},
 		"a source with a new requirement": {
-			content: declare("a", ladder, 3, "{type: olm.label.required, value: {label: l}}"), want: `would give namespace "team0" other steps, at a.v3`,
+			content: declare("a", ladder, 3, "{type: olm.label.required, value: {label: l}}"), want: "on the pruned catalog, team0/a would not be up to date",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

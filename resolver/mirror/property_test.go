@@ -22,6 +22,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/oracle"
 	"github.com/bulkhead/bulkhead/internal/test/trains"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
@@ -68,7 +69,7 @@ func TestPrunedCatalogsOfRoutes(t *testing.T) {
 		}
 		for _, stop := range routes[0].Stops {
 			seen["stop"]++
-			if !slices.ContainsFunc(set.Gaps, func(g mirror.Gap) bool { return g.Subscription == stop.Subscription }) {
+			if !slices.ContainsFunc(set.Gaps, func(g finding.Finding) bool { return g.Subscription == stop.Subscription }) {
 				t.Fatalf("the stop %+v leaves no gap", stop)
 			}
 		}

@@ -2,28 +2,23 @@ package mirror
 
 import (
 	"context"
-	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
-// prune connects what is wanted, and widens it where a trip would go otherwise.
+// prune connects what is wanted, and widens it where a user would fare otherwise.
 // That is rare: dropping a default channel can reorder the providers of an API, and
 // dropping an entry can lose the edge that names a CSV to adopt.
 func (s *Set) prune(ctx context.Context) error {
 	s.connect()
 	for _, widen := range []func(*selection){(*selection).wantDefault, (*selection).wantAll} {
-		strays, err := s.strays(ctx, s.snapshots())
-		if err != nil || len(strays) == 0 {
+		differences, err := s.differences(ctx, s.snapshots())
+		if err != nil || len(differences) == 0 {
 			return err
 		}
-		for _, stray := range strays {
-			for _, change := range stray.changes {
-				if c := s.find(upgrades.View(stray.request.Catalogs, change.Catalog)); c != nil {
-					widen(c.selected(change.Bundle.Package()))
-				}
+		for _, d := range differences {
+			if c := s.find(d.view); c != nil && c.selected(d.pkg) != nil {
+				widen(c.selected(d.pkg))
 			}
 		}
 		s.connect()
@@ -52,52 +47,24 @@ func (s *Set) snapshots() map[*Catalog]*catalog.Snapshot {
 	return pruned
 }
 
-// stray is a trip that goes another way on pruned catalogs.
-type stray struct {
-	request resolver.Request
-	// changes are those that only the full catalogs give, and then those that only the pruned ones do.
-	changes []resolver.Change
-}
-
-func (s *Set) strays(ctx context.Context, pruned map[*Catalog]*catalog.Snapshot) ([]stray, error) {
-	var strays []stray
-	for _, t := range s.trips {
-		request := t.request
-		request.Catalogs = slices.Clone(request.Catalogs)
-		for i, view := range request.Catalogs {
-			if c := s.find(view); c != nil {
-				request.Catalogs[i].Snapshot = pruned[c]
-			}
-		}
-		path, err := resolver.UpgradePath(ctx, request)
+// differences follows every user on the pruned catalogs.
+func (s *Set) differences(ctx context.Context, pruned map[*Catalog]*catalog.Snapshot) (all []difference, err error) {
+	for _, u := range s.users {
+		differences, err := u.differences(ctx, s.exchanging(pruned))
 		if err != nil {
 			return nil, err
 		}
-		if changes := append(onlyIn(t.path.Steps, path.Steps), onlyIn(path.Steps, t.path.Steps)...); len(changes) > 0 {
-			strays = append(strays, stray{t.request, changes})
-		}
+		all = append(all, differences...)
 	}
-	return strays, nil
+	return all, nil
 }
 
-// onlyIn returns the changes that the other path does not make in the same step.
-func onlyIn(path, others [][]resolver.Change) (only []resolver.Change) {
-	for i, step := range path {
-		for _, change := range step {
-			if i >= len(others) || !slices.ContainsFunc(others[i], func(other resolver.Change) bool { return sameChange(change, other) }) {
-				only = append(only, change)
-			}
+// exchanging replaces the set's catalogs, and leaves any others as they are.
+func (s *Set) exchanging(others map[*Catalog]*catalog.Snapshot) exchange {
+	return func(view catalog.View) *catalog.Snapshot {
+		if c := s.find(view); c != nil {
+			return others[c]
 		}
+		return view.Snapshot
 	}
-	return only
-}
-
-func sameChange(a, b resolver.Change) bool {
-	return a.Catalog == b.Catalog && a.Channel.Name() == b.Channel.Name() && sameBundle(a.Bundle, b.Bundle)
-}
-
-func sameBundle(a, b *catalog.Bundle) bool {
-	first, _ := a.RelatedImages()
-	second, _ := b.RelatedImages()
-	return a.Package() == b.Package() && a.Name() == b.Name() && a.Image() == b.Image() && slices.Equal(first, second)
 }
