@@ -28,7 +28,7 @@ const checkExamples = `  bulkhead check                                       # 
 
 var checkFormats = withData((*answer).report, formats[*answer]{
 	"table":     writeBrief,
-	"wide":      writeBoth,
+	"wide":      writeWide,
 	"manifests": writeManifests,
 	"dot":       writeDOT,
 	"mermaid":   writeMermaid,
@@ -46,7 +46,7 @@ func newCheckCommand(c Console) *cobra.Command {
 	var threshold failOn
 	output := addOutput(cmd, checkFormats)
 	threshold.addTo(cmd)
-	withPath := cmd.Flags().Bool("path", false, pathHelp)
+	withPath := cmd.Flags().Bool("path", false, "follow upgrades until nothing changes, and list the steps")
 	flags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		flags.reportsRemarks = output.format == "table" || output.format == "wide"
@@ -84,11 +84,4 @@ func (a *answer) check(ctx context.Context) (err error) {
 		a.effect, err = a.proposal.effectOn(ctx, a.resolved[i].Result)
 	}
 	return err
-}
-
-// writeBoth puts every detail before the report.
-func writeBoth(p printer, a *answer) {
-	writeWide(p, a)
-	p.line(plain, "")
-	writeBrief(p, a)
 }

@@ -79,7 +79,6 @@ func TestPulledCatalogIsCachedOnDisk(t *testing.T) {
 		args    []string
 		fetches bool
 	}{
-		{"resolve", named, true},
 		{"bulkhead", append([]string{"check", "--cache-dir="}, named...), true},
 		{"bulkhead", append([]string{"check"}, named...), true},
 		{"bulkhead", append([]string{"check"}, named...), false},
@@ -193,7 +192,7 @@ func TestRefusalNamesItsFlag(t *testing.T) {
 		got := runBulkhead(t, "check", "-f", subscription, "--catalog", catalog, "--max-"+limit, "--fail-on", "never")
 		wantOutcome(t, got, exitOK, flag+" raises the limit")
 	}
-	wantOutcome(t, runResolve(t, "-f", subscription, "--max-catalog-bytes=10"), exitFailed, "--max-catalog-bytes raises the limit")
+	wantOutcome(t, runCheck(t, "-f", subscription, "--max-catalog-bytes=10"), exitFailed, "--max-catalog-bytes raises the limit")
 }
 
 func TestBulkheadUsage(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -89,4 +90,15 @@ func (a *answer) remarkEntries() (entries []entry) {
 		}
 	}
 	return entries
+}
+
+func notes(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(note string) bool { return note == "" }), "; ")
+}
+
+func provisional(catalogs []string) string {
+	if len(catalogs) == 0 {
+		return ""
+	}
+	return "provisional without " + text.List(catalogs, "and", 3)
 }

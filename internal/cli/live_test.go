@@ -154,9 +154,6 @@ func TestLiveCluster(t *testing.T) {
 			"catalog olm/pulled was read from its source", "no pod of it is ready", "catalog olm/deaf was read from its source", "nothing listens in the pod",
 			"2 subscriptions in 2 namespaces: 1 with errors, 1 to upgrade")
 		wantNone(t, got, "olm/served was read", "addressed", "--openshift-version", "--kube-version", "no permission")
-		if got := runResolve(t); got.Status != exitFailed {
-			t.Errorf("resolve read the cluster: %+v", got)
-		}
 	})
 	t.Run("a manifest on top, and the Kubernetes version", func(t *testing.T) {
 		edit := tempFile(t, strings.Replace(ledgerSubscription, "stable", "next", 1))

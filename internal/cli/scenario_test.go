@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	for name, value := range isolated.Environment(home) {
 		_ = os.Setenv(name, value)
 	}
-	for _, all := range []formats[*answer]{resolveFormats, checkFormats} {
+	for _, all := range []formats[*answer]{checkFormats} {
 		for name, write := range all {
 			all[name] = func(p printer, a *answer) {
 				for _, ns := range a.resolved {
@@ -44,7 +44,7 @@ func TestMain(m *testing.M) {
 	_ = os.RemoveAll(home)
 }
 
-var programs = map[string]func(context.Context, []string, Console) int{"bulkhead": Bulkhead, "resolve": Resolve}
+var programs = map[string]func(context.Context, []string, Console) int{"bulkhead": Bulkhead}
 
 type outcome struct {
 	Stdout, Stderr string
@@ -59,9 +59,9 @@ func runWith(t *testing.T, c Console, program string, args ...string) outcome {
 	return outcome{stdout.String(), stderr.String(), status}
 }
 
-func runResolve(t *testing.T, args ...string) outcome {
+func runCheck(t *testing.T, args ...string) outcome {
 	t.Helper()
-	return runWith(t, Console{}, "resolve", args...)
+	return runBulkhead(t, append([]string{"check"}, args...)...)
 }
 
 func runBulkhead(t *testing.T, args ...string) outcome {
@@ -76,7 +76,7 @@ func writeFile(t *testing.T, path string, content []byte) {
 	}
 }
 
-// TestScenarios runs the txtar files. In each, a section named "resolve ARGS" or
+// TestScenarios runs the txtar files. In each, a section named
 // "bulkhead ARGS" holds that command's expected output, and every other section is an input file.
 func TestScenarios(t *testing.T) {
 	folder, _ := filepath.Abs("../../testdata/scenarios")

@@ -39,14 +39,12 @@ spec: {name: gauge, source: c, sourceNamespace: olm, config: {env: [{name: A, va
 		{"--catalog", "a/b=ftp://" + at}, {"--catalog", "a/b=" + at}, {"--catalog", "http://" + at}, {"-f", cluster, "http://" + at},
 		{"-f", "http://" + at}, {"-f", cluster, "--catalog", "http://" + at + "/c?token=hunter2"}, {"-o", "http://" + at},
 	}
-	for format := range resolveFormats {
+	for format := range checkFormats {
 		runs = append(runs, []string{"-f", cluster, "--connect", "-o", format}, []string{"-f", cluster, "--catalog", "olm/c=" + sampleCatalog, "-o", format})
 	}
 	for _, args := range runs {
-		for _, got := range []outcome{runResolve(t, args...), runBulkhead(t, append([]string{"check"}, args...)...)} {
-			if strings.Contains(got.Stdout+got.Stderr, "hunter2") || got.Stdout+got.Stderr == "" {
-				t.Errorf("%q printed:\n%s%s", args, got.Stdout, got.Stderr)
-			}
+		if got := runCheck(t, args...); strings.Contains(got.Stdout+got.Stderr, "hunter2") || got.Stdout+got.Stderr == "" {
+			t.Errorf("%q printed:\n%s%s", args, got.Stdout, got.Stderr)
 		}
 	}
 }

@@ -38,12 +38,6 @@ func (f *stateFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.installs, "install", nil, "propose a subscription to `PACKAGE[/CHANNEL]` (repeatable)")
 	f.live = new(liveFlags)
 	f.live.addTo(cmd)
-	f.addResolveFlags(cmd)
-	f.sources.addCacheFlag(cmd)
-}
-
-// addResolveFlags adds those of them that resolve has too.
-func (f *stateFlags) addResolveFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.input.addTo(cmd)
 	flags.StringArrayVar(&f.catalogs, "catalog", nil, "say where a catalog's content is, as `[NS/NAME=]LOCATION` (repeatable)")
@@ -57,7 +51,7 @@ func (f *stateFlags) addResolveFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.providedAPIs, "provided-api", nil, "an API that no operator need provide, as `GROUP/VERSION/KIND` (repeatable)")
 	flags.BoolVar(&f.noAdoption, "no-adoption", false, "do not let a subscription take over a CSV that was left behind")
 	f.effort.addTo(cmd, "namespace")
-	f.sources.addReadingFlags(cmd)
+	f.sources.addTo(cmd)
 }
 
 // policy returns the fields of a request that are the same in every namespace.

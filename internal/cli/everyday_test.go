@@ -36,7 +36,7 @@ func tempFile(t *testing.T, content string) string {
 
 func sampleAnswer(t *testing.T, cluster, location string, more ...string) outcome {
 	t.Helper()
-	return runResolve(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
+	return runCheck(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
 }
 
 func TestEverydayFiles(t *testing.T) {
@@ -71,7 +71,7 @@ func TestEverydayFiles(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
-	piped := runWith(t, Console{Stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "resolve", "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
+	piped := runWith(t, Console{Stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "bulkhead", "check", "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
 	folder := filepath.Dir(tempFile(t, string(must(os.ReadFile(sampleCluster)))))
 	for name, got := range map[string]outcome{"stdin": piped, "folder": sampleAnswer(t, folder, sampleCatalog)} {
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -101,7 +101,7 @@ func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
 	}
 	for _, field := range []string{"address: " + grpc.Address, "image: " + reference} {
 		cluster := tempFile(t, "apiVersion: operators.coreos.com/v1alpha1\nkind: CatalogSource\nmetadata: {name: c}\nspec:\n  sourceType: grpc\n  "+field)
-		if off, on := runResolve(t, "-f", cluster), runResolve(t, "-f", cluster, "--connect"); !strings.Contains(off.Stdout, "NoLocation") || !strings.Contains(on.Stdout, "4 packages") {
+		if off, on := runCheck(t, "-f", cluster, "-o", "json"), runCheck(t, "-f", cluster, "--connect", "-o", "json"); !strings.Contains(off.Stdout, "NoLocation") || !strings.Contains(on.Stdout, `"packages": 4`) {
 			t.Errorf("%s: without --connect:\n%swith it:\n%s", field, off.Stdout, on.Stdout)
 		}
 	}
@@ -110,12 +110,12 @@ func TestEveryLocationGivesTheSameAnswer(t *testing.T) {
 func TestHungCatalogShowsProgressAndTimesOut(t *testing.T) {
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hung.Close()
-	got := runWith(t, Console{Progress: true, Colour: true}, "resolve", "-f", sampleCluster, "--catalog", "olm/main="+sampleCatalog,
+	got := runWith(t, Console{Progress: true, Colour: true}, "bulkhead", "check", "-f", sampleCluster, "--catalog", "olm/main="+sampleCatalog,
 		"--catalog", "olm/vendor="+hung.URL, "--catalog-timeout", (4 * progressInterval).String())
 	if !strings.Contains(got.Stderr, "loading olm/vendor") || !strings.HasSuffix(got.Stderr, "\r\x1b[K") {
 		t.Errorf("progress was %q", got.Stderr)
 	}
-	if !strings.Contains(got.Stdout, "\x1b[31mFailed\x1b[0m  Timeout") || !strings.Contains(got.Stdout, "shopfront.v3.0.0") {
+	if !strings.Contains(got.Stdout, "\x1b[31merror") || !strings.Contains(got.Stdout, "olm/vendor cannot be read") || !strings.Contains(got.Stdout, "shopfront 3.0.0") {
 		t.Errorf("the table is:\n%s", got.Stdout)
 	}
 }
@@ -124,7 +124,7 @@ func TestForeignTextStaysText(t *testing.T) {
 	const hostile = `x\u001b[2J\nFORGED\"]; <img src=x> --> \\N &amp; #35; ` + "`"
 	catalog := tempFile(t, strings.ReplaceAll(string(must(os.ReadFile(sampleCatalog))), "shopfront.v3.0.0", `"`+hostile+`"`))
 	for format, want := range map[string]string{
-		"table":   `x\x1b[2J\nFORGED"]; <img src=x>`,
+		"wide":    `x\x1b[2J\nFORGED"]; <img src=x>`,
 		"dot":     `x\\x1b[2J\\nFORGED\"]; <img src=x> --> \\N &amp;amp; #35;`,
 		"mermaid": `x#92;x1b#91;2J#92;nFORGED#34;#93;#59; #60;img src=x#62; --#62; #92;N #38;amp#59; #35;35#59; #96;`,
 	} {
@@ -137,20 +137,20 @@ func TestForeignTextStaysText(t *testing.T) {
 
 func TestLimitsAreAdjustable(t *testing.T) {
 	for _, limit := range []string{"--max-catalog-bytes=1000", "--max-object-bytes=100", "--max-depth=2"} {
-		if got := runResolve(t, "--catalog", "olm/main="+sampleCatalog, limit); !strings.Contains(got.Stdout, "Failed  TooLarge") || got.Status != exitOK {
+		if got := runCheck(t, "--catalog", "olm/main="+sampleCatalog, limit, "-o", "json"); !strings.Contains(got.Stdout, `"reason": "TooLarge"`) || got.Status != exitFound {
 			t.Errorf("%s: got %+v", limit, got)
 		}
 	}
 }
 
 func TestUsage(t *testing.T) {
-	if got := runResolve(t, "--help"); got.Status != exitOK || !strings.Contains(got.Stdout, "--on-outage POLICY") {
+	if got := runCheck(t, "--help"); got.Status != exitOK || !strings.Contains(got.Stdout, "--on-outage POLICY") {
 		t.Errorf("--help gives %+v", got)
 	}
 	for args, want := range map[string]string{
-		"":                                "give -f or --catalog",
+		"":                                "-f or --catalog",
 		"-f absent.yaml":                  "absent.yaml: no such file",
-		"-f x -o xml":                     "want table, dot, json, manifests, mermaid or yaml",
+		"-f x -o xml":                     "want table, dot, json, manifests, mermaid, wide or yaml",
 		"-f x --on-outage skip":           "want omit or hold",
 		"-f x --catalog main=.":           "want NS/NAME=LOCATION",
 		"-f x --provided-api v1/Pod":      "want GROUP/VERSION/KIND",
@@ -158,7 +158,7 @@ func TestUsage(t *testing.T) {
 		"-f x --catalog-timeout 0":        "must be positive",
 		"--catalog a/b=x --catalog a/b=y": "two locations",
 	} {
-		if got := runResolve(t, strings.Fields(args)...); got.Status != exitFailed || got.Stdout != "" || !strings.Contains(got.Stderr, want) {
+		if got := runCheck(t, strings.Fields(args)...); got.Status != exitFailed || got.Stdout != "" || !strings.Contains(got.Stderr, want) {
 			t.Errorf("%q: got %+v, want %q", args, got, want)
 		}
 	}
