@@ -6,7 +6,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/bulkhead/bulkhead/internal/cli"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/cli"
 )
 
 func main() {

@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/bulkhead/bulkhead/internal/drawing"
+import "github.com/bulkhead/bulkhead/cmd/bulkhead/internal/drawing"
 
 func (r graphRun) box() drawing.Box {
 	b, marks := drawing.Box{Lines: []string{r.span()}, Look: drawing.Kept}, r[0].marks

@@ -18,7 +18,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
-const sampleCluster, sampleCatalog = "../../testdata/shop/cluster.yaml", "../../testdata/shop/catalog.yaml"
+const sampleCluster, sampleCatalog = "../../../../testdata/shop/cluster.yaml", "../../../../testdata/shop/catalog.yaml"
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 func TestExclude(t *testing.T) {
-	t.Chdir("../../testdata")
+	t.Chdir("../../../../testdata")
 	check := func(args ...string) outcome {
 		return runBulkhead(t, append([]string{"check", "--catalog", "olm/main=shop/catalog.yaml", "-o", "json"}, args...)...)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/crane"
 )
 
-const upgradeFolder = "../../testdata/upgrade/"
+const upgradeFolder = "../../../../testdata/upgrade/"
 
 func upgradeCatalog(version string) []byte {
 	return must(os.ReadFile(upgradeFolder + "v" + version + ".yaml"))

@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	publishedPanel = "../../testdata/audit/published"
-	branchPanel    = "../../testdata/audit/branch"
+	publishedPanel = "../../../../testdata/audit/published"
+	branchPanel    = "../../../../testdata/audit/branch"
 )
 
 func auditJSON(t *testing.T, args ...string) (report auditReport) {

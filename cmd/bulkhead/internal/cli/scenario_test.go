@@ -79,7 +79,7 @@ func writeFile(t *testing.T, path string, content []byte) {
 // TestScenarios runs the txtar files. In each, a section named
 // "bulkhead ARGS" holds that command's expected output, and every other section is an input file.
 func TestScenarios(t *testing.T) {
-	folder, _ := filepath.Abs("../../testdata/scenarios")
+	folder, _ := filepath.Abs("../../../../testdata/scenarios")
 	paths, _ := filepath.Glob(filepath.Join(folder, "*.txtar"))
 	if len(paths) == 0 {
 		t.Fatal("no scenarios found")
