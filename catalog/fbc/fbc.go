@@ -5,18 +5,12 @@
 package fbc
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/internal/blobs"
 )
 
 // Source reads every file under a folder, less those that an .indexignore excludes.
@@ -31,63 +25,39 @@ type Source struct {
 // Snapshot implements [catalog.Source]. Of several undecodable files, it
 // reports the first by name.
 func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
-	paths, err := s.files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	l := newLoader(s.Limits)
-	// Files are taken in order and always finished, so the first error is the same on every run.
-	var next atomic.Int64
-	errs := make([]error, len(paths))
-	var workers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(paths)) {
-		workers.Go(func() error {
-			buffered := bufio.NewReaderSize(nil, 64<<10) // the decoder would read 4 KiB at a time
-			for i := next.Add(1) - 1; i < int64(len(paths)); i = next.Add(1) - 1 {
-				errs[i] = withFile(s.FS, paths[i], func(r io.Reader) error {
-					buffered.Reset(r)
-					return l.read(ctx, buffered, paths[i])
-				})
-				if errs[i] != nil {
-					next.Store(int64(len(paths)))
-					return errs[i]
-				}
-			}
-			return nil
-		})
-	}
-	if workers.Wait() != nil {
-		return nil, blameBundle(paths, cmp.Or(errs...))
-	}
-	return l.build()
+	return blobs.Files(s).Load(ctx, new(catalog.Builder))
 }
 
 // Read reads a whole catalog from one stream. It checks ctx between reads of r.
 // An error from r keeps the reason that [catalog.ReasonOf] gives it.
 func Read(ctx context.Context, r io.Reader, limits catalog.Limits) (*catalog.Snapshot, error) {
-	l := newLoader(limits)
-	if err := l.read(ctx, r, ""); err != nil {
-		return nil, err
-	}
-	return l.build()
+	return blobs.Load(ctx, r, limits, new(catalog.Builder))
 }
 
-func (s Source) files(ctx context.Context) ([]string, error) {
-	if s.FS == nil {
-		return nil, &catalog.Error{Reason: catalog.ReasonNoLocation, Err: errors.New("no file system is given")}
-	}
-	paths, err := listFiles(ctx, s.FS, cmp.Or(s.Root, "."), s.Limits.WithDefaults().ObjectBytes)
-	if err != nil {
-		return nil, typed(err)
-	}
-	return paths, nil
+// Object is one object of a file-based catalog, with all that a snapshot leaves out.
+type Object struct {
+	Schema string
+	// Package is the package that it belongs to or, for olm.package, declares.
+	Package string
+	Name    string
+	// JSON is the whole object, with numbers spelt as written. It is valid only during the visit.
+	JSON     []byte
+	Position catalog.Position
 }
 
-func withFile(fsys fs.FS, path string, read func(io.Reader) error) error {
-	file, err := fsys.Open(path)
-	if err != nil {
-		return typed(err)
-	}
-	defer func() { _ = file.Close() }()
-	return read(file)
+// Walker is a source that can give its original objects.
+type Walker interface {
+	// Walk reads the catalog anew and visits its objects one at a time, those of
+	// unknown schemas included. It stops at the first error, and returns visit's as it is.
+	Walk(ctx context.Context, visit func(Object) error) error
+}
+
+// Walk implements [Walker]. It takes the files in lexical order.
+func (s Source) Walk(ctx context.Context, visit func(Object) error) error {
+	return blobs.Files(s).Walk(ctx, func(o blobs.Object) error { return visit(Object(o)) })
+}
+
+// Walk visits the objects of one stream, as [Walker] describes.
+func Walk(ctx context.Context, r io.Reader, limits catalog.Limits, visit func(Object) error) error {
+	return blobs.Walk(ctx, r, limits, func(o blobs.Object) error { return visit(Object(o)) })
 }

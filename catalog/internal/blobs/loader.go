@@ -1,4 +1,4 @@
-package fbc
+package blobs
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 
 // loader makes one snapshot of streams, which it may read at once.
 type loader struct {
-	builder catalog.Builder
+	builder *catalog.Builder
 	budget  *document.Budget
 
 	mu    sync.Mutex
@@ -31,13 +31,13 @@ type tally struct {
 	templates  []template // the first of each stream
 }
 
-func newLoader(limits catalog.Limits) *loader {
-	limits = limits.WithDefaults()
-	return &loader{builder: catalog.Builder{Limits: limits}, budget: document.NewBudget(source.StreamLimits(limits))}
+func newLoader(limits catalog.Limits, builder *catalog.Builder) *loader {
+	builder.Limits = limits.WithDefaults()
+	return &loader{builder: builder, budget: document.NewBudget(source.StreamLimits(builder.Limits))}
 }
 
 func (l *loader) read(ctx context.Context, r io.Reader, file string) error {
-	blobs := blobReader{builder: &l.builder, file: file}
+	blobs := blobReader{builder: l.builder, file: file}
 	if err := document.Walk(ctx, r, l.budget, blobs.add); err != nil {
 		return streamError(file, err)
 	}

@@ -1,4 +1,4 @@
-package fbc
+package blobs
 
 import (
 	"cmp"
@@ -13,26 +13,15 @@ import (
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
-// Object is one object of a file-based catalog, with all that a snapshot leaves out.
+// Object is fbc.Object.
 type Object struct {
-	Schema string
-	// Package is the package that it belongs to or, for olm.package, declares.
-	Package string
-	Name    string
-	// JSON is the whole object, with numbers spelt as written. It is valid only during the visit.
-	JSON     []byte
-	Position catalog.Position
+	Schema, Package, Name string
+	JSON                  []byte
+	Position              catalog.Position
 }
 
-// Walker is a source that can give its original objects.
-type Walker interface {
-	// Walk reads the catalog anew and visits its objects one at a time, those of
-	// unknown schemas included. It stops at the first error, and returns visit's as it is.
-	Walk(ctx context.Context, visit func(Object) error) error
-}
-
-// Walk implements [Walker]. It takes the files in lexical order.
-func (s Source) Walk(ctx context.Context, visit func(Object) error) error {
+// Walk visits the objects of the files, in lexical order.
+func (s Files) Walk(ctx context.Context, visit func(Object) error) error {
 	paths, err := s.files(ctx)
 	if err != nil {
 		return err
@@ -47,7 +36,7 @@ func (s Source) Walk(ctx context.Context, visit func(Object) error) error {
 	return nil
 }
 
-// Walk visits the objects of one stream, as [Walker] describes.
+// Walk visits the objects of one stream.
 func Walk(ctx context.Context, r io.Reader, limits catalog.Limits, visit func(Object) error) error {
 	return walkObjects(ctx, r, "", document.NewBudget(source.StreamLimits(limits.WithDefaults())), visit)
 }
