@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/blang/semver/v4"
 )
@@ -23,9 +24,16 @@ type Builder struct {
 	// Describe, if set before adding anything, serves [Snapshot.Describe] for the
 	// bundles that have an Image and unknown install modes. It returns a spec for
 	// each, in any order, with its Package and Name and whatever gives its
-	// minKubeVersion, install modes and related images. With an error it may
-	// return some of them. One snapshot's calls never overlap.
+	// minKubeVersion, install modes and related images, or else with the Err that
+	// the source gave for that bundle. With an error it may return some of them.
 	Describe func(ctx context.Context, bundles []*Bundle) ([]BundleSpec, error)
+	// Manifests, if set before adding anything, serves [Snapshot.Manifests] for the
+	// bundles that have an Image and HasManifests. It is told where the bundle was
+	// declared, and returns its objects as JSON or YAML, or nil if there are none.
+	Manifests func(ctx context.Context, b *Bundle, at Position) ([][]byte, error)
+	// FetchTimeout is the deadline of each call of Describe and Manifests. One
+	// snapshot's calls never overlap. Default: 15s.
+	FetchTimeout time.Duration
 
 	mu        sync.Mutex
 	drafts    map[string]*draft
@@ -104,6 +112,7 @@ func (b *Builder) AddBundle(spec BundleSpec) {
 			bundle.metadata = new(*bundle.metadata)
 			bundle.metadata.described = new(atomic.Pointer[metadata])
 		}
+		bundle.hasManifests = spec.HasManifests && b.Manifests != nil
 		d.reportHarmless(bundle, malformed)
 		if release != "" {
 			d.releases[bundle] = release
@@ -127,10 +136,7 @@ func (b *Builder) AddProblem(p Problem) {
 func (b *Builder) Build() *Snapshot {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s := &Snapshot{byName: make(map[string]*Package, len(b.drafts))}
-	if b.Describe != nil {
-		s.describer = &describer{fetch: b.Describe, limits: b.Limits.WithDefaults(), turn: make(chan struct{}, 1)}
-	}
+	s := &Snapshot{byName: make(map[string]*Package, len(b.drafts)), fetcher: b.newFetcher()}
 	ranges := rangeTable{}
 	for _, name := range slices.Sorted(maps.Keys(b.drafts)) {
 		d := b.drafts[name]

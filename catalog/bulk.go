@@ -56,6 +56,7 @@ func withoutBulk(spec BundleSpec, limits Limits) (_ BundleSpec, malformed error)
 		}
 		csv.complete(&spec)
 	}
+	spec.HasManifests = spec.HasManifests || len(manifests) > 0
 	if spec.Manifests = nil; spec.Image == "" {
 		spec.Manifests = manifests
 	}
@@ -69,11 +70,15 @@ type csvSpec struct {
 		Type      InstallMode     `json:"type"`
 		Supported document.Scalar `json:"supported"`
 	} `json:"installModes"`
+	// A CSV and olm.csv.metadata spell this field differently.
+	CSVAPIServices      apiDescriptions `json:"apiservicedefinitions"`
+	MetadataAPIServices apiDescriptions `json:"apiServiceDefinitions"`
 }
 
 // complete fills the fields of spec that are not yet set.
 func (c csvSpec) complete(spec *BundleSpec) {
 	spec.MinKubeVersion = cmp.Or(spec.MinKubeVersion, string(c.MinKubeVersion))
+	spec.OwnsAPIServices = spec.OwnsAPIServices || len(c.CSVAPIServices.Owned)+len(c.MetadataAPIServices.Owned) > 0
 	if spec.InstallModes != nil || len(c.InstallModes) == 0 {
 		return
 	}
@@ -102,7 +107,6 @@ type csvMetadata struct {
 	Maintainers []struct{}                          `json:"maintainers"`
 	NativeAPIs  []struct{}                          `json:"nativeAPIs"`
 	CRDs        apiDescriptions                     `json:"crdDescriptions"`
-	APIServices apiDescriptions                     `json:"apiServiceDefinitions"`
 }
 
 type apiDescriptions struct {
@@ -115,13 +119,13 @@ const csvKind = "ClusterServiceVersion"
 // mayComplete spares parsing the manifests that cannot say anything new.
 func mayComplete(manifest []byte, spec BundleSpec) bool {
 	mentions := func(word string) bool { return bytes.Contains(manifest, []byte(word)) }
-	return (spec.InstallModes == nil && mentions("installModes") || spec.MinKubeVersion == "" && mentions("minKubeVersion")) && mentions(csvKind)
+	return mentions(csvKind) && (spec.InstallModes == nil && mentions("installModes") ||
+		spec.MinKubeVersion == "" && mentions("minKubeVersion") || !spec.OwnsAPIServices && mentions("apiservicedefinitions"))
 }
 
 // readCSVSpec returns the zero csvSpec for a manifest of another kind.
 func readCSVSpec(manifest []byte, l Limits) (spec csvSpec, err error) {
-	limits := document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
-	err = document.Each(manifest, limits, func(doc document.Document) error {
+	err = document.Each(manifest, l.stream(), func(doc document.Document) error {
 		var object struct {
 			Kind string  `json:"kind"`
 			Spec csvSpec `json:"spec"`

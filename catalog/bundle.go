@@ -27,6 +27,7 @@ type Bundle struct {
 	rank             int32
 	versioned        bool
 	withdrawn        bool
+	hasManifests     bool // its source may be able to give them
 }
 
 type rareFields struct {
@@ -48,7 +49,7 @@ func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	spec, _ = withoutBulk(spec, table.limits)
 	b, _ := table.parseBundle(spec, semver.ParseTolerant)
 	b.checkRulesLater()
-	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil {
+	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil || spec.OwnsAPIServices {
 		b.metadata = new(metadataTable).lookup(spec)
 	}
 	return b
@@ -126,6 +127,7 @@ func (b *Bundle) Err() error {
 }
 
 // Manifests returns the objects of a bundle that has no image, as JSON or YAML.
+// [Snapshot.Manifests] gets those of any bundle.
 func (b *Bundle) Manifests() [][]byte { return b.readRare().manifests }
 
 // Deprecation returns the catalog's notice about it, or "".

@@ -41,6 +41,10 @@ func (l Limits) WithDefaults() Limits {
 	}
 }
 
+func (l Limits) stream() document.Limits {
+	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: l.ObjectBytes, AliasBytes: l.AliasBytes, Depth: l.Depth}
+}
+
 // LimitOf returns the name of the field, of Limits or of a source, that err
 // reports as exceeded, such as "ObjectBytes", or "" if there is none.
 func LimitOf(err error) string {

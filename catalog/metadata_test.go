@@ -133,7 +133,7 @@ func TestDescribe(t *testing.T) {
 		}
 	}
 	slices.Sort(asked)
-	if diff := cmp.Diff([]string{"1.0.0", "2.0.0", "3.0.0", "3.0.0"}, asked); diff != "" {
+	if diff := cmp.Diff([]string{"1.0.0", "2.0.0", "3.0.0"}, asked); diff != "" {
 		t.Errorf("the source was asked for (-want +got):\n%s", diff)
 	}
 	if s.Digest() != describable(nil).Digest() {

@@ -13,7 +13,7 @@ type Snapshot struct {
 	problems []Problem
 	index    providerIndex
 
-	describer *describer // nil unless the source can say more
+	fetcher *fetcher // nil in the zero Snapshot
 
 	digestOnce sync.Once
 	digest     string

@@ -46,9 +46,14 @@ type BundleSpec struct {
 	MinKubeVersion string
 	// InstallModes are those that it supports. Unless nil, they override likewise.
 	InstallModes []InstallMode
+	// OwnsAPIServices says that its CSV owns an API service, as either of those may too.
+	OwnsAPIServices bool
 	// Manifests are the bundle's objects as JSON or YAML, beside any in
 	// olm.bundle.object properties. They are kept only if there is no Image.
 	Manifests [][]byte
+	// HasManifests says that [Builder.Manifests] is worth asking. It is implied if
+	// there are Manifests or olm.bundle.object properties.
+	HasManifests bool
 	// Err, if set, is a fault that the source found. It spoils the bundle.
 	Err      error
 	Position Position

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/catalog/internal/blobs"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 )
 
@@ -51,20 +52,29 @@ func (s *Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 // Walk implements [fbc.Walker]. The objects' positions are lines of the response.
 func (s *Source) Walk(ctx context.Context, visit func(fbc.Object) error) error {
 	var refusal error
-	err := s.withServer(ctx, func(server server) error {
+	err := s.withBody(ctx, func(content io.Reader) error {
+		return fbc.Walk(ctx, content, s.Limits, func(object fbc.Object) error {
+			refusal = visit(object)
+			return refusal
+		})
+	})
+	return cmp.Or(refusal, err)
+}
+
+// manifests downloads the catalog again, as far as the bundle.
+func (s *Source) manifests(ctx context.Context, b *catalog.Bundle, at catalog.Position) ([][]byte, error) {
+	return blobs.Manifests(ctx, func(read func(io.Reader) error) error { return s.withBody(ctx, read) }, s.Limits, b, at)
+}
+
+func (s *Source) withBody(ctx context.Context, read func(io.Reader) error) error {
+	return s.withServer(ctx, func(server server) error {
 		response, err := server.get(ctx, "")
 		if err != nil {
 			return err
 		}
 		defer func() { _ = response.Body.Close() }()
-		return readBody(ctx, response, func(content io.Reader) error {
-			return fbc.Walk(ctx, content, s.Limits, func(object fbc.Object) error {
-				refusal = visit(object)
-				return refusal
-			})
-		})
+		return readBody(ctx, response, read)
 	})
-	return cmp.Or(refusal, err)
 }
 
 func (s *Source) withServer(ctx context.Context, use func(server) error) error {
@@ -119,7 +129,7 @@ func (s *Source) refresh(ctx context.Context, server server, last *download) (*c
 	}
 	var snapshot *catalog.Snapshot
 	err = readBody(ctx, response, func(content io.Reader) error {
-		snapshot, err = fbc.Read(ctx, content, s.Limits)
+		snapshot, err = blobs.Load(ctx, content, s.Limits, &catalog.Builder{Manifests: s.manifests, FetchTimeout: blobs.RereadTimeout})
 		return err
 	})
 	if err == nil && settled(response.Header) {

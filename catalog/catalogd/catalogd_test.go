@@ -213,3 +213,12 @@ func TestDeadline(t *testing.T) {
 		sourcetest.WantFailure(t, sourcetest.Hurried(&catalogd.Source{URL: withSecrets(url)}), catalog.ReasonTimeout, url)
 	}
 }
+
+func TestManifests(t *testing.T) {
+	content := sourcetest.Package("bare") + sourcetest.WithObjects("cart", "kind: Service")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(content)) }))
+	defer server.Close()
+	s := sourcetest.Read(t, &catalogd.Source{URL: server.URL})
+	sourcetest.WantManifests(t, s, "cart", nil, `[{"kind":"Service"}] <nil>`)
+	sourcetest.WantManifests(t, s, "bare", nil, catalog.ErrNoManifests.Error())
+}

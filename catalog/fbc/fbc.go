@@ -15,7 +15,8 @@ import (
 
 // Source reads every file under a folder, less those that an .indexignore excludes.
 type Source struct {
-	// FS holds the catalog. Several of its files may be read at once.
+	// FS holds the catalog. Several of its files may be read at once, and
+	// [catalog.Snapshot.Manifests] may read them again.
 	FS fs.FS
 	// Root is the folder or single file to read. The default is ".".
 	Root   string
@@ -25,11 +26,13 @@ type Source struct {
 // Snapshot implements [catalog.Source]. Of several undecodable files, it
 // reports the first by name.
 func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
-	return blobs.Files(s).Load(ctx, new(catalog.Builder))
+	files := blobs.Files(s)
+	return files.Load(ctx, &catalog.Builder{Manifests: files.Manifests, FetchTimeout: blobs.RereadTimeout})
 }
 
 // Read reads a whole catalog from one stream. It checks ctx between reads of r.
-// An error from r keeps the reason that [catalog.ReasonOf] gives it.
+// An error from r keeps the reason that [catalog.ReasonOf] gives it. Since the
+// stream cannot be read again, the manifests of bundles that have an image are lost.
 func Read(ctx context.Context, r io.Reader, limits catalog.Limits) (*catalog.Snapshot, error) {
 	return blobs.Load(ctx, r, limits, new(catalog.Builder))
 }

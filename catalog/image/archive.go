@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/catalog/internal/blobs"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 )
 
@@ -38,8 +38,10 @@ func openArchive(zipped []byte) (*archive, error) {
 	return a, nil
 }
 
-func (a *archive) source(limits catalog.Limits) fbc.Source {
-	return fbc.Source{FS: a, Root: a.files.Comment, Limits: limits}
+func (a *archive) root() string { return a.files.Comment }
+
+func (a *archive) catalog(limits catalog.Limits) blobs.Files {
+	return blobs.Files{FS: a, Root: a.root(), Limits: limits}
 }
 
 // Open refuses links. Their targets may not have been kept, and reading them as

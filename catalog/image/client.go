@@ -42,22 +42,28 @@ func (c *client) close() {
 	}
 }
 
+// offer is an image's manifest, and the repository that gave it.
+type offer struct {
+	*remote.Descriptor
+	from name.Repository
+}
+
 // manifest returns that of the first endpoint to have the image. The rest of
 // the image is then fetched from there.
-func (c *client) manifest(ctx context.Context, ref name.Reference) (*remote.Descriptor, error) {
+func (c *client) manifest(ctx context.Context, ref name.Reference) (offer, error) {
 	logins, err := parsePullSecrets(c.pullSecrets)
 	if err != nil {
-		return nil, err
+		return offer{}, err
 	}
 	endpoints, err := endpointsOf(ref, c.mirrors)
 	if err != nil {
-		return nil, err
+		return offer{}, err
 	}
 	var failures error
 	for _, e := range endpoints {
 		manifest, err := c.manifestAt(ctx, e, logins)
 		if err == nil {
-			return manifest, nil
+			return offer{manifest, e.ref.Context()}, nil
 		}
 		if e.ref.Name() != ref.Name() {
 			err = fmt.Errorf("mirror %s: %w", e.ref.Context(), err)
@@ -67,7 +73,7 @@ func (c *client) manifest(ctx context.Context, ref name.Reference) (*remote.Desc
 		}
 		failures = err
 	}
-	return nil, failures
+	return offer{}, failures
 }
 
 // refused reports whether other credentials might change the answer. Some

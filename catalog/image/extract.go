@@ -32,8 +32,8 @@ type extractor struct {
 
 // bounds limit the folder and the whole image, after decompression.
 type bounds struct {
-	catalogBytes, imageBytes int64
-	imageLimit               document.Limit // what raises imageBytes
+	folderBytes, imageBytes int64
+	folderLimit, imageLimit document.Limit // what raises each
 }
 
 func (b bounds) imageTooLarge() error {
@@ -189,8 +189,8 @@ func (x *extractor) count(e entry, header *tar.Header) error {
 	if e.stored {
 		x.stored += header.Size
 	}
-	if x.stored > x.catalogBytes {
-		return source.TooLarge("total size", document.CatalogBytes, x.catalogBytes)
+	if x.stored > x.folderBytes {
+		return source.TooLarge("total size", x.folderLimit, x.folderBytes)
 	}
 	return nil
 }

@@ -15,10 +15,10 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/catalog/internal/blobs"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/turn"
@@ -61,10 +61,26 @@ type Source struct {
 
 	cacheBytes int64 // if set, in place of 1 GiB
 	last       atomic.Pointer[pull]
+	bundles    pulledBundles
 }
 
-// contentKey identifies one folder of one image in one repository.
+// content is one folder of one image, as a registry has just offered it.
+type content struct {
+	manifest offer
+	folder   string // "" for the one that a label names
+	bounds   bounds
+	key      contentKey
+}
+
+// contentKey identifies content by its manifest and folder, the limits under which
+// it was extracted, and the repository that served it. So only someone whom that
+// repository gives the manifest can arrive at the key.
 type contentKey [sha256.Size]byte
+
+func (s *Source) contentOf(manifest offer, folder string, bounds bounds) content {
+	identity := fmt.Appendf(nil, "%q %q %#v %d %s", manifest.from.Name(), folder, bounds, s.Limits.WithDefaults().ObjectBytes, manifest.Manifest)
+	return content{manifest, folder, bounds, sha256.Sum256(identity)}
+}
 
 type pull struct {
 	key      contentKey
@@ -75,55 +91,81 @@ type pull struct {
 // fetches only the manifest and returns the previous snapshot.
 func (s *Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	var snapshot *catalog.Snapshot
-	err := s.withManifest(ctx, func(manifest *remote.Descriptor, key contentKey) error {
-		if last := s.last.Load(); last != nil && last.key == key {
+	err := s.withCatalog(ctx, func(c content) (err error) {
+		if last := s.last.Load(); last != nil && last.key == c.key {
 			snapshot = last.snapshot
 			return nil
 		}
-		folder, err := s.archive(manifest, key)
-		if err != nil {
-			return err
+		snapshot, err = s.load(ctx, c)
+		if err == nil {
+			s.last.Store(&pull{c.key, snapshot})
 		}
-		return turn.Do(ctx, func() error {
-			snapshot, err = folder.source(s.Limits).Snapshot(ctx)
-			if err == nil {
-				s.last.Store(&pull{key, snapshot})
-			}
-			return err
-		})
+		return err
+	})
+	return snapshot, err
+}
+
+func (s *Source) load(ctx context.Context, c content) (snapshot *catalog.Snapshot, err error) {
+	folder, err := s.archive(c)
+	if err != nil {
+		return nil, err
+	}
+	inline := &rereader{source: s, key: c.key}
+	err = turn.Do(ctx, func() error {
+		snapshot, err = folder.catalog(s.Limits).Load(ctx, &catalog.Builder{Manifests: inline.manifests, FetchTimeout: blobs.RereadTimeout})
+		return err
 	})
 	return snapshot, err
 }
 
 // Walk implements [fbc.Walker]. Without a CacheDir it pulls the image anew.
 func (s *Source) Walk(ctx context.Context, visit func(fbc.Object) error) error {
-	var folder *archive
-	err := s.withManifest(ctx, func(manifest *remote.Descriptor, key contentKey) (err error) {
-		folder, err = s.archive(manifest, key)
-		return err
-	})
+	folder, err := s.currentArchive(ctx)
 	if err != nil {
 		return err
 	}
-	return folder.source(s.Limits).Walk(ctx, visit)
+	return fbc.Source(folder.catalog(s.Limits)).Walk(ctx, visit)
 }
 
-// withManifest fetches the manifest, and keeps the registry at hand during use.
-func (s *Source) withManifest(ctx context.Context, use func(*remote.Descriptor, contentKey) error) error {
-	if s.Reference == "" {
-		return source.Errorf(catalog.ReasonNoLocation, "no image is given")
+func (s *Source) currentArchive(ctx context.Context) (folder *archive, err error) {
+	err = s.withCatalog(ctx, func(c content) error {
+		folder, err = s.archive(c)
+		return err
+	})
+	return folder, err
+}
+
+// withCatalog finds what Reference names now, and keeps the registry at hand during use.
+func (s *Source) withCatalog(ctx context.Context, use func(content) error) error {
+	ref, err := parseReference(s.Reference)
+	if err != nil {
+		return err
 	}
-	ref, err := name.ParseReference(s.Reference)
+	return s.withManifest(ctx, ref, func(manifest offer) error {
+		return use(s.contentOf(manifest, s.Folder, s.bounds()))
+	})
+}
+
+func parseReference(image string) (name.Reference, error) {
+	if image == "" {
+		return nil, source.Errorf(catalog.ReasonNoLocation, "no image is given")
+	}
+	ref, err := name.ParseReference(image)
 	if err != nil { // it quotes the reference, which may hold a password
-		return source.Errorf(catalog.ReasonSpecInvalidError, "the image reference is not of the form host/repository:tag or host/repository@digest, with the repository in lower case")
+		return nil, source.Errorf(catalog.ReasonSpecInvalidError, "the image reference is not of the form host/repository:tag or host/repository@digest, with the repository in lower case")
 	}
+	return ref, nil
+}
+
+// withManifest fetches an image's manifest, and keeps the registry at hand during use.
+func (s *Source) withManifest(ctx context.Context, ref name.Reference, use func(offer) error) error {
 	client := newClient(s)
 	defer client.close()
 	requests, cancel := context.WithCancel(ctx) // ends whichever of the HTTPS and HTTP probes lost
 	defer cancel()
 	manifest, err := client.manifest(requests, ref)
 	if err == nil {
-		err = use(manifest, sha256.Sum256(fmt.Appendf(nil, "%q %q %s", ref.Context().Name(), s.Folder, manifest.Manifest)))
+		err = use(manifest)
 	}
 	if err != nil {
 		return source.Failure(ctx, ref.String(), err)
@@ -131,35 +173,37 @@ func (s *Source) withManifest(ctx context.Context, use func(*remote.Descriptor, 
 	return nil
 }
 
-// archive returns the catalog's folder, from the disk or else from the registry.
-func (s *Source) archive(manifest *remote.Descriptor, key contentKey) (*archive, error) {
-	disk := openDiskCache(s.CacheDir, cmp.Or(s.cacheBytes, 1<<30))
-	if kept, err := openArchive(disk.get(key)); err == nil {
+func (s *Source) disk() diskCache { return openDiskCache(s.CacheDir, cmp.Or(s.cacheBytes, 1<<30)) }
+
+// archive returns the content, from the disk or else from the registry.
+func (s *Source) archive(c content) (*archive, error) {
+	disk := s.disk()
+	if kept, err := openArchive(disk.get(c.key)); err == nil {
 		return kept, nil
 	}
-	img, err := chooseImage(manifest)
+	img, err := chooseImage(c.manifest.Descriptor)
 	if err != nil {
 		return nil, err
 	}
-	folder := s.Folder
+	folder := c.folder
 	if folder == "" {
 		folder, err = labelledFolder(img, s.Limits.WithDefaults())
 		if err != nil {
 			return nil, err
 		}
 	}
-	zipped, err := extract(img, relative(folder), s.bounds())
+	zipped, err := extract(img, relative(folder), c.bounds)
 	if err != nil {
 		return nil, err
 	}
-	disk.put(key, zipped)
+	disk.put(c.key, zipped)
 	return openArchive(zipped)
 }
 
 func (s *Source) bounds() bounds {
 	catalogBytes := s.Limits.WithDefaults().CatalogBytes
 	if s.ImageBytes != 0 {
-		return bounds{catalogBytes, s.ImageBytes, "ImageBytes"}
+		return bounds{catalogBytes, s.ImageBytes, document.CatalogBytes, "ImageBytes"}
 	}
-	return bounds{catalogBytes, 8 * min(max(catalogBytes, 1<<30), math.MaxInt64/8), document.CatalogBytes}
+	return bounds{catalogBytes, 8 * min(max(catalogBytes, 1<<30), math.MaxInt64/8), document.CatalogBytes, document.CatalogBytes}
 }

@@ -25,7 +25,7 @@ type packageValue struct {
 // keeps requirements in the order of the catalog's files.
 func bundleSpec(r *row) catalog.BundleSpec {
 	b := &r.bundle
-	spec := catalog.BundleSpec{Package: b.PackageName, Name: b.CsvName, Version: source.StrictVersion(b.Version), Image: b.BundlePath}
+	spec := catalog.BundleSpec{Package: b.PackageName, Name: b.CsvName, Version: source.StrictVersion(b.Version), Image: b.BundlePath, HasManifests: true}
 	spec.Properties = make([]catalog.Property, 0, len(r.properties)+len(b.Dependencies))
 	for _, p := range r.properties {
 		addProperty(&spec, p)
@@ -55,7 +55,7 @@ func bundleSpec(r *row) catalog.BundleSpec {
 func withMetadata(spec catalog.BundleSpec, csvJSON string, limits catalog.Limits) catalog.BundleSpec {
 	csv := []byte(csvJSON)
 	read := catalog.NewBundle(catalog.BundleSpec{Name: spec.Name, Manifests: [][]byte{csv}}, limits)
-	spec.MinKubeVersion = read.MinKubeVersion()
+	spec.MinKubeVersion, spec.OwnsAPIServices = read.MinKubeVersion(), read.OwnsAPIServices()
 	spec.InstallModes, _ = read.InstallModes()
 	spec.RelatedImages = source.RelatedImages(csv)
 	return spec

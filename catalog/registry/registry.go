@@ -5,6 +5,7 @@ package registry
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"google.golang.org/grpc"
@@ -25,6 +26,8 @@ type Source struct {
 	// to learn its minKubeVersion, install modes and related images, which the
 	// server leaves out of its list. [catalog.Snapshot.Describe] does so for a few.
 	FetchMinKubeVersion bool
+	// FetchTimeout bounds each wait of a snapshot's Describe and Manifests. Default: 15s.
+	FetchTimeout time.Duration
 	// Limits.ObjectBytes bounds each message, and Limits.CatalogBytes their sum.
 	Limits catalog.Limits
 }
@@ -34,7 +37,10 @@ type Source struct {
 // call to the server fails, so does Snapshot.
 func (s Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	var snapshot *catalog.Snapshot
-	builder := &catalog.Builder{Limits: s.Limits.WithDefaults()}
+	builder := &catalog.Builder{Limits: s.Limits.WithDefaults(), FetchTimeout: s.FetchTimeout}
+	builder.Manifests = func(ctx context.Context, b *catalog.Bundle, _ catalog.Position) ([][]byte, error) {
+		return s.manifests(ctx, snapshot, b)
+	}
 	if !s.FetchMinKubeVersion {
 		builder.Describe = func(ctx context.Context, bundles []*catalog.Bundle) ([]catalog.BundleSpec, error) {
 			return s.describe(ctx, snapshot, bundles)

@@ -28,6 +28,11 @@ func TooLarge(what string, limit document.Limit, bytes int64) error {
 	return Errorf(catalog.ReasonTooLarge, "%s is %w of %d bytes", what, limit, bytes)
 }
 
+// Changed returns the error for a bundle that its source no longer has as the snapshot does.
+func Changed(b *catalog.Bundle) error {
+	return Errorf(catalog.ReasonUnreachable, "bundle %q has changed since the catalog was read", b.Name())
+}
+
 // unprinted matches a URL's credentials and query, and the local end of a
 // connection, whose port would make each repeat of one failure read differently.
 var unprinted = regexp.MustCompile(`(//)[^/\s"]*@|\?(?:\\.|[^\s"])+|( tcp )\S+->`)
