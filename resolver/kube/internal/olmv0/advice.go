@@ -13,24 +13,24 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-func (in *inspection) advise(ctx context.Context, l *ledger) {
-	for _, b := range in.stock.Result.Kept {
+func (in *inspection) advise(ctx context.Context, l *findingList) {
+	for _, b := range in.first.Answer.Kept {
 		in.adviseOnClusterUpgrade(ctx, l, b)
 	}
-	for _, change := range in.stock.Result.Changes {
+	for _, change := range in.first.Answer.Changes {
 		in.adviseOnClusterUpgrade(ctx, l, change.Bundle)
 	}
-	for _, s := range in.stock.Request.Subscriptions {
+	for _, s := range in.first.State.Subscriptions {
 		in.adviseOnChannel(ctx, l, s)
 	}
 }
 
-func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *ledger, b *catalog.Bundle) {
+func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *findingList, b *catalog.Bundle) {
 	limit, count := b.Property("olm.maxOpenShiftVersion")
 	switch {
 	case count == 0:
 	case in.nextRelease.allows == nil:
-		in.gaps.add(gap{lackOpenShiftVersion, b.Name()})
+		in.skipped.add(skippedCheck{lackOpenShiftVersion, b.Name()})
 	case in.nextRelease.allows(b) != nil:
 		l.addAbout(b.Name(), finding.Finding{
 			Code: finding.BlocksClusterUpgrade, Severity: resolver.SeverityWarning, Cause: in.csvReference(b.Name()),
@@ -44,14 +44,14 @@ func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *ledger, b *
 // clearBlock returns what would replace the bundle with one that allows the next release, or "".
 func (in *inspection) clearBlock(ctx context.Context, b *catalog.Bundle) string {
 	allows := func(b *catalog.Bundle) bool { return in.nextRelease.allows(b) == nil }
-	verdicts := in.stock.Result.Subscriptions
+	verdicts := in.first.Answer.Subscriptions
 	i := slices.IndexFunc(verdicts, func(v resolver.Verdict) bool { return nameOf(v.Bundle) == b.Name() })
 	if i < 0 {
 		return ""
 	}
 	s := in.subscription(verdicts[i].Subscription)
 	if moves(verdicts[i]) {
-		o := in.try(ctx, trial{request: in.stock.Request, subscription: s.Name})
+		o := in.try(ctx, trial{request: in.first.State, subscription: s.Name})
 		if o.works && allows(o.final.Bundle) {
 			return "let it go on upgrading, to " + text.Bundle(o.final.Bundle)
 		}
@@ -59,7 +59,7 @@ func (in *inspection) clearBlock(ctx context.Context, b *catalog.Bundle) string 
 	return in.findMove(ctx, s, "", allows)
 }
 
-func (in *inspection) adviseOnChannel(ctx context.Context, l *ledger, s resolver.Subscription) {
+func (in *inspection) adviseOnChannel(ctx context.Context, l *findingList, s resolver.Subscription) {
 	v, _ := in.ours.Result.Verdict(s.Name)
 	pkg := in.packageOf(s)
 	if v.Outcome != resolver.OutcomeUpToDate || pkg == nil || pkg.DefaultChannel() == nil {

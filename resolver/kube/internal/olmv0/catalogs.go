@@ -42,8 +42,8 @@ func catalogState(o *store.Store, id catalog.ID) (fault catalogFault, reported b
 	}, true
 }
 
-func (in *inspection) readCatalogHealth(l *ledger) {
-	for _, s := range in.stock.Request.Subscriptions {
+func (in *inspection) readCatalogHealth(l *findingList) {
+	for _, s := range in.first.State.Subscriptions {
 		if fault, _ := catalogState(in.objects, s.Catalog); fault.words != "" {
 			l.add(s.Name, finding.Finding{
 				Code: finding.CatalogUnhealthy, Severity: resolver.SeverityWarning, Cause: catalogReference(s.Catalog),

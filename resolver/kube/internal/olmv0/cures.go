@@ -37,14 +37,14 @@ func (in *inspection) cure(ctx context.Context, concerned []string, code finding
 }
 
 func (in *inspection) subscription(name string) resolver.Subscription {
-	all := in.stock.Request.Subscriptions
+	all := in.first.State.Subscriptions
 	return all[slices.IndexFunc(all, func(s resolver.Subscription) bool { return s.Name == name })]
 }
 
 // findMove looks for an edit after which the subscription ends up to date, on a bundle that suits.
 func (in *inspection) findMove(ctx context.Context, s resolver.Subscription, curing finding.Code, suits func(*catalog.Bundle) bool) string {
 	var edits []resolver.Remedy
-	if v, _ := in.stock.Result.Verdict(s.Name); s.StartingCSV != "" && v.Installed == nil {
+	if v, _ := in.first.Answer.Verdict(s.Name); s.StartingCSV != "" && v.Installed == nil {
 		edit := resolver.Remedy{Kind: resolver.RemedyStartingCSV, Subscription: s}
 		edit.Subscription.StartingCSV = ""
 		edits = append(edits, edit)
@@ -70,8 +70,8 @@ func toChannel(s resolver.Subscription, channel *catalog.Channel) resolver.Remed
 // tryMove words the edit if the subscription ends up to date by it. Otherwise it may give the obstacle.
 func (in *inspection) tryMove(ctx context.Context, edit resolver.Remedy, curing finding.Code) (words, obstacle string) {
 	name := edit.Subscription.Name
-	o := in.try(ctx, trial{request: withRemedy(in.stock.Request, edit), subscription: name, curing: curing})
-	switch now, _ := in.stock.Result.Verdict(name); {
+	o := in.try(ctx, trial{request: withRemedy(in.first.State, edit), subscription: name, curing: curing})
+	switch now, _ := in.first.Answer.Verdict(name); {
 	case !o.works:
 		return "", o.obstacle
 	case o.final.Outcome != resolver.OutcomeUpToDate:
@@ -104,16 +104,16 @@ func otherChannels(pkg *catalog.Package, current string) []*catalog.Channel {
 // findPin looks for an older bundle that a new subscription could start from, and stay on.
 func (in *inspection) findPin(ctx context.Context, s resolver.Subscription, curing finding.Code) string {
 	channels := upgrades.Followed(in.packageOf(s), s)
-	if v, _ := in.stock.Result.Verdict(s.Name); v.Installed != nil || len(channels) == 0 {
+	if v, _ := in.first.Answer.Verdict(s.Name); v.Installed != nil || len(channels) == 0 {
 		return ""
 	}
 	// Bundles that are known to fail cost nothing to pass over.
 	older := slices.DeleteFunc(slices.Clone(channels[0].Order()), func(b *catalog.Bundle) bool {
-		return len(in.foresight.judge(in.site, b).failures) > 0
+		return len(in.checks.judge(in.group, b).failures) > 0
 	})
 	for _, b := range older[:min(len(older), mostAlternatives)] {
 		s.StartingCSV = b.Name()
-		edited := withRemedy(in.stock.Request, resolver.Remedy{Kind: resolver.RemedyStartingCSV, Subscription: s})
+		edited := withRemedy(in.first.State, resolver.Remedy{Kind: resolver.RemedyStartingCSV, Subscription: s})
 		if in.try(ctx, trial{request: edited, subscription: s.Name, curing: curing, oneStep: true}).works {
 			return fmt.Sprintf("give subscription %q the startingCSV %s and Manual approval, and approve only its first plan", s.Name, b.Name())
 		}
@@ -131,7 +131,7 @@ func (in *inspection) findTargets(ctx context.Context) string {
 
 func (in *inspection) tryTargets(ctx context.Context) string {
 	before := in.baseline(ctx)
-	if before == nil || in.site.group == "" || shipsWithGroup(in.site.namespace) {
+	if before == nil || in.group.name == "" || shipsWithGroup(in.namespace) {
 		return ""
 	}
 	var bundles []*catalog.Bundle
@@ -142,18 +142,18 @@ func (in *inspection) tryTargets(ctx context.Context) string {
 		in.describe(ctx, change)
 		bundles = append(bundles, change.Bundle)
 	}
-	own, all := in.site, in.site
-	own.reach, own.targets = reachListed, []string{in.site.namespace}
-	all.reach, all.targets = reachAll, nil
-	for _, s := range []site{own, all} {
+	own, all := in.group, in.group
+	own.targeting, own.targets = targetsListed, []string{in.namespace}
+	all.targeting, all.targets = targetsAll, nil
+	for _, s := range []operatorGroup{own, all} {
 		unfit := func(b *catalog.Bundle) bool {
 			_, known := b.InstallModes()
-			return !known || slices.ContainsFunc(in.foresight.judge(s, b).failures, func(f failure) bool {
+			return !known || slices.ContainsFunc(in.checks.judge(s, b).failures, func(f failure) bool {
 				return f.code == finding.UnsupportedInstallMode || f.code == finding.APIOwnedElsewhere
 			})
 		}
 		if !slices.ContainsFunc(bundles, unfit) {
-			return fmt.Sprintf("make OperatorGroup %q target %s, which every operator there supports", s.group, s.wordTargets())
+			return fmt.Sprintf("make OperatorGroup %q target %s, which every operator there supports", s.name, s.wordTargets())
 		}
 	}
 	return ""

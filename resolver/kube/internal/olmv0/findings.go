@@ -22,7 +22,7 @@ import (
 // cause first; the notes of what was not checked come last. It fails only if ctx
 // ends, or a request or version is malformed.
 func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, options FindingOptions) ([]finding.Finding, error) {
-	s, err := newSurvey(o, options)
+	s, err := newInspector(o, options)
 	if err != nil {
 		return nil, err
 	}
@@ -50,29 +50,28 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return append(findings, s.gaps.notes()...), nil
+	return append(findings, s.skipped.notes()...), nil
 }
 
 func byNamespace(a, b *Resolution) int { return cmp.Compare(a.Request.Namespace, b.Request.Namespace) }
 
-// survey is what the namespaces of one call of Findings share.
-type survey struct {
+// inspector holds what the namespaces of one call of Findings share.
+type inspector struct {
 	objects     *store.Store
 	options     FindingOptions
-	foresight   *foresight
+	checks      *installChecks
 	nextRelease nextRelease
-	gaps        gaps
+	skipped     skippedChecks
 	// Whether the input has any of the cluster's own. If not, they may just have been left out.
 	hasClusterCatalogs, hasPlans bool
 
-	mute          map[*catalog.Snapshot]bool // those that failed to describe a bundle
 	fatalProblems map[*catalog.Snapshot]string
 }
 
-func newSurvey(o *store.Store, options FindingOptions) (s *survey, err error) {
-	s = &survey{
-		objects: o, options: options, foresight: newForesight(o), gaps: gaps{},
-		mute: map[*catalog.Snapshot]bool{}, fatalProblems: map[*catalog.Snapshot]string{},
+func newInspector(o *store.Store, options FindingOptions) (s *inspector, err error) {
+	s = &inspector{
+		objects: o, options: options, checks: newInstallChecks(o), skipped: skippedChecks{},
+		fatalProblems: map[*catalog.Snapshot]string{},
 	}
 	for _, name := range o.AllNamespaces() {
 		ns := o.In(name)
@@ -83,29 +82,30 @@ func newSurvey(o *store.Store, options FindingOptions) (s *survey, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.foresight.kube, err = newKubeRules(options)
+	s.checks.kube, err = newKubeRules(options)
 	return s, err
 }
 
-func (s *survey) listed(kind string) bool { return !slices.Contains(s.options.Unlisted, kind) }
+func (s *inspector) listed(kind string) bool { return !slices.Contains(s.options.Unlisted, kind) }
 
-// inspection is the part of a survey that concerns one namespace.
+// inspection is the work on one namespace.
 type inspection struct {
-	*survey
-	ns     *store.Namespace
-	site   site
-	ours   *Resolution
-	budget *simulate.Budget
-	// stock is the request as OLM sees it, and what OLM would do if it did not refuse.
-	stock  Resolution
+	*inspector
+	ns        *store.Namespace
+	namespace string
+	group     operatorGroup
+	ours      *Resolution
+	budget    *simulate.Budget
+	// first is the request as the cluster's resolver sees it, and what that would do if it did not refuse.
+	first  upgrades.Step
 	trials trials
 	// retarget is the edit to the OperatorGroup that suits every operator; nil until sought.
 	retarget *string
 }
 
-func (s *survey) begin(ctx context.Context, ours *Resolution) (in *inspection, err error) {
+func (s *inspector) begin(ctx context.Context, ours *Resolution) (in *inspection, err error) {
 	namespace := ours.Request.Namespace
-	in = &inspection{survey: s, ns: s.objects.In(namespace), site: siteOf(s.objects, namespace), ours: ours, budget: simulate.NewBudget(ours.Request.Budget)}
+	in = &inspection{inspector: s, ns: s.objects.In(namespace), namespace: namespace, group: groupOf(s.objects, namespace), ours: ours, budget: simulate.NewBudget(ours.Request.Budget)}
 	if ours.Result == nil {
 		step, err := upgrades.Next(ctx, ours.Request, upgrades.Options{Budget: in.budget})
 		if err != nil {
@@ -122,12 +122,12 @@ func (s *survey) begin(ctx context.Context, ours *Resolution) (in *inspection, e
 		}
 		ours.Stock = step.Answer
 	}
-	in.stock = Resolution{Request: stock, Result: ours.Stock}
+	in.first = upgrades.Step{State: stock, Answer: ours.Stock}
 	if s.options.OwnResolver {
-		in.stock = Resolution{Request: ours.Request, Result: ours.Result}
+		in.first = upgrades.Step{State: ours.Request, Answer: ours.Result}
 	}
-	for _, change := range in.stock.Result.Changes {
-		s.foresight.owners.add(in.site, change.Bundle, false)
+	for _, change := range in.first.Answer.Changes {
+		s.checks.owners.add(in.group, change.Bundle, false)
 	}
 	return in, nil
 }
@@ -151,11 +151,11 @@ func asStock(request resolver.Request) (resolver.Request, bool) {
 
 // findings gathers those of the namespace. Each step sees what the earlier ones found.
 func (in *inspection) findings(ctx context.Context) []finding.Finding {
-	l := newLedger(in.stock)
-	groups, faulty := groupFinding(in.objects, in.site.namespace)
+	l := newFindingList(in.first)
+	groups, faulty := groupFinding(in.objects, in.namespace)
 	faulty = faulty && (groups.Code != finding.NoOperatorGroup || in.listed(operatorsv1.OperatorGroupKind))
 	if faulty {
-		for _, s := range in.stock.Request.Subscriptions {
+		for _, s := range in.first.State.Subscriptions {
 			l.add(s.Name, groups)
 		}
 	}
@@ -176,13 +176,13 @@ func (in *inspection) findings(ctx context.Context) []finding.Finding {
 }
 
 // foresee judges the bundles that OLM would install.
-func (in *inspection) foresee(ctx context.Context, l *ledger, groupless bool) {
-	for _, change := range in.stock.Result.Changes {
+func (in *inspection) foresee(ctx context.Context, l *findingList, groupless bool) {
+	for _, change := range in.first.Answer.Changes {
 		j := in.judgeChange(ctx, change)
-		for _, g := range j.gaps {
+		for _, g := range j.skipped {
 			// If the namespace is known to have no one group, no further input would help.
-			if g != (gap{lackTargets, in.site.namespace}) || !groupless {
-				in.gaps.add(g)
+			if g != (skippedCheck{lackTargets, in.namespace}) || !groupless {
+				in.skipped.add(g)
 			}
 		}
 		for _, failure := range j.failures {
@@ -197,20 +197,16 @@ func (in *inspection) foresee(ctx context.Context, l *ledger, groupless bool) {
 
 func (in *inspection) judgeChange(ctx context.Context, change resolver.Change) judgement {
 	in.describe(ctx, change)
-	return in.foresight.judge(in.site, change.Bundle)
+	return in.checks.judge(in.group, change.Bundle)
 }
 
+// describe fetches a bundle's metadata. On a failure that stays unknown, which the judgement says.
 func (in *inspection) describe(ctx context.Context, change resolver.Change) {
-	view := upgrades.View(in.stock.Request.Catalogs, change.Catalog)
-	if in.options.Describe && view.Usable() && !in.mute[view.Snapshot] {
-		ctx, cancel := context.WithTimeout(ctx, upgrades.DescribeTimeout)
-		defer cancel()
-		// On an error the bundle's metadata stays unknown, which the judgement says.
-		_, err := view.Snapshot.Describe(ctx, change.Bundle)
-		in.mute[view.Snapshot] = err != nil
+	if in.options.Describe {
+		simulate.Describe(ctx, []simulate.Choice{{Catalog: upgrades.View(in.first.State.Catalogs, change.Catalog), Bundle: change.Bundle}})
 	}
 }
 
 func (in *inspection) packageOf(s resolver.Subscription) *catalog.Package {
-	return upgrades.Package(in.stock.Request.Catalogs, s)
+	return upgrades.Package(in.first.State.Catalogs, s)
 }

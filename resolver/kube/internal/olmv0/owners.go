@@ -13,54 +13,54 @@ type owner struct {
 	installed bool
 }
 
-// owners finds who else provides an API where a group reaches, in a time that
+// owners finds who else provides an API in the namespaces that a group covers, in a time that
 // does not grow with the cluster.
-type owners map[territory][]owner
+type owners map[apiScope][]owner
 
-// territory is an API in some part of the cluster.
-type territory struct {
+// apiScope is an API in some part of the cluster.
+type apiScope struct {
 	api       catalog.API
-	reach     reach  // of the owners' groups
-	namespace string // for reachListed: one that they cover, or "" for any
+	targeting targeting // of the owners' groups
+	namespace string    // for targetsListed: one that they cover, or "" for any
 }
 
 // covered returns the namespaces in which a group with listed targets claims its APIs.
-func (s site) covered() []string { return append([]string{s.namespace}, s.targets...) }
+func (s operatorGroup) covered() []string { return append([]string{s.namespace}, s.targets...) }
 
-func (index owners) add(s site, b *catalog.Bundle, installed bool) {
+func (index owners) add(s operatorGroup, b *catalog.Bundle, installed bool) {
 	for _, api := range b.APIs() {
 		o := owner{namespace: s.namespace, bundle: b.Name(), installed: installed}
-		index.note(territory{api: api, reach: s.reach}, o)
-		if s.reach == reachListed {
+		index.note(apiScope{api: api, targeting: s.targeting}, o)
+		if s.targeting == targetsListed {
 			for _, namespace := range s.covered() {
-				index.note(territory{api, reachListed, namespace}, o)
+				index.note(apiScope{api, targetsListed, namespace}, o)
 			}
 		}
 	}
 }
 
 // note keeps owners from two namespaces, so that one of them is not the asker's.
-func (index owners) note(t territory, o owner) {
+func (index owners) note(t apiScope, o owner) {
 	if known := index[t]; len(known) == 0 || len(known) == 1 && known[0].namespace != o.namespace {
 		index[t] = append(known, o)
 	}
 }
 
 // rival returns an owner of the API in another namespace, whose group overlaps that of s.
-func (index owners) rival(s site, api catalog.API) (owner, bool) {
-	territories := []territory{{api: api, reach: reachAll}}
-	if s.reach == reachAll {
-		territories = append(territories, territory{api: api, reach: reachListed})
+func (index owners) rival(s operatorGroup, api catalog.API) (owner, bool) {
+	scopes := []apiScope{{api: api, targeting: targetsAll}}
+	if s.targeting == targetsAll {
+		scopes = append(scopes, apiScope{api: api, targeting: targetsListed})
 	} else {
 		for _, namespace := range s.covered() {
-			territories = append(territories, territory{api, reachListed, namespace})
+			scopes = append(scopes, apiScope{api, targetsListed, namespace})
 		}
 	}
-	return index.outsider(s.namespace, territories...)
+	return index.outsider(s.namespace, scopes...)
 }
 
-func (index owners) outsider(namespace string, territories ...territory) (owner, bool) {
-	for _, t := range territories {
+func (index owners) outsider(namespace string, scopes ...apiScope) (owner, bool) {
+	for _, t := range scopes {
 		if i := slices.IndexFunc(index[t], func(o owner) bool { return o.namespace != namespace }); i >= 0 {
 			return index[t][i], true
 		}

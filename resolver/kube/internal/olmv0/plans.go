@@ -15,17 +15,17 @@ import (
 )
 
 // readPlans reports each subscription's InstallPlan, from the plan itself or else from the subscription's conditions.
-func (in *inspection) readPlans(l *ledger) {
+func (in *inspection) readPlans(l *findingList) {
 	for _, s := range store.ByName(in.ns.Subscriptions) {
-		v, resolved := in.stock.Result.Verdict(s.Name)
+		v, resolved := in.first.Answer.Verdict(s.Name)
 		if !resolved {
 			continue
 		}
 		plan := in.planOf(s)
 		if plan.Status.Phase == v1alpha1.InstallPlanPhaseNone && plan.Name != "" && !in.hasPlans {
-			in.gaps.add(gap{lackPlans, in.site.namespace})
+			in.skipped.add(skippedCheck{lackPlans, in.namespace})
 		}
-		cause := finding.Reference{Kind: v1alpha1.InstallPlanKind, Namespace: in.site.namespace, Name: plan.Name}
+		cause := finding.Reference{Kind: v1alpha1.InstallPlanKind, Namespace: in.namespace, Name: plan.Name}
 		unpacking, unpackFailed := unpackFailure(s, plan)
 		if unpackFailed {
 			l.addFor(v, finding.Finding{
@@ -139,8 +139,8 @@ func isManual(s *v1alpha1.Subscription) bool {
 	return s.Spec != nil && s.GetInstallPlanApproval() == v1alpha1.ApprovalManual
 }
 
-func (in *inspection) approval(l *ledger, plan *v1alpha1.InstallPlan) (next string, action finding.Action) {
-	for _, change := range in.stock.Result.Changes {
+func (in *inspection) approval(l *findingList, plan *v1alpha1.InstallPlan) (next string, action finding.Action) {
+	for _, change := range in.first.Answer.Changes {
 		name, planned := change.Bundle.Name(), plan.Spec.ClusterServiceVersionNames
 		for _, subscription := range l.concerned(name) {
 			_, fails := l.firstError(subscription, func(f finding.Finding) bool { return f.Cause == in.csvReference(name) })
@@ -150,10 +150,10 @@ func (in *inspection) approval(l *ledger, plan *v1alpha1.InstallPlan) (next stri
 		}
 	}
 	// A name that no API server would take could be read as a flag.
-	if !validName(plan.Name) || !validName(in.site.namespace) {
+	if !validName(plan.Name) || !validName(in.namespace) {
 		return "set the plan's spec.approved to true", action
 	}
 	return "approve the plan", finding.Action{
-		Kubectl: []string{"-n", in.site.namespace, "patch", "installplan", plan.Name, "--type", "merge", "-p", `{"spec":{"approved":true}}`},
+		Kubectl: []string{"-n", in.namespace, "patch", "installplan", plan.Name, "--type", "merge", "-p", `{"spec":{"approved":true}}`},
 	}
 }

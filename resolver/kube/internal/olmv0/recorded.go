@@ -35,9 +35,9 @@ func raised(s *v1alpha1.Subscription, kind v1alpha1.SubscriptionConditionType) (
 }
 
 // readCSVs reports the CSVs that are stuck, and those that should exist and do not.
-func (in *inspection) readCSVs(ctx context.Context, l *ledger) {
+func (in *inspection) readCSVs(ctx context.Context, l *findingList) {
 	if !in.listed(v1alpha1.ClusterServiceVersionKind) {
-		in.gaps.add(gap{lackCSVStatus, in.site.namespace})
+		in.skipped.add(skippedCheck{lackCSVStatus, in.namespace})
 		return
 	}
 	for _, csv := range store.ByName(in.ns.CSVs) {
@@ -52,8 +52,8 @@ func (in *inspection) readCSVs(ctx context.Context, l *ledger) {
 		}
 		l.addAbout(csv.Name, f)
 	}
-	for _, s := range in.stock.Request.Subscriptions {
-		if v, _ := in.stock.Result.Verdict(s.Name); s.InstalledCSV != "" && in.ns.CSVs[s.InstalledCSV].Object == nil && in.ns.CSVs[s.CurrentCSV].Object == nil {
+	for _, s := range in.first.State.Subscriptions {
+		if v, _ := in.first.Answer.Verdict(s.Name); s.InstalledCSV != "" && in.ns.CSVs[s.InstalledCSV].Object == nil && in.ns.CSVs[s.CurrentCSV].Object == nil {
 			l.addFor(v, in.missingCSV(l, s, v))
 		}
 	}
@@ -88,9 +88,9 @@ func (in *inspection) stuckCSV(ctx context.Context, csv *v1alpha1.ClusterService
 	return f
 }
 
-func (in *inspection) missingCSV(l *ledger, s resolver.Subscription, v resolver.Verdict) finding.Finding {
+func (in *inspection) missingCSV(l *findingList, s resolver.Subscription, v resolver.Verdict) finding.Finding {
 	f := finding.Finding{Code: finding.CSVMissing, Severity: resolver.SeverityError, Cause: in.csvReference(s.InstalledCSV)}
-	if len(in.foresight.withCSVs) == 0 {
+	if len(in.checks.withCSVs) == 0 {
 		f.Message, f.Next = "status.installedCSV is "+s.InstalledCSV+", but the input has no CSVs at all", "supply the ClusterServiceVersions"
 		f.Cause = finding.Reference{Kind: v1alpha1.ClusterServiceVersionKind}
 		return f
@@ -139,7 +139,7 @@ func (in *inspection) diagnose(csv *v1alpha1.ClusterServiceVersion, code finding
 	if csv == nil {
 		return failure{}
 	}
-	for _, f := range in.foresight.judge(in.site, outline(in.objects, csv)).failures {
+	for _, f := range in.checks.judge(in.group, outline(in.objects, csv)).failures {
 		if f.code == code {
 			return f
 		}

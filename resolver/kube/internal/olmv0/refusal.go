@@ -25,13 +25,13 @@ type refusal struct {
 
 // foreseeRefusal tells the subscriptions that OLM's refusal harms, and ties any
 // refusal that it has recorded to its cause.
-func (in *inspection) foreseeRefusal(l *ledger) {
-	refusals := in.refusals(in.stock)
+func (in *inspection) foreseeRefusal(l *findingList) {
+	refusals := in.refusals(in.first)
 	if !in.options.OwnResolver {
 		in.noteUnknownRefusals()
 	}
 	for _, v := range in.ours.Result.Subscriptions {
-		stock, _ := in.stock.Result.Verdict(v.Subscription)
+		stock, _ := in.first.Answer.Verdict(v.Subscription)
 		condition, recorded := raised(in.ns.Subscriptions[v.Subscription].Object, v1alpha1.SubscriptionResolutionFailed)
 		if v.Outcome != resolver.OutcomeBlocked && (moves(v) || moves(stock) || stock.Adopted || recorded) {
 			in.tellRefusals(l, stock, refusals)
@@ -40,8 +40,8 @@ func (in *inspection) foreseeRefusal(l *ledger) {
 			continue
 		}
 		f := finding.Finding{
-			Code: finding.ResolutionFailed, Severity: resolver.SeverityError, Cause: finding.Reference{Kind: "Namespace", Name: in.site.namespace},
-			Message: quote("OLM could not resolve "+in.site.namespace, condition.Reason, condition.Message),
+			Code: finding.ResolutionFailed, Severity: resolver.SeverityError, Cause: finding.Reference{Kind: "Namespace", Name: in.namespace},
+			Message: quote("OLM could not resolve "+in.namespace, condition.Reason, condition.Message),
 			Next:    "no cause for that shows in the input; if it persists, restart OLM's catalog operator, which caches catalogs",
 		}
 		if root, found := l.firstError(v.Subscription, explainsRefusal(refusals)); found {
@@ -62,7 +62,7 @@ func explainsRefusal(refusals []refusal) func(finding.Finding) bool {
 }
 
 // tellRefusals leaves out a cause of which the subscription has been told already.
-func (in *inspection) tellRefusals(l *ledger, v resolver.Verdict, refusals []refusal) {
+func (in *inspection) tellRefusals(l *findingList, v resolver.Verdict, refusals []refusal) {
 	for i, r := range refusals {
 		_, told := l.firstError(v.Subscription, func(f finding.Finding) bool { return f.Cause == r.cause })
 		if told && !v.Adopted || i >= mostRefusals && r.cause != in.csvReference(nameOf(v.Installed)) {
@@ -70,7 +70,7 @@ func (in *inspection) tellRefusals(l *ledger, v resolver.Verdict, refusals []ref
 		}
 		l.add(v.Subscription, finding.Finding{
 			Code: finding.RefusedByOLM, Severity: resolver.SeverityError, Cause: r.cause,
-			Message: "OLM will resolve nothing in " + in.site.namespace + ": " + r.why, Next: r.next,
+			Message: "OLM will resolve nothing in " + in.namespace + ": " + r.why, Next: r.next,
 		})
 	}
 }
@@ -78,19 +78,19 @@ func (in *inspection) tellRefusals(l *ledger, v resolver.Verdict, refusals []ref
 // noteUnknownRefusals notes what could make OLM refuse the namespace without our knowing.
 func (in *inspection) noteUnknownRefusals() {
 	if !in.answered() {
-		in.gaps.add(gap{lackAnswer, in.site.namespace})
+		in.skipped.add(skippedCheck{lackAnswer, in.namespace})
 	}
-	for _, view := range in.stock.Request.Catalogs {
-		if _, reported := catalogState(in.objects, view.ID); !reported && len(in.stock.Result.Changes) > 0 {
-			in.gaps.add(gap{lackCatalogStatus, view.ID.String()})
+	for _, view := range in.first.State.Catalogs {
+		if _, reported := catalogState(in.objects, view.ID); !reported && len(in.first.Answer.Changes) > 0 {
+			in.skipped.add(skippedCheck{lackCatalogStatus, view.ID.String()})
 		}
 	}
 }
 
 // answered reports whether we know what OLM makes of every subscription.
 func (in *inspection) answered() bool {
-	return !slices.ContainsFunc(in.stock.Request.Subscriptions, func(s resolver.Subscription) bool {
-		v, _ := in.stock.Result.Verdict(s.Name)
+	return !slices.ContainsFunc(in.first.State.Subscriptions, func(s resolver.Subscription) bool {
+		v, _ := in.first.Answer.Verdict(s.Name)
 		return in.inDoubt(s, v)
 	})
 }
@@ -105,15 +105,15 @@ func (in *inspection) inDoubt(s resolver.Subscription, v resolver.Verdict) bool 
 }
 
 // refusals lists the causes, apart from the number of OperatorGroups, of a request that asStock made.
-func (in *inspection) refusals(r Resolution) []refusal {
+func (in *inspection) refusals(step upgrades.Step) []refusal {
 	if in.options.OwnResolver {
 		return nil
 	}
-	return slices.Concat(in.catalogRefusals(r), in.subscriptionRefusals(r), in.changeRefusals(r), in.upgradeRefusals(r), in.installedRefusals(r))
+	return slices.Concat(in.catalogRefusals(step), in.subscriptionRefusals(step), in.changeRefusals(step), in.upgradeRefusals(step), in.installedRefusals(step))
 }
 
-func (in *inspection) catalogRefusals(r Resolution) (refusals []refusal) {
-	for _, view := range slices.SortedFunc(slices.Values(r.Request.Catalogs), func(a, b catalog.View) int { return a.ID.Compare(b.ID) }) {
+func (in *inspection) catalogRefusals(step upgrades.Step) (refusals []refusal) {
+	for _, view := range slices.SortedFunc(slices.Values(step.State.Catalogs), func(a, b catalog.View) int { return a.ID.Compare(b.ID) }) {
 		fault, reported := catalogState(in.objects, view.ID)
 		if fault.failing {
 			refusals = append(refusals, refusal{catalogReference(view.ID), fault.words, "repair or delete CatalogSource " + view.ID.String()})
@@ -132,7 +132,7 @@ func (in *inspection) catalogRefusals(r Resolution) (refusals []refusal) {
 }
 
 // fatalProblem returns the first of a catalog's problems for which opm will not serve it, or "".
-func (s *survey) fatalProblem(snapshot *catalog.Snapshot) string {
+func (s *inspector) fatalProblem(snapshot *catalog.Snapshot) string {
 	problem, known := s.fatalProblems[snapshot]
 	if known {
 		return problem
@@ -144,9 +144,9 @@ func (s *survey) fatalProblem(snapshot *catalog.Snapshot) string {
 	return problem
 }
 
-func (in *inspection) subscriptionRefusals(r Resolution) (refusals []refusal) {
-	for _, s := range r.Request.Subscriptions {
-		v, _ := r.Result.Verdict(s.Name)
+func (in *inspection) subscriptionRefusals(step upgrades.Step) (refusals []refusal) {
+	for _, s := range step.State.Subscriptions {
+		v, _ := step.Answer.Verdict(s.Name)
 		name := wordSubscription(s.Name)
 		culprit := strings.Replace(reasonRows[v.Reason].culprit, "CATALOG", s.Catalog.String(), 1)
 		switch {

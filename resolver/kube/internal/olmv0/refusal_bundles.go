@@ -48,13 +48,13 @@ func (in *inspection) hasUnparsableRequirement(b *catalog.Bundle) bool {
 
 // changeRefusals finds the changes that OLM cannot make, since to it a bundle is
 // a different one in each channel, and a skipped entry is in none.
-func (in *inspection) changeRefusals(r Resolution) (refusals []refusal) {
-	for _, change := range r.Result.Changes {
+func (in *inspection) changeRefusals(step upgrades.Step) (refusals []refusal) {
+	for _, change := range step.Answer.Changes {
 		if change.Replaces != nil || len(change.Subscriptions) == 0 {
 			continue
 		}
 		first := change.Subscriptions[0]
-		for _, s := range r.Request.Subscriptions {
+		for _, s := range step.State.Subscriptions {
 			if slices.Contains(change.Subscriptions, s.Name) && s.Channel != "" && s.Channel != change.Channel.Name() {
 				refusals = append(refusals, refusal{
 					in.subscriptionReference(s.Name),
@@ -66,7 +66,7 @@ func (in *inspection) changeRefusals(r Resolution) (refusals []refusal) {
 		if slices.Contains(change.Channel.Order(), change.Bundle) {
 			continue
 		}
-		dependencies := dependenciesOf(r.Result)
+		dependencies := dependenciesOf(step.Answer)
 		if i := slices.IndexFunc(dependencies, func(d resolver.Dependency) bool { return d.Provider == change.Bundle }); i >= 0 {
 			refusals = append(refusals, refusal{
 				in.subscriptionReference(first),
@@ -80,14 +80,14 @@ func (in *inspection) changeRefusals(r Resolution) (refusals []refusal) {
 
 // upgradeRefusals finds the upgrades that are stuck. OLM counts both the old CSV and
 // the new as installed, unless under fail-forward one is Replacing and the other has Failed.
-func (in *inspection) upgradeRefusals(r Resolution) (refusals []refusal) {
-	for _, installed := range r.Request.Installed {
+func (in *inspection) upgradeRefusals(step upgrades.Step) (refusals []refusal) {
+	for _, installed := range step.State.Installed {
 		csv, old := in.ns.CSVs[installed.Bundle.Name()].Object, in.ns.CSVs[installed.Replaces].Object
 		if csv == nil || old == nil || old == csv {
 			continue
 		}
 		stuck := installed.Failed || lacksRequirements(csv) || csv.Status.Reason == v1alpha1.CSVReasonOperatorConditionNotUpgradeable
-		excused := r.Request.FailForward && installed.Failed && old.Status.Phase == v1alpha1.CSVPhaseReplacing
+		excused := step.State.FailForward && installed.Failed && old.Status.Phase == v1alpha1.CSVPhaseReplacing
 		if stuck && !excused {
 			refusals = append(refusals, refusal{
 				in.csvReference(csv.Name), quote("the upgrade from "+old.Name+" to "+csv.Name+" is stuck", csv.Status.Reason, ""),
@@ -99,25 +99,25 @@ func (in *inspection) upgradeRefusals(r Resolution) (refusals []refusal) {
 }
 
 // installedRefusals finds the faults of installed bundles that we work around.
-func (in *inspection) installedRefusals(r Resolution) (refusals []refusal) {
-	for _, b := range r.Result.Kept {
+func (in *inspection) installedRefusals(step upgrades.Step) (refusals []refusal) {
+	for _, b := range step.Answer.Kept {
 		if b.Withdrawn() {
 			refusals = append(refusals, refusal{
 				in.csvReference(b.Name()), "installed " + b.Name() + " has the olm.deprecated property", "upgrade it from a channel that has a successor, or uninstall it",
 			})
 		}
 	}
-	allRead := !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return !view.Usable() })
+	allRead := !slices.ContainsFunc(step.State.Catalogs, func(view catalog.View) bool { return !view.Usable() })
 	next := map[resolver.Reason]string{
 		resolver.ReasonMissingDependency: "add a catalog that has a provider, or uninstall ",
 		resolver.ReasonConflict:          "uninstall the other, or ",
 		resolver.ReasonInvalidInstall:    "correct or delete CSV ",
 	}
-	for _, p := range r.Result.Problems {
+	for _, p := range step.Answer.Problems {
 		switch {
 		case next[p.Reason] == "" || len(p.Bundles) == 0:
 		case p.Reason == resolver.ReasonMissingDependency && !allRead:
-		case p.Reason == resolver.ReasonConflict && slices.ContainsFunc(p.Bundles, func(b *catalog.Bundle) bool { return !slices.Contains(r.Result.Kept, b) }):
+		case p.Reason == resolver.ReasonConflict && slices.ContainsFunc(p.Bundles, func(b *catalog.Bundle) bool { return !slices.Contains(step.Answer.Kept, b) }):
 			// An upgrade ends the clash.
 		default:
 			refusals = append(refusals, refusal{in.csvReference(p.Bundles[0].Name()), p.Message, next[p.Reason] + p.Bundles[0].Name()})

@@ -44,13 +44,14 @@ type outcome struct {
 }
 
 func (in *inspection) try(ctx context.Context, t trial) outcome {
-	if upgrades.Undecided(in.stock.Result) || in.trials.count == mostTrials {
+	if upgrades.Undecided(in.first.Answer) || in.trials.count == mostTrials {
 		return outcome{}
 	}
 	in.trials.count++
 	before := in.baseline(ctx)
 	request, _ := asStock(t.request)
-	first, err := resolver.Resolve(ctx, request)
+	way, err := upgrades.Follow(ctx, request, upgrades.Options{Stop: func(upgrades.Step) bool { return t.oneStep }})
+	first := way.First().Answer
 	if before == nil || err != nil {
 		return outcome{}
 	}
@@ -58,18 +59,17 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 		in.trials.count = mostTrials // each of the others could cost a whole budget too
 		return outcome{}
 	}
-	for _, r := range in.refusals(Resolution{Request: request, Result: first}) {
+	for _, r := range in.refusals(upgrades.Step{State: request, Answer: first}) {
 		if !slices.ContainsFunc(before.refusals, func(known refusal) bool { return known.cause == r.cause }) {
 			return outcome{obstacle: r.why}
 		}
 	}
 	changes, final := first.Changes, first
 	if !t.oneStep {
-		path, err := resolver.UpgradePath(ctx, request)
-		if err != nil || path.Loops {
+		if way.Loops {
 			return outcome{}
 		}
-		changes, final = slices.Concat(path.Steps...), path.Final
+		changes, final = slices.Concat(upgrades.Changes(way)...), way.End.Answer
 	}
 	for _, v := range final.Subscriptions {
 		was, _ := before.final.Verdict(v.Subscription)
@@ -98,7 +98,7 @@ func (in *inspection) judgeTrial(ctx context.Context, t trial, changes []resolve
 		if len(j.failures) > 0 {
 			return outcome{obstacle: wordFailure(change.Bundle, j.failures[0])}
 		}
-		if slices.ContainsFunc(j.gaps, func(g gap) bool { return lackWords[g.lack].code == t.curing }) {
+		if slices.ContainsFunc(j.skipped, func(g skippedCheck) bool { return lackWords[g.lack].code == t.curing }) {
 			return outcome{}
 		}
 	}
@@ -127,13 +127,13 @@ func neededBy(subscription string, changes []resolver.Change) map[*catalog.Bundl
 
 // baseline returns nil if the namespace is undecided, or ctx ends.
 func (in *inspection) baseline(ctx context.Context) *baseline {
-	if in.trials.baseline != nil || upgrades.Undecided(in.stock.Result) {
+	if in.trials.baseline != nil || upgrades.Undecided(in.first.Answer) {
 		return in.trials.baseline
 	}
-	path, err := resolver.UpgradePath(ctx, in.stock.Request)
+	way, err := upgrades.Follow(ctx, in.first.State, upgrades.Options{})
 	if err != nil {
 		return nil
 	}
-	in.trials.baseline = &baseline{changes: slices.Concat(path.Steps...), final: path.Final, refusals: in.refusals(in.stock)}
+	in.trials.baseline = &baseline{changes: slices.Concat(upgrades.Changes(way)...), final: way.End.Answer, refusals: in.refusals(in.first)}
 	return in.trials.baseline
 }

@@ -43,7 +43,7 @@ var reasonRows = map[resolver.Reason]reasonRow{
 }
 
 // readVerdicts makes a finding of each verdict that is Blocked or Held.
-func (in *inspection) readVerdicts(ctx context.Context, l *ledger) {
+func (in *inspection) readVerdicts(ctx context.Context, l *findingList) {
 	for _, s := range in.ours.Request.Subscriptions {
 		v, _ := in.ours.Result.Verdict(s.Name)
 		if v.Reason == "" {
@@ -54,7 +54,7 @@ func (in *inspection) readVerdicts(ctx context.Context, l *ledger) {
 		if v.Outcome == resolver.OutcomeHeld {
 			f.Severity = cmp.Or(row.held, resolver.SeverityWarning)
 		}
-		stock, _ := in.stock.Result.Verdict(s.Name)
+		stock, _ := in.first.Answer.Verdict(s.Name)
 		root, follows := l.firstError(s.Name, func(f finding.Finding) bool { return f.Cause == in.csvReference(nameOf(stock.Bundle)) })
 		if follows && (moves(stock) || v.Reason == resolver.ReasonUpgradeInProgress) {
 			f.Next, f.Action, f.Consequence = root.Next, root.Action, true

@@ -30,8 +30,8 @@ const (
 	lackOpenShiftVersion
 )
 
-// gap is one check that was not made. Its subject is a bundle, namespace or catalog.
-type gap struct {
+// skippedCheck is one check that was not made. Its subject is a bundle, namespace or catalog.
+type skippedCheck struct {
 	lack    lack
 	subject string
 }
@@ -66,10 +66,10 @@ var lackWords = map[lack]struct {
 		"the cluster's version is not known", "supply the OpenShift version, if the cluster has one"},
 }
 
-// gaps collects the checks that a whole run did not make.
-type gaps map[lack]map[string]bool
+// skippedChecks collects the checks that a whole run did not make.
+type skippedChecks map[lack]map[string]bool
 
-func (g gaps) add(found ...gap) {
+func (g skippedChecks) add(found ...skippedCheck) {
 	for _, each := range found {
 		if g[each.lack] == nil {
 			g[each.lack] = map[string]bool{}
@@ -78,7 +78,7 @@ func (g gaps) add(found ...gap) {
 	}
 }
 
-func (g gaps) notes() (notes []finding.Finding) {
+func (g skippedChecks) notes() (notes []finding.Finding) {
 	for _, what := range slices.Sorted(maps.Keys(g)) {
 		words, subjects := lackWords[what], text.List(slices.Sorted(maps.Keys(g[what])), "and", 3)
 		notes = append(notes, finding.Finding{

@@ -14,8 +14,8 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
-// ledger files a namespace's findings under the subscriptions that they concern.
-type ledger struct {
+// findingList files a namespace's findings under the subscriptions that they concern.
+type findingList struct {
 	namespace string
 	result    *resolver.Result
 	entries   map[string][]finding.Finding // by subscription; "" for the namespace itself
@@ -23,10 +23,10 @@ type ledger struct {
 	requirers map[string][]string          // the bundles that need one; nil until asked for
 }
 
-func newLedger(r Resolution) *ledger {
-	l := &ledger{namespace: r.Request.Namespace, result: r.Result, entries: map[string][]finding.Finding{}, holders: map[string][]string{}}
-	for _, s := range r.Request.Subscriptions {
-		v, _ := r.Result.Verdict(s.Name)
+func newFindingList(step upgrades.Step) *findingList {
+	l := &findingList{namespace: step.State.Namespace, result: step.Answer, entries: map[string][]finding.Finding{}, holders: map[string][]string{}}
+	for _, s := range step.State.Subscriptions {
+		v, _ := step.Answer.Verdict(s.Name)
 		names := []string{s.CurrentCSV, s.InstalledCSV, nameOf(v.Installed), nameOf(v.Bundle)}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
@@ -45,7 +45,7 @@ func nameOf(b *catalog.Bundle) string {
 }
 
 // add drops a finding that the subscription already has, unless that one came at second hand.
-func (l *ledger) add(subscription string, f finding.Finding) {
+func (l *findingList) add(subscription string, f finding.Finding) {
 	f.Namespace, f.Subscription, f.Message, f.Next = l.namespace, subscription, text.Status(f.Message), text.Status(f.Next)
 	known := l.entries[subscription]
 	switch i := slices.IndexFunc(known, func(k finding.Finding) bool { return k.Code == f.Code && k.Cause == f.Cause }); {
@@ -58,7 +58,7 @@ func (l *ledger) add(subscription string, f finding.Finding) {
 
 // addAbout files a finding about a bundle under its subscriptions, and under those
 // that need it if it is an error or has none. Failing both, it is the namespace's.
-func (l *ledger) addAbout(bundle string, f finding.Finding) {
+func (l *findingList) addAbout(bundle string, f finding.Finding) {
 	holders := l.holders[bundle]
 	for _, subscription := range holders {
 		l.add(subscription, f)
@@ -74,7 +74,7 @@ func (l *ledger) addAbout(bundle string, f finding.Finding) {
 }
 
 // addFor files a finding about a subscription, and an error under those that need its bundle too.
-func (l *ledger) addFor(v resolver.Verdict, f finding.Finding) {
+func (l *findingList) addFor(v resolver.Verdict, f finding.Finding) {
 	l.add(v.Subscription, f)
 	if v.Bundle != nil && f.Severity == resolver.SeverityError {
 		f.Consequence = true
@@ -82,7 +82,7 @@ func (l *ledger) addFor(v resolver.Verdict, f finding.Finding) {
 	}
 }
 
-func (l *ledger) tellDependents(bundle string, f finding.Finding) {
+func (l *findingList) tellDependents(bundle string, f finding.Finding) {
 	f.Message = "in a dependency, " + f.Message
 	for _, subscription := range l.dependents(bundle) {
 		l.add(subscription, f)
@@ -90,12 +90,12 @@ func (l *ledger) tellDependents(bundle string, f finding.Finding) {
 }
 
 // concerned returns the subscriptions that have the bundle, then those that need it.
-func (l *ledger) concerned(bundle string) []string {
+func (l *findingList) concerned(bundle string) []string {
 	return slices.Concat(l.holders[bundle], l.dependents(bundle))
 }
 
 // dependents returns the subscriptions whose bundles need this one, directly or not.
-func (l *ledger) dependents(bundle string) (subscriptions []string) {
+func (l *findingList) dependents(bundle string) (subscriptions []string) {
 	if l.requirers == nil {
 		l.requirers = map[string][]string{}
 		for _, d := range dependenciesOf(l.result) {
@@ -123,7 +123,7 @@ func dependenciesOf(result *resolver.Result) []resolver.Dependency {
 }
 
 // firstError returns the subscription's first error that passes the test.
-func (l *ledger) firstError(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
+func (l *findingList) firstError(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
 	for _, f := range l.entries[subscription] {
 		if f.Severity == resolver.SeverityError && test(f) {
 			return f, true
@@ -138,7 +138,7 @@ func hasCode(codes ...finding.Code) func(finding.Finding) bool {
 
 // sorted puts each subscription's gravest findings first. Otherwise they stay in
 // the order found, which has causes before their consequences.
-func (l *ledger) sorted() (findings []finding.Finding) {
+func (l *findingList) sorted() (findings []finding.Finding) {
 	severities := []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote}
 	rank := func(f finding.Finding) int { return slices.Index(severities, f.Severity) }
 	for _, subscription := range slices.Sorted(maps.Keys(l.entries)) {
@@ -149,11 +149,11 @@ func (l *ledger) sorted() (findings []finding.Finding) {
 }
 
 func (in *inspection) csvReference(name string) finding.Reference {
-	return finding.Reference{Kind: v1alpha1.ClusterServiceVersionKind, Namespace: in.site.namespace, Name: name}
+	return finding.Reference{Kind: v1alpha1.ClusterServiceVersionKind, Namespace: in.namespace, Name: name}
 }
 
 func (in *inspection) subscriptionReference(name string) finding.Reference {
-	return finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: in.site.namespace, Name: name}
+	return finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: in.namespace, Name: name}
 }
 
 func catalogReference(id catalog.ID) finding.Reference {

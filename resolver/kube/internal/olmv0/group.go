@@ -19,58 +19,58 @@ func shipsWithGroup(namespace string) bool {
 	return namespace == "openshift-operators" || namespace == "operators"
 }
 
-// reach says which namespaces an OperatorGroup targets.
-type reach int
+// targeting says which namespaces an OperatorGroup targets.
+type targeting int
 
 const (
-	reachUnknown reach = iota // there is not exactly one group, or it does not say
-	reachAll
-	reachListed
-	reachNone // its selector matches nothing
+	targetsUnknown targeting = iota // there is not exactly one group, or it does not say
+	targetsAll
+	targetsListed
+	targetsNone // its selector matches nothing
 )
 
-// site is a namespace as its OperatorGroup presents it to operators.
-type site struct {
+// operatorGroup is a namespace as its OperatorGroup presents it to operators.
+type operatorGroup struct {
 	namespace string
-	group     string
-	reach     reach
-	targets   []string // sorted, for reachListed
+	name      string
+	targeting targeting
+	targets   []string // sorted, for targetsListed
 }
 
-func siteOf(o *store.Store, namespace string) site {
+func groupOf(o *store.Store, namespace string) operatorGroup {
 	groups := o.In(namespace).Groups
 	if len(groups) == 0 && shipsWithGroup(namespace) {
-		return site{namespace: namespace, group: shippedGroup, reach: reachAll}
+		return operatorGroup{namespace: namespace, name: shippedGroup, targeting: targetsAll}
 	}
-	s := site{namespace: namespace}
+	s := operatorGroup{namespace: namespace}
 	for name, group := range groups {
 		if len(groups) == 1 && group.Err == nil {
-			s.group = name
-			s.reach, s.targets = targetsOf(group.Object)
+			s.name = name
+			s.targeting, s.targets = targetsOf(group.Object)
 		}
 	}
 	return s
 }
 
-func targetsOf(group *operatorsv1.OperatorGroup) (reach, []string) {
+func targetsOf(group *operatorsv1.OperatorGroup) (targeting, []string) {
 	targets, selector := group.Spec.TargetNamespaces, group.Spec.Selector
 	if len(targets) == 0 && selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 		targets = group.Status.Namespaces
 		if len(targets) == 0 && group.Status.LastUpdated == nil {
-			return reachUnknown, nil
+			return targetsUnknown, nil
 		}
 		if len(targets) == 0 {
-			return reachNone, nil
+			return targetsNone, nil
 		}
 	}
 	targets = slices.Compact(slices.Sorted(slices.Values(targets)))
 	switch {
 	case len(targets) == 0 || slices.Equal(targets, []string{""}):
-		return reachAll, nil
+		return targetsAll, nil
 	case slices.ContainsFunc(targets, func(name string) bool { return !validName(name) }):
-		return reachUnknown, nil // a template's placeholder, say
+		return targetsUnknown, nil // a template's placeholder, say
 	}
-	return reachListed, targets
+	return targetsListed, targets
 }
 
 func validName(name string) bool { return text.ObjectName(name) == name }
@@ -78,19 +78,19 @@ func validName(name string) bool { return text.ObjectName(name) == name }
 // InstallModeRule returns [resolver.InstallModes] for a namespace's OperatorGroup.
 // It is nil, which a request ignores, if that group's targets are not known.
 func InstallModeRule(o *store.Store, namespace string) resolver.Rule {
-	return siteOf(o, namespace).installModeRule()
+	return groupOf(o, namespace).installModeRule()
 }
 
-func (s site) installModeRule() resolver.Rule {
-	if s.reach != reachAll && s.reach != reachListed {
+func (s operatorGroup) installModeRule() resolver.Rule {
+	if s.targeting != targetsAll && s.targeting != targetsListed {
 		return nil
 	}
 	return resolver.InstallModes(s.namespace, s.targets)
 }
 
-func (s site) wordTargets() string {
+func (s operatorGroup) wordTargets() string {
 	switch {
-	case s.reach == reachAll:
+	case s.targeting == targetsAll:
 		return "all namespaces"
 	case slices.Equal(s.targets, []string{s.namespace}):
 		return "only its own namespace"

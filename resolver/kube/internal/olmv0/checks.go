@@ -21,9 +21,9 @@ import (
 // checked passes, and the cluster's version is not looked at. It indexes the whole
 // cluster, so call it once, when all objects have been added.
 func Foresee(o *store.Store) func(namespace string) resolver.Rule {
-	f := newForesight(o)
+	f := newInstallChecks(o)
 	return func(namespace string) resolver.Rule {
-		s := siteOf(o, namespace)
+		s := groupOf(o, namespace)
 		groups, _ := groupFinding(o, namespace)
 		return func(b *catalog.Bundle) error {
 			if groups.Severity == resolver.SeverityError {
@@ -37,18 +37,18 @@ func Foresee(o *store.Store) func(namespace string) resolver.Rule {
 	}
 }
 
-// foresight is what a new bundle must fit in with, across the cluster.
-type foresight struct {
+// installChecks say whether OLM can install a bundle, given the rest of the cluster.
+type installChecks struct {
 	owners   owners
 	crds     map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition // those with stored versions
 	withCSVs []string                                                       // the namespaces that have any
 	kube     kubeRules
 }
 
-func newForesight(o *store.Store) *foresight {
-	f := &foresight{owners: owners{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
+func newInstallChecks(o *store.Store) *installChecks {
+	f := &installChecks{owners: owners{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
 	for _, namespace := range o.AllNamespaces() {
-		ns, s := o.In(namespace), siteOf(o, namespace)
+		ns, s := o.In(namespace), groupOf(o, namespace)
 		if len(ns.CSVs) > 0 {
 			f.withCSVs = append(f.withCSVs, namespace)
 		}
@@ -86,7 +86,7 @@ func outline(o *store.Store, csv *v1alpha1.ClusterServiceVersion) *catalog.Bundl
 // judgement is what will go wrong with one bundle in one namespace, and what is not known.
 type judgement struct {
 	failures []failure
-	gaps     []gap
+	skipped  []skippedCheck
 }
 
 type failure struct {
@@ -102,9 +102,11 @@ func (j *judgement) fail(code finding.Code, why, next string) {
 // wordFailure words the failure of a bundle that is yet to be installed.
 func wordFailure(b *catalog.Bundle, f failure) string { return text.Bundle(b) + " will fail: " + f.why }
 
-func (j *judgement) lack(what lack, subject string) { j.gaps = append(j.gaps, gap{what, subject}) }
+func (j *judgement) lack(what lack, subject string) {
+	j.skipped = append(j.skipped, skippedCheck{what, subject})
+}
 
-func (f *foresight) judge(s site, b *catalog.Bundle) judgement {
+func (f *installChecks) judge(s operatorGroup, b *catalog.Bundle) judgement {
 	var j judgement
 	j.checkModes(s, b)
 	if len(b.APIs()) > 0 {
@@ -115,20 +117,20 @@ func (f *foresight) judge(s site, b *catalog.Bundle) judgement {
 	return j
 }
 
-func (j *judgement) checkModes(s site, b *catalog.Bundle) {
+func (j *judgement) checkModes(s operatorGroup, b *catalog.Bundle) {
 	modes, known := b.InstallModes()
 	if !known {
 		j.lack(lackMetadata, b.Name())
 	}
-	switch s.reach {
-	case reachUnknown:
+	switch s.targeting {
+	case targetsUnknown:
 		j.lack(lackTargets, s.namespace)
-	case reachNone:
-		j.fail(finding.UnsupportedInstallMode, fmt.Sprintf("the selector of OperatorGroup %q matches no namespace", s.group),
+	case targetsNone:
+		j.fail(finding.UnsupportedInstallMode, fmt.Sprintf("the selector of OperatorGroup %q matches no namespace", s.name),
 			"label the namespaces that it should watch, or correct the selector")
 	default:
 		if err := s.installModeRule()(b); err != nil {
-			j.fail(finding.UnsupportedInstallMode, fmt.Sprintf("%v (OperatorGroup %q targets %s)", err, s.group, s.wordTargets()), wordSuitableGroup(modes))
+			j.fail(finding.UnsupportedInstallMode, fmt.Sprintf("%v (OperatorGroup %q targets %s)", err, s.name, s.wordTargets()), wordSuitableGroup(modes))
 		}
 	}
 }
@@ -152,15 +154,15 @@ func wordSuitableGroup(modes []catalog.InstallMode) string {
 	return "install it where the OperatorGroup targets " + text.List(suitable, "or", len(suitable))
 }
 
-func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {
+func (j *judgement) checkOwners(f *installChecks, s operatorGroup, b *catalog.Bundle) {
 	if !slices.ContainsFunc(f.withCSVs, func(namespace string) bool { return namespace != s.namespace }) {
 		j.lack(lackCSVs, b.Name())
 	}
-	if s.reach != reachAll && s.reach != reachListed {
+	if s.targeting != targetsAll && s.targeting != targetsListed {
 		return
 	}
 	for _, api := range b.APIs() {
-		if other, found := f.owners.outsider(s.namespace, territory{api: api, reach: reachUnknown}); found {
+		if other, found := f.owners.outsider(s.namespace, apiScope{api: api, targeting: targetsUnknown}); found {
 			j.lack(lackTargets, other.namespace)
 		}
 		rival, found := f.owners.rival(s, api)
@@ -178,7 +180,7 @@ func (j *judgement) checkOwners(f *foresight, s site, b *catalog.Bundle) {
 	}
 }
 
-func (j *judgement) checkStoredVersions(f *foresight, b *catalog.Bundle) {
+func (j *judgement) checkStoredVersions(f *installChecks, b *catalog.Bundle) {
 	if len(f.crds) == 0 {
 		j.lack(lackCRDs, b.Name())
 	}
