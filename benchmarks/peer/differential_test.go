@@ -17,30 +17,30 @@ import (
 
 var cases = flag.Int("cases", 200, "how many random worlds TestDifferential tries")
 
-// finding says how OLM's answer stands to ours. Each case has one.
-type finding string
+// standing says how OLM's answer stands to ours. Each case has one.
+type standing string
 
 const (
-	samePlan        finding = "the same plan"
-	morePreferred   finding = "ours is more preferred: in every order of the subscriptions"
-	otherOrder      finding = "ours is more preferred: OLM's would be, in another order of the subscriptions"
-	otherChannel    finding = "ours is more preferred: a subscription names no channel"
-	invalidPlan     finding = "OLM's plan is invalid"
-	notAnUpgrade    finding = "OLM follows a skipRange to the installed version or a lower one"
-	ignoresHold     finding = "OLM upgrades a CSV that is not upgradeable"
-	refusesOutage   finding = "OLM refuses the namespace: a catalog has failed"
-	refusesBad      finding = "OLM refuses the namespace: a subscription is bad"
-	refusesAdoption finding = "OLM refuses the namespace: a subscription was created over a CSV"
-	refusesUnmet    finding = "OLM refuses the namespace: a subscription or requirement cannot be met"
-	refusesOther    finding = "OLM refuses the namespace: with some other error"
-	refusesSolvable finding = "OLM refuses the namespace: yet our plan meets everything"
+	samePlan        standing = "the same plan"
+	morePreferred   standing = "ours is more preferred: in every order of the subscriptions"
+	otherOrder      standing = "ours is more preferred: OLM's would be, in another order of the subscriptions"
+	otherChannel    standing = "ours is more preferred: a subscription names no channel"
+	invalidPlan     standing = "OLM's plan is invalid"
+	notAnUpgrade    standing = "OLM follows a skipRange to the installed version or a lower one"
+	ignoresHold     standing = "OLM upgrades a CSV that is not upgradeable"
+	refusesOutage   standing = "OLM refuses the namespace: a catalog has failed"
+	refusesBad      standing = "OLM refuses the namespace: a subscription is bad"
+	refusesAdoption standing = "OLM refuses the namespace: a subscription was created over a CSV"
+	refusesUnmet    standing = "OLM refuses the namespace: a subscription or requirement cannot be met"
+	refusesOther    standing = "OLM refuses the namespace: with some other error"
+	refusesSolvable standing = "OLM refuses the namespace: yet our plan meets everything"
 )
 
 // TestDifferential puts random worlds to both resolvers, and to ours both ways. OLM's answers vary from
 // run to run, and so do the counts, but what is asserted holds for any answer.
 func TestDifferential(t *testing.T) {
 	const batch = 50 // each subtest stops its servers
-	counts := map[finding]int{}
+	counts := map[standing]int{}
 	for from := 0; from < *cases; from += batch {
 		t.Run(fmt.Sprint("from seed ", from), func(t *testing.T) {
 			for seed := from; seed < min(from+batch, *cases); seed++ {
@@ -91,7 +91,7 @@ func checkWorsePlansFail(t *testing.T, seed int, w oracle.World, best *resolver.
 
 // judge returns an error unless our plan is valid and, if OLM's is too, meets
 // everything and is at least as preferred.
-func judge(w oracle.World, result *resolver.Result, answer olmAnswer) (finding, error) {
+func judge(w oracle.World, result *resolver.Result, answer olmAnswer) (standing, error) {
 	ours, theirs := oracle.AnswerOf(result).Plan, answer.plan(w)
 	if err := oracle.Check(w, ours); err != nil {
 		return "", fmt.Errorf("our plan is invalid: %w", err)

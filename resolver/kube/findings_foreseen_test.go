@@ -93,7 +93,7 @@ func TestFindingsOfAPIs(t *testing.T) {
 		"another version":        {objects: []string{ownGroup, following("ledger", "stable", ""), groupIn("lab"), rival}},
 		"the loser holds nothing": {objects: []string{
 			ownGroup, ledger, groupIn("lab"), csvOf("lab/ledger.v1", "phase: Failed, reason: InterOperatorGroupOwnerConflict", widgetOf("ledger", "v1")),
-		}},
+		}, want: []string{"lab/ error CSVFailed"}},
 		"two changes": {
 			objects: []string{ownGroup, ledger, groupIn("lab"), following("lab/ledger", "v1", "")},
 			want:    []string{"lab/ledger error APIOwnedElsewhere...in namespace shop will provide", "ledger error APIOwnedElsewhere...in namespace lab will provide"},

@@ -84,7 +84,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		},
 		"a plan that waits": {
 			objects: []string{ownGroup, manual("plain", planned), plan(waiting)},
-			want:    []string{"plain warning AwaitingApproval...install-a...plain.v2 => kubectl -n shop patch installplan install-a "},
+			want:    []string{"plain warning AwaitingApproval...install-a...plain.v2 => approve the plan"},
 		},
 		"one with a name that a shell would act on": {
 			objects: []string{ownGroup, manual("plain", "installPlanRef: {name: 'a; b'}, conditions: [{type: InstallPlanPending, status: True, reason: RequiresApproval}]")},

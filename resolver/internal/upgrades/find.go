@@ -38,3 +38,9 @@ func Followed(pkg *catalog.Package, s resolver.Subscription) []*catalog.Channel 
 
 // Waits reports whether a failed catalog is why a subscription does not move.
 func Waits(v resolver.Verdict) bool { return v.Awaiting != catalog.ID{} }
+
+// Undecided reports whether the budget ran out for any part of a namespace. Any further work on it could be as costly.
+func Undecided(result *resolver.Result) bool {
+	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
+		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
+}

@@ -2,7 +2,6 @@ package upgrades
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -11,12 +10,6 @@ import (
 
 // DescribeTimeout bounds the wait for a few bundles' metadata, from a server that may have hung since it was read.
 const DescribeTimeout = 15 * time.Second
-
-// Undecided reports whether the budget ran out for any part of a namespace. Any further work on it could be as costly.
-func Undecided(result *resolver.Result) bool {
-	return slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided }) ||
-		slices.ContainsFunc(result.Problems, func(p resolver.Problem) bool { return p.Reason == resolver.ReasonUndecided })
-}
 
 // Describe has each catalog describe its bundles among the steps, and reports whether any had more to say.
 func Describe(ctx context.Context, catalogs []catalog.View, steps [][]resolver.Change) (learned bool, failures []*resolver.CatalogError) {
