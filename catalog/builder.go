@@ -56,6 +56,7 @@ type draft struct {
 	bundles         []*Bundle
 	releases        map[*Bundle]string
 	deprecations    []Deprecation
+	deprecationList *deprecationList
 	problems        []Problem
 }
 
@@ -142,6 +143,8 @@ func (b *Builder) Build() *Snapshot {
 		d := b.drafts[name]
 		if p := d.build(ranges); p != nil {
 			s.packages, s.byName[name] = append(s.packages, p), p
+		} else {
+			s.keepUndeclared(d)
 		}
 		s.problems = append(s.problems, d.problems...)
 	}
@@ -181,7 +184,7 @@ func (d *draft) build(ranges rangeTable) *Package {
 	case !dnsLabel.MatchString(d.name):
 		d.report(ProblemInvalidPackage, "", "", "its name is not a DNS label")
 	}
-	p := &Package{name: d.name, bundles: d.distinctBundles()}
+	p := &Package{name: d.name, declared: d.keepDeclared(), bundles: d.distinctBundles()}
 	d.buildChannels(p, ranges)
 	d.chooseDefault(p)
 	d.checkBundles(p)

@@ -20,8 +20,13 @@ type ID struct {
 	Name      string
 }
 
-// String returns namespace/name.
-func (id ID) String() string { return id.Namespace + "/" + id.Name }
+// String returns namespace/name, or the name alone of a ClusterCatalog, which has no namespace.
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Name
+	}
+	return id.Namespace + "/" + id.Name
+}
 
 // Compare orders IDs by namespace and then name.
 func (id ID) Compare(other ID) int {

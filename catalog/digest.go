@@ -36,6 +36,7 @@ func (p *Package) describe(w io.Writer) {
 			_, _ = fmt.Fprintf(w, "entry %q %q %q %v\n", e.bundle.name, e.replaces, e.skips, e.skipRange)
 		}
 	}
+	_, _ = fmt.Fprintf(w, "deprecated %q\n", p.declared.deprecated)
 	for _, b := range p.bundles {
 		b.describe(w)
 	}

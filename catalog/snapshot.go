@@ -11,7 +11,9 @@ type Snapshot struct {
 	packages []*Package // by name
 	byName   map[string]*Package
 	problems []Problem
-	index    providerIndex
+	// undeclared has the packages that only [Snapshot.Declared] shows.
+	undeclared map[string]*Package
+	index      providerIndex
 
 	fetcher *fetcher // nil in the zero Snapshot
 
@@ -37,6 +39,7 @@ type Package struct {
 	bundles        []*Bundle  // by name
 	candidates     []*Bundle  // those in a channel's order, best first
 	deprecation    string
+	declared       *declarations
 	place          place
 	files          []string // those that places refer to
 }

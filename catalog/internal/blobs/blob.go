@@ -129,7 +129,7 @@ func (r *blobReader) add(doc document.Document) error {
 	case schemaBundle:
 		r.addBundle(doc, at)
 	case schemaDeprecations:
-		r.addDeprecations()
+		r.addDeprecations(at)
 	default:
 		r.reportMisspelling(doc, "/schema", "schema", string(b.Schema), schemas)
 		return r.builder.Err()
@@ -211,7 +211,8 @@ func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 	}
 }
 
-func (r *blobReader) addDeprecations() {
+func (r *blobReader) addDeprecations(at catalog.Position) {
+	var bundles []string
 	r.tally.deprecated = append(r.tally.deprecated, string(r.blob.Package))
 	for _, e := range r.blob.Entries {
 		notice := catalog.Deprecation{Package: string(r.blob.Package), Message: string(e.Message)}
@@ -219,7 +220,7 @@ func (r *blobReader) addDeprecations() {
 		case schema == schemaChannel && name != "":
 			notice.Channel = name
 		case schema == schemaBundle && name != "":
-			notice.Bundle = name
+			notice.Bundle, bundles = name, append(bundles, name)
 		case schema != schemaPackage || name != "":
 			r.builder.AddProblem(catalog.Problem{
 				Reason: catalog.ProblemInvalidDeprecation, Package: notice.Package, Rejected: true,
@@ -230,6 +231,7 @@ func (r *blobReader) addDeprecations() {
 		}
 		r.builder.AddDeprecation(notice)
 	}
+	r.builder.AddDeprecationList(string(r.blob.Package), bundles, at)
 }
 
 func (r *blobReader) reportUnknown(doc document.Document, object jsontext.Pointer, unknown unknownFields, known []string) {
