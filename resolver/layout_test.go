@@ -19,6 +19,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		module + "catalog":         {module + "solver"},
 		module + "cache":           {module + "resolver"},
 		module + "resolver":        {module + "cache"},
+		module + "resolver/extension": {module + "cache"},
 		module + "resolver/audit":  {module + "cache"},
 		module + "resolver/route":  {module + "cache"},
 		module + "resolver/mirror": {module + "cache"},
