@@ -12,10 +12,9 @@ import (
 type Path struct {
 	// Steps are the verdicts that install something, in turn.
 	Steps []Verdict
-	// Final is the verdict after the last step. It installs something only if the path loops.
+	// Final is the verdict after the last step. There always is one: what a step installs
+	// passes the filters again, so each later step takes a bundle that is preferred to it.
 	Final Verdict
-	// Loops says that the last step returns to an earlier bundle, so upgrades never end.
-	Loops bool
 }
 
 // First returns the verdict that the path begins with.
@@ -41,7 +40,7 @@ func UpgradePath(ctx context.Context, request Request, e Extension) (*Path, erro
 		s.Answer.Message = request.word(s.State, s.Answer)
 		return s.Answer
 	}
-	path := &Path{Final: worded(way.End), Loops: way.Loops}
+	path := &Path{Final: worded(way.End)}
 	for _, s := range way.Steps {
 		path.Steps = append(path.Steps, worded(s))
 	}
@@ -60,7 +59,7 @@ func (r *Request) follow(ctx context.Context, budget *simulate.Budget, e Extensi
 		Rules: rules{r}, Budget: budget,
 		Stop: func(s step) bool { return budget.Spent() && s.State.Installed != e.Installed },
 	}.Follow(ctx, e)
-	if w.End.Answer.Changes() && !w.Loops {
+	if w.End.Answer.Changes() {
 		w.End.Answer = Verdict{Extension: e.Name, Installed: w.End.State.Installed}.refused(resolver.ReasonUndecided)
 	}
 	return w, err

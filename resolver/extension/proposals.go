@@ -19,7 +19,7 @@ func (s *search) proposals(ctx context.Context, w way) iter.Seq[[]Extension] {
 	var kinds []iter.Seq[[]Extension]
 	end := w.End.Answer
 	switch refused := slices.ContainsFunc(w.Steps, func(taken step) bool { return s.refused(taken.Answer.Bundle) }); {
-	case refused || w.Loops || end.Refused != nil:
+	case refused || end.Refused != nil:
 		kinds = append(kinds, s.otherVersion(ctx), s.otherChannels)
 	case end.Reason == ReasonAmbiguousCatalog || end.Reason == resolver.ReasonCatalogNotFound || end.Awaiting != nil:
 		kinds = append(kinds, s.otherCatalogs)

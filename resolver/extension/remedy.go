@@ -32,7 +32,7 @@ type Edit struct {
 }
 
 // Remedies returns up to three remedies, best first, for an extension whose path ends
-// Held or Blocked, loops, stays short of a later version, or has a step that OLM
+// Held or Blocked, stays short of a later version, or has a step that OLM
 // v1 refuses. It returns those found so far if the budget runs out.
 //
 // Refuses, if not nil, reports more bundles that will not install.
