@@ -94,3 +94,11 @@ func Status(s string) string {
 	const longest = 1024
 	return Clip(Plain(s), longest)
 }
+
+// Count gives a number with its noun, which takes an s in the plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -74,10 +75,10 @@ func explain(ctx context.Context, request resolver.Request, withPath bool) (ns r
 func (ns resolved) describeProspects(ctx context.Context) (learned bool) {
 	var prospects []*catalog.Bundle
 	for _, e := range ns.explanations {
-		prospects = append(prospects, each(e.Remedies, func(r resolver.Remedy) *catalog.Bundle { return r.Bundle })...)
+		prospects = append(prospects, slice.Map(e.Remedies, func(r resolver.Remedy) *catalog.Bundle { return r.Bundle })...)
 	}
 	if ns.path != nil {
-		prospects = append(prospects, each(slices.Concat(ns.path.Steps...), func(c resolver.Change) *catalog.Bundle { return c.Bundle })...)
+		prospects = append(prospects, slice.Map(slices.Concat(ns.path.Steps...), func(c resolver.Change) *catalog.Bundle { return c.Bundle })...)
 	}
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
@@ -41,7 +42,7 @@ func newAuditCommand(c Console) *cobra.Command {
 		if err := output.write(c, newAuditReport(request, found, args[0])); err != nil {
 			return err
 		}
-		return threshold.judge(each(found.Findings, func(f audit.Finding) resolver.Severity { return f.Severity }))
+		return threshold.judge(slice.Map(found.Findings, func(f audit.Finding) resolver.Severity { return f.Severity }))
 	}
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
 
@@ -54,7 +55,7 @@ func findPackage(name string, snapshots []*catalog.Snapshot) error {
 	if slices.ContainsFunc(snapshots, func(s *catalog.Snapshot) bool { return s.Package(name) != nil }) {
 		return nil
 	}
-	return fmt.Errorf("the catalog has no package %s%s", redact.Quote(name), suggestName(name, each(snapshots[0].Packages(), (*catalog.Package).Name)))
+	return fmt.Errorf("the catalog has no package %s%s", redact.Quote(name), suggestName(name, slice.Map(snapshots[0].Packages(), (*catalog.Package).Name)))
 }
 
 // describe fetches the install modes that a registry server does not list. Those

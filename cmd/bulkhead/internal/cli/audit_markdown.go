@@ -3,13 +3,14 @@ package cli
 import (
 	"strings"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
 // commentSize leaves some room in the 65,536 characters that GitHub allows a comment.
 const commentSize = 55_000
 
-func writeAuditMarkdown(p printer, r auditReport) {
+func writeAuditMarkdown(p *printer.Page, r auditReport) {
 	var comment strings.Builder
 	comment.WriteString("### Catalog audit\n\n" + markdownText(r.Summary) + "\n")
 	leftOut := 0
@@ -29,12 +30,14 @@ func writeAuditMarkdown(p printer, r auditReport) {
 		comment.WriteString("\n> Next: " + markdownText(section[0].Next) + "\n")
 	}
 	if leftOut > 0 {
-		comment.WriteString("\nNot shown, to fit in a comment: " + count(leftOut, "finding") + ".\n")
+		comment.WriteString("\nNot shown, to fit in a comment: " + text.Count(leftOut, "finding") + ".\n")
 	}
 	for _, remark := range r.Remarks {
 		comment.WriteString("\nNote: " + markdownText(remark) + ".\n")
 	}
-	p.verbatim(comment.String())
+	p.Verbatim(comment.String())
 }
 
-func markdownText(s string) string { return text.Markdown(text.Clip(text.Plain(s), longestText)) }
+func markdownText(s string) string {
+	return text.Markdown(text.Clip(text.Plain(s), printer.LongestText))
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
@@ -41,12 +43,12 @@ type entryReport struct {
 }
 
 func reportEntries(entries []catalog.EntrySpec) []entryReport {
-	return each(entries, func(e catalog.EntrySpec) entryReport { return entryReport(e) })
+	return slice.Map(entries, func(e catalog.EntrySpec) entryReport { return entryReport(e) })
 }
 
 func newAuditReport(request audit.Request, found *audit.Report, location string) auditReport {
 	var r auditReport
-	r.Findings = each(found.Findings, func(f audit.Finding) auditFinding {
+	r.Findings = slice.Map(found.Findings, func(f audit.Finding) auditFinding {
 		at := positionIn(location, f.Position)
 		return auditFinding{f.Code, f.Severity, f.Package, f.Channel, f.Bundles, f.Reason, at.File, at.Line, f.Message, f.Next, reportEntries(f.Edit)}
 	})
@@ -64,7 +66,7 @@ func newAuditReport(request audit.Request, found *audit.Report, location string)
 		r.Remarks = append(r.Remarks, fmt.Sprintf("some packages needed more than --budget %s", request.Budget))
 	}
 	if found.UnknownModes > 0 {
-		r.Remarks = append(r.Remarks, "install modes were not checked for "+count(found.UnknownModes, "upgrade")+": the bundles have no CSV metadata that lists them")
+		r.Remarks = append(r.Remarks, "install modes were not checked for "+text.Count(found.UnknownModes, "upgrade")+": the bundles have no CSV metadata that lists them")
 	}
 	return r
 }
@@ -74,13 +76,13 @@ func summarizeAudit(found *audit.Report, items []auditItem, onlyNew bool) string
 	for _, severity := range []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote} {
 		others := func(item auditItem) bool { return item.Severity != severity }
 		if n := len(slices.DeleteFunc(slices.Clone(items), others)); n > 0 {
-			counts = append(counts, count(n, string(severity)))
+			counts = append(counts, text.Count(n, string(severity)))
 		}
 	}
 	if counts == nil {
 		counts = []string{"no findings"}
 	}
-	summary := count(found.Users, "user") + " of " + count(found.Packages, "package") + ": " + strings.Join(counts, ", ")
+	summary := text.Count(found.Users, "user") + " of " + text.Count(found.Packages, "package") + ": " + strings.Join(counts, ", ")
 	if onlyNew {
 		summary += " since the older catalog"
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
@@ -22,8 +24,8 @@ func (r auditReport) items() []auditItem {
 		pkg, message, next string
 	}
 	alike := group.By(r.Findings, func(f auditFinding) wording { return wording{f.Severity, f.Package, f.Message, f.Next} })
-	return each(alike, func(findings []auditFinding) auditItem {
-		return auditItem{findings[0], each(findings, func(f auditFinding) string { return f.Channel })}
+	return slice.Map(alike, func(findings []auditFinding) auditItem {
+		return auditItem{findings[0], slice.Map(findings, func(f auditFinding) string { return f.Channel })}
 	})
 }
 
@@ -51,17 +53,17 @@ func (item auditItem) String() string {
 	return subject + ": " + item.Message + " (" + source + ")"
 }
 
-func writeAuditTable(p printer, r auditReport) {
+func writeAuditTable(p *printer.Page, r auditReport) {
 	const margin = len("warning  ")
 	for _, section := range r.sections() {
 		for _, item := range section {
-			p.paragraph(item.String(), cell{stateStyles[string(item.Severity)], pad(string(item.Severity), margin)})
+			p.Paragraph(item.String(), printer.Label(printer.StyleOf(string(item.Severity)), printer.Pad(string(item.Severity), margin)))
 		}
-		p.paragraph(section[0].Next, cell{faint, pad("next:", margin)})
-		p.line(plain, "")
+		p.Paragraph(section[0].Next, printer.Label(printer.Faint, printer.Pad("next:", margin)))
+		p.Line(printer.Plain, "")
 	}
 	for _, remark := range r.Remarks {
-		p.line(faint, remark)
+		p.Line(printer.Faint, remark)
 	}
-	p.line(bold, r.Summary)
+	p.Line(printer.Bold, r.Summary)
 }

@@ -72,7 +72,7 @@ func TestAuditRecipeComparesABranchWithTheImage(t *testing.T) {
 	if err := crane.Push(must(mutate.Config(layer, ociv1.Config{Labels: labels})), os.Getenv("IMAGE")); err != nil {
 		t.Fatal(err)
 	}
-	recipe := regexp.MustCompile(`(?m)^bulkhead (.*) > audit\.md`).FindSubmatch(must(os.ReadFile("../../docs/guides/audit.md")))
+	recipe := regexp.MustCompile(`(?m)^bulkhead (.*) > audit\.md`).FindSubmatch(must(os.ReadFile("../../../../docs/guides/audit.md")))
 	if recipe == nil {
 		t.Fatal("the guide has no recipe")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -52,7 +53,7 @@ func (l locations) name(flag string, candidates []catalog.ID, fallback catalog.I
 	candidates = slices.DeleteFunc(candidates, func(id catalog.ID) bool { return l[id] != "" })
 	switch {
 	case len(candidates) > 1:
-		return usagef("%s %s could be %s: say which, as NS/NAME=LOCATION", flag, redact.Location(location), text.List(each(candidates, catalog.ID.String), "or", 5))
+		return usagef("%s %s could be %s: say which, as NS/NAME=LOCATION", flag, redact.Location(location), text.List(slice.Map(candidates, catalog.ID.String), "or", 5))
 	case len(candidates) == 1:
 		fallback = candidates[0]
 	case l[fallback] != "":

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -42,7 +43,7 @@ func (s *state) declare(given locations) ([]declared, error) {
 	}
 	specs = slices.DeleteFunc(specs, func(spec kube.CatalogSpec) bool { return given[spec.ID] == "" && !s.inScope(spec.ID) })
 	slices.SortFunc(specs, func(a, b kube.CatalogSpec) int { return a.ID.Compare(b.ID) })
-	return each(specs, func(spec kube.CatalogSpec) declared { return declared{spec: spec, location: given[spec.ID]} }), nil
+	return slice.Map(specs, func(spec kube.CatalogSpec) declared { return declared{spec: spec, location: given[spec.ID]} }), nil
 }
 
 func (s *state) inScope(id catalog.ID) bool {
@@ -75,7 +76,7 @@ func (s *state) defaultCatalog() catalog.ID {
 
 // load reads catalogs side by side, from a live cluster's pods where it can. One that fails says so in its view.
 func (s *state) load(ctx context.Context, c Console, catalogs []declared) ([]loaded, error) {
-	attempts, err := s.flags.sources.attempt(ctx, c, each(catalogs, func(d declared) cache.Declaration {
+	attempts, err := s.flags.sources.attempt(ctx, c, slice.Map(catalogs, func(d declared) cache.Declaration {
 		declaration := s.declaration(d)
 		declaration.PollInterval = 0
 		if s.live != nil && d.location == "" && !d.pull && !s.holdsConfigMap(d.spec) {
@@ -128,5 +129,5 @@ func (s *state) catalog(id catalog.ID) (loaded, bool) {
 }
 
 func viewsOf(catalogs []loaded) []catalog.View {
-	return each(catalogs, func(c loaded) catalog.View { return c.view })
+	return slice.Map(catalogs, func(c loaded) catalog.View { return c.view })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -64,7 +65,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if err := output.write(c, a); err != nil {
 			return err
 		}
-		return threshold.judge(each(a.allFindings, func(f finding.Finding) resolver.Severity { return f.Severity }))
+		return threshold.judge(slice.Map(a.allFindings, func(f finding.Finding) resolver.Severity { return f.Severity }))
 	}
 	return cmd
 }

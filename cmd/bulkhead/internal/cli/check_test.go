@@ -21,6 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
@@ -153,8 +154,8 @@ func TestReportFitsThePage(t *testing.T) {
 		got := runBulkhead(t, "check", "-f", cluster, "--catalog", "olm/main="+sampleCatalog, "--path")
 		wantOutcome(t, got, exitFound, "MissingDependency")
 		for line := range strings.Lines(got.Stdout + runBulkhead(t, "check", "--help").Stdout) {
-			if line = strings.TrimSuffix(line, "\n"); width(line) > pageWidth {
-				t.Errorf("%d columns: %s", width(line), line)
+			if line = strings.TrimSuffix(line, "\n"); printer.Width(line) > printer.PageWidth {
+				t.Errorf("%d columns: %s", printer.Width(line), line)
 			}
 		}
 	}
@@ -223,8 +224,8 @@ func TestBulkheadUsage(t *testing.T) {
 func TestEffortFlagsReachTheRequest(t *testing.T) {
 	original := checkFormats["json"]
 	defer func() { checkFormats["json"] = original }()
-	checkFormats["json"] = func(p printer, a *answer) {
-		p.line(plain, fmt.Sprint(a.resolved[0].request.Budget, a.resolved[0].request.SATOnly))
+	checkFormats["json"] = func(p *printer.Page, a *answer) {
+		p.Line(printer.Plain, fmt.Sprint(a.resolved[0].request.Budget, a.resolved[0].request.SATOnly))
 	}
 	args := []string{"check", "-f", sampleCluster, "-o", "json"}
 	wantOutcome(t, runBulkhead(t, args...), exitFound, "2s false")

@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/bulkhead/bulkhead/resolver"
+import (
+	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/resolver"
+)
 
 type effectReport struct {
 	Namespace     string              `json:"namespace"`
@@ -22,9 +25,9 @@ func (e *effect) report() *effectReport {
 	}
 	return &effectReport{
 		Namespace:     e.namespace,
-		Subscriptions: each(e.proposed, func(v resolver.Verdict) string { return v.Subscription }),
-		Added:         reportChanges(e.Added), Dropped: reportChanges(e.Dropped), Problems: each(e.Problems, reportProblem),
-		Disturbed: each(e.Verdicts, func(d resolver.VerdictDifference) disturbanceReport {
+		Subscriptions: slice.Map(e.proposed, func(v resolver.Verdict) string { return v.Subscription }),
+		Added:         reportChanges(e.Added), Dropped: reportChanges(e.Dropped), Problems: slice.Map(e.Problems, reportProblem),
+		Disturbed: slice.Map(e.Verdicts, func(d resolver.VerdictDifference) disturbanceReport {
 			return disturbanceReport{reportVerdict(d.Before), reportVerdict(d.After)}
 		}),
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -24,7 +25,7 @@ func (s subject) String() string {
 
 func wordSubjects(subjects []subject) string {
 	const mostNamed = 6
-	return text.List(each(subjects, subject.String), "and", mostNamed)
+	return text.List(slice.Map(subjects, subject.String), "and", mostNamed)
 }
 
 // entry is one thing that the report says, once for all whom it concerns.
@@ -71,9 +72,9 @@ func foldAlike(entries []entry) []entry {
 	alike := group.By(entries, func(e entry) wording {
 		return wording{e.title, e.label, e.message, e.upgrade, strings.Join(e.consequences, " "), e.next}
 	})
-	return each(alike, func(same []entry) entry {
+	return slice.Map(alike, func(same []entry) entry {
 		folded := same[0]
-		folded.subjects = slices.Concat(each(same, func(e entry) []subject { return e.subjects })...)
+		folded.subjects = slices.Concat(slice.Map(same, func(e entry) []subject { return e.subjects })...)
 		return folded
 	})
 }

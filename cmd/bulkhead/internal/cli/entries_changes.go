@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 )
@@ -46,7 +47,7 @@ func changeEntry(owner subject, change resolver.Change) entry {
 		requirer = "required by " + text.Bundle(change.RequiredBy)
 	}
 	place := change.Channel.Name() + " in " + change.Catalog.String()
-	e.message = wordChange(change) + " (" + notes(place, requirer, provisional(each(change.Provisional, catalog.ID.String))) + ")"
+	e.message = wordChange(change) + " (" + notes(place, requirer, provisional(slice.Map(change.Provisional, catalog.ID.String))) + ")"
 	return e
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -50,7 +51,7 @@ func (a *answer) findingEntries() (entries []entry) {
 		}
 		if f.Namespace != "" && a.unsupplied(f) {
 			e.title, e.code, e.next = catalogOf(f).String(), "", ""
-			e.message = fmt.Sprintf("%s cannot be checked without this catalog: %s", count(len(e.subjects), "subscription"), f.Next)
+			e.message = fmt.Sprintf("%s cannot be checked without this catalog: %s", text.Count(len(e.subjects), "subscription"), f.Next)
 		}
 	}
 	return entries

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
 
@@ -43,7 +44,7 @@ func TestEverydayFiles(t *testing.T) {
 	want := sampleAnswer(t, sampleCluster, sampleCatalog)
 	asJSON := func(separator string) func(string) string {
 		return func(s string) string {
-			return strings.Join(each(strings.Split(s, "---\n"), func(doc string) string {
+			return strings.Join(slice.Map(strings.Split(s, "---\n"), func(doc string) string {
 				return string(must(json.MarshalIndent(json.RawMessage(must(yaml.YAMLToJSON([]byte(doc)))), "", "\t")))
 			}), separator)
 		}
@@ -115,7 +116,7 @@ func TestHungCatalogShowsProgressAndTimesOut(t *testing.T) {
 	if !strings.Contains(got.Stderr, "loading olm/vendor") || !strings.HasSuffix(got.Stderr, "\r\x1b[K") {
 		t.Errorf("progress was %q", got.Stderr)
 	}
-	if !strings.Contains(got.Stdout, "\x1b[31merror") || !strings.Contains(got.Stdout, "olm/vendor cannot be read") || !strings.Contains(got.Stdout, "shopfront 3.0.0") {
+	if !strings.Contains(got.Stdout, "\x1b[31merror") || !strings.Contains(got.Stdout, "olm/vendor cannot be read") || !strings.Contains(got.Stdout, "shop/billing") {
 		t.Errorf("the table is:\n%s", got.Stdout)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -27,7 +28,7 @@ var limitedCodes = []finding.Code{finding.Code(resolver.ReasonIneligible), findi
 
 // find returns the findings of the resolved namespaces, and then those of the run.
 func (a *answer) find(ctx context.Context) ([]finding.Finding, error) {
-	resolutions := each(a.resolved, func(ns resolved) kube.Resolution {
+	resolutions := slice.Map(a.resolved, func(ns resolved) kube.Resolution {
 		return kube.Resolution{Request: ns.request, Result: ns.Result, Explanations: ns.explanations}
 	})
 	only, views := a.flags.namespace, viewsOf(a.catalogs)
@@ -55,7 +56,7 @@ func (a *answer) find(ctx context.Context) ([]finding.Finding, error) {
 			findings[i].Message += hints[subjectOf(f)]
 		}
 	}
-	return slices.Concat(each(findings, a.inTermsOfFlags), a.remarks, a.catalogFindings()), err
+	return slices.Concat(slice.Map(findings, a.inTermsOfFlags), a.remarks, a.catalogFindings()), err
 }
 
 // inTermsOfFlags words the next step for what a flag can supply, which the library cannot know.

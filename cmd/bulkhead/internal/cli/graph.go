@@ -6,12 +6,13 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/drawing"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-func writeDOT(p printer, a *answer)     { p.verbatim(draw(a).DOT()) }
-func writeMermaid(p printer, a *answer) { p.verbatim(draw(a).Mermaid()) }
+func writeDOT(p *printer.Page, a *answer)     { p.Verbatim(draw(a).DOT()) }
+func writeMermaid(p *printer.Page, a *answer) { p.Verbatim(draw(a).Mermaid()) }
 
 // draw shows what requires what.
 func draw(a *answer) *drawing.Drawing {

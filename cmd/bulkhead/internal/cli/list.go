@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
@@ -37,8 +39,8 @@ func newListCommand(c Console) *cobra.Command {
 	channels := cmd.Flags().StringSlice("channel", nil, "show only these `CHANNELS` of the package")
 	output := addOutput(cmd, withData(listing.report, formats[listing]{
 		"table":   writeListing,
-		"dot":     func(p printer, l listing) { p.verbatim(l.draw().DOT()) },
-		"mermaid": func(p printer, l listing) { p.verbatim(l.draw().Mermaid()) },
+		"dot":     func(p *printer.Page, l listing) { p.Verbatim(l.draw().DOT()) },
+		"mermaid": func(p *printer.Page, l listing) { p.Verbatim(l.draw().Mermaid()) },
 	}))
 	flags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -74,7 +76,7 @@ func listPackage(ctx context.Context, c Console, request audit.Request, wanted [
 	l := listing{snapshot: request.Catalog, pkg: request.Catalog.Package(request.Packages[0]), stranded: map[string][]string{}}
 	for _, name := range wanted {
 		if l.pkg.Channel(name) == nil {
-			near := suggestName(name, each(l.pkg.Channels(), (*catalog.Channel).Name))
+			near := suggestName(name, slice.Map(l.pkg.Channels(), (*catalog.Channel).Name))
 			return listing{}, fmt.Errorf("package %s has no channel %s%s", l.pkg.Name(), redact.Quote(name), near)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
@@ -55,13 +56,13 @@ func (l listing) report() listReport {
 	case l.kind != "":
 		return listReport{Providers: l.providers()}
 	case l.pkg == nil:
-		return listReport{Packages: each(l.snapshot.Packages(), func(p *catalog.Package) listedPackage { return outlinePackage(p, p.Channels()) })}
+		return listReport{Packages: slice.Map(l.snapshot.Packages(), func(p *catalog.Package) listedPackage { return outlinePackage(p, p.Channels()) })}
 	}
 	p := outlinePackage(l.pkg, l.channels)
 	for i, c := range l.channels {
 		p.Channels[i].Entries, p.Channels[i].Stranded = reportEntries(c.Entries()), l.stranded[c.Name()]
 	}
-	p.Bundles = each(byVersion(l.pkg.Bundles()), listBundle)
+	p.Bundles = slice.Map(byVersion(l.pkg.Bundles()), listBundle)
 	return listReport{Packages: []listedPackage{p}}
 }
 
@@ -70,7 +71,7 @@ func byVersion(bundles []*catalog.Bundle) []*catalog.Bundle {
 }
 
 func outlinePackage(p *catalog.Package, channels []*catalog.Channel) listedPackage {
-	listed := listedPackage{Name: p.Name(), Deprecation: p.Deprecation(), Channels: each(channels, outlineChannel)}
+	listed := listedPackage{Name: p.Name(), Deprecation: p.Deprecation(), Channels: slice.Map(channels, outlineChannel)}
 	if p.DefaultChannel() != nil {
 		listed.DefaultChannel = p.DefaultChannel().Name()
 	}
@@ -86,7 +87,7 @@ func outlineChannel(c *catalog.Channel) listedChannel {
 
 func listBundle(b *catalog.Bundle) listedBundle {
 	listed := listedBundle{
-		Name: b.Name(), Image: b.Image(), Provides: b.APIs(), Requires: each(b.Requirements(), (*catalog.Requirement).String),
+		Name: b.Name(), Image: b.Image(), Provides: b.APIs(), Requires: slice.Map(b.Requirements(), (*catalog.Requirement).String),
 		MinKubeVersion: b.MinKubeVersion(), Deprecation: b.Deprecation(), Withdrawn: b.Withdrawn(),
 	}
 	listed.InstallModes, _ = b.InstallModes()

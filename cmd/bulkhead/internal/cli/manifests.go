@@ -9,13 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // writeManifests prints what a controller would write: the statuses of
 // CatalogSources and Subscriptions, and the objects that it would create.
-func writeManifests(p printer, a *answer) {
+func writeManifests(p *printer.Page, a *answer) {
 	var objects []runtime.Object
 	for _, source := range a.objects.CatalogSources() {
 		if c, ok := a.catalog(catalog.ID{Namespace: source.Namespace, Name: source.Name}); ok {
@@ -33,14 +35,14 @@ func writeManifests(p printer, a *answer) {
 	}
 	for _, ns := range a.resolved {
 		output := a.objects.Output(ns.request, ns.Result, kube.OutputOptions{Now: a.now})
-		objects = appendObjects(objects, each(output.Subscriptions, withoutSecrets))
+		objects = appendObjects(objects, slice.Map(output.Subscriptions, withoutSecrets))
 		objects = appendObjects(objects, output.InstallPlans)
 		objects = appendObjects(objects, slices.Concat(output.Generated, output.Deferred))
 		objects = appendObjects(objects, output.OperatorConditions)
 	}
 	for _, object := range objects {
-		p.line(plain, "---")
-		p.yaml(object)
+		p.Line(printer.Plain, "---")
+		p.YAML(object)
 	}
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 )
 
 const mirrorHelp = `List the bundles and images that a disconnected cluster needs: those of every upgrade and
@@ -35,8 +37,8 @@ func newMirrorCommand(c Console) *cobra.Command {
 	cmd.Flags().StringVar(&flags.folder, "write-catalog", "", "write each pruned catalog to `DIR`/NS/NAME")
 	output := addOutput(cmd, withData((*cargo).report, formats[*cargo]{
 		"table":    writeCargo,
-		"images":   func(p printer, a *cargo) { writeImages(c, p, a) },
-		"imageset": func(p printer, a *cargo) { writeImageSet(c, p, a) },
+		"images":   func(p *printer.Page, a *cargo) { writeImages(c, p, a) },
+		"imageset": func(p *printer.Page, a *cargo) { writeImageSet(c, p, a) },
 	}))
 	flags.state.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

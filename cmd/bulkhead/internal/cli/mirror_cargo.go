@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
@@ -86,7 +87,7 @@ func (s *state) planPresent(ctx context.Context) (*mirror.Set, error) {
 		return nil, err
 	}
 	views := viewsOf(s.catalogs)
-	return mirror.Plan(ctx, each(s.namespaces(), func(namespace string) resolver.Request {
+	return mirror.Plan(ctx, slice.Map(s.namespaces(), func(namespace string) resolver.Request {
 		request := s.request(namespace, views)
 		request.Rules = asked.Rules
 		return request
@@ -113,7 +114,7 @@ func (a *cargo) complete() bool {
 
 // bundleNames lists a bundle once, however many catalogs have it.
 func (a *cargo) bundleNames() []string {
-	names := each(a.bundles, func(b mirror.Bundle) string { return b.Bundle.Name() })
+	names := slice.Map(a.bundles, func(b mirror.Bundle) string { return b.Bundle.Name() })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -5,45 +5,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
-func writeCargo(p printer, a *cargo) {
+func writeCargo(p *printer.Page, a *cargo) {
 	caveats := a.caveats()
 	for _, c := range caveats {
-		p.paragraph(c.words, cell{c.style, pad(c.label, len("incomplete  "))})
+		p.Paragraph(c.words, printer.Label(c.style, printer.Pad(c.label, len("incomplete  "))))
 	}
 	if len(caveats) > 0 {
-		p.line(plain, "")
+		p.Line(printer.Plain, "")
 	}
 	for _, c := range a.set.Catalogs {
 		bundles := slices.DeleteFunc(slices.Clone(a.bundles), func(b mirror.Bundle) bool { return b.Catalog != c })
 		if len(bundles) > 0 {
-			p.line(bold, "catalog "+a.editionOf(c).String())
-			p.table("  ", []string{"BUNDLE", "NEEDED BY"}, each(bundles, func(b mirror.Bundle) []string { return []string{b.Bundle.Name(), wordNeeds(b.Needs)} }))
-			p.line(plain, "")
+			p.Line(printer.Bold, "catalog "+a.editionOf(c).String())
+			p.Table("  ", []string{"BUNDLE", "NEEDED BY"}, slice.Map(bundles, func(b mirror.Bundle) []string { return []string{b.Bundle.Name(), wordNeeds(b.Needs)} }))
+			p.Line(printer.Plain, "")
 		}
 	}
 	images := a.validImages()
-	p.table("", []string{"USED BY", "IMAGE"}, each(images, func(i mirror.Image) []string { return []string{text.List(i.Bundles, "and", 1), i.Reference} }))
+	p.Table("", []string{"USED BY", "IMAGE"}, slice.Map(images, func(i mirror.Image) []string { return []string{text.List(i.Bundles, "and", 1), i.Reference} }))
 	if len(images) > 0 {
-		p.line(plain, "")
+		p.Line(printer.Plain, "")
 	}
 	for _, w := range a.written {
-		p.paragraph(fmt.Sprintf("wrote %s, which gives the same steps as %s", w.Folder, a.editionOf(w.Catalog)))
+		p.Paragraph(fmt.Sprintf("wrote %s, which gives the same steps as %s", w.Folder, a.editionOf(w.Catalog)))
 	}
-	p.line(plain, a.summary())
+	p.Line(printer.Plain, a.summary())
 }
 
 func wordNeeds(needs []mirror.Need) string {
 	if len(needs) == 0 {
 		return "the pruned catalog, to keep a channel whole"
 	}
-	return text.List(each(needs, func(n mirror.Need) string {
+	return text.List(slice.Map(needs, func(n mirror.Need) string {
 		who := subject{n.Namespace, n.Subscription}.String()
 		switch {
 		case n.RequiredBy != nil:
@@ -56,7 +58,7 @@ func wordNeeds(needs []mirror.Need) string {
 }
 
 func (a *cargo) summary() string {
-	words := count(len(a.bundleNames()), "bundle") + " and " + count(len(a.validImages()), "image")
+	words := text.Count(len(a.bundleNames()), "bundle") + " and " + text.Count(len(a.validImages()), "image")
 	switch {
 	case a.compared && len(a.bundles) == 0 && len(a.set.Gaps) == 0:
 		words = "the mirror lacks nothing"
@@ -64,31 +66,31 @@ func (a *cargo) summary() string {
 		words = "the mirror lacks " + words
 	}
 	if len(a.set.Gaps) > 0 {
-		words += "; the list is incomplete for " + count(len(a.set.Gaps), "subscription")
+		words += "; the list is incomplete for " + text.Count(len(a.set.Gaps), "subscription")
 	}
 	return words
 }
 
 // caveat is something that the list cannot show.
 type caveat struct {
-	style        style
+	style        printer.Style
 	label, words string
 }
 
 func (a *cargo) caveats() (caveats []caveat) {
 	for _, alike := range group.By(a.set.Gaps, func(g finding.Finding) string { return g.Message }) {
-		who := each(alike, func(g finding.Finding) subject { return subject{g.Namespace, g.Subscription} })
-		caveats = append(caveats, caveat{red, "incomplete", wordSubjects(who) + ": " + alike[0].Message})
+		who := slice.Map(alike, func(g finding.Finding) subject { return subject{g.Namespace, g.Subscription} })
+		caveats = append(caveats, caveat{printer.Red, "incomplete", wordSubjects(who) + ": " + alike[0].Message})
 	}
 	for _, w := range a.written {
 		for _, problem := range w.Rejected {
-			caveats = append(caveats, caveat{red, "invalid", fmt.Sprintf("opm will reject %s, as it does the full catalog: %s", w.Folder, problem)})
+			caveats = append(caveats, caveat{printer.Red, "invalid", fmt.Sprintf("opm will reject %s, as it does the full catalog: %s", w.Folder, problem)})
 		}
 	}
 	for _, image := range a.images {
 		if image.Malformed {
 			words := fmt.Sprintf("%q, a related image of %s, is no valid reference: ask its authors which is meant", image.Reference, text.List(image.Bundles, "and", 3))
-			caveats = append(caveats, caveat{yellow, "malformed", words})
+			caveats = append(caveats, caveat{printer.Yellow, "malformed", words})
 		}
 	}
 	return caveats
@@ -101,9 +103,9 @@ func (a *cargo) warnOfCaveats(c Console) {
 	}
 }
 
-func writeImages(c Console, p printer, a *cargo) {
+func writeImages(c Console, p *printer.Page, a *cargo) {
 	a.warnOfCaveats(c)
 	for _, image := range a.validImages() {
-		p.line(plain, image.Reference)
+		p.Line(printer.Plain, image.Reference)
 	}
 }

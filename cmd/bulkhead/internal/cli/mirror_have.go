@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
@@ -29,7 +30,7 @@ func (a *cargo) choose(ctx context.Context, c Console, have locations, writing b
 
 // readMirrors returns what the present mirror has in place of each catalog: nothing, unless --have says.
 func (a *cargo) readMirrors(ctx context.Context, c Console, have locations) (map[*mirror.Catalog]*catalog.Snapshot, error) {
-	needed := each(a.set.Catalogs, func(c *mirror.Catalog) catalog.ID { return c.ID })
+	needed := slice.Map(a.set.Catalogs, func(c *mirror.Catalog) catalog.ID { return c.ID })
 	for id := range have {
 		if _, known := a.state.catalog(id); !known && id != (catalog.ID{}) {
 			return nil, usagef("--have %s: there is no such catalog", id)

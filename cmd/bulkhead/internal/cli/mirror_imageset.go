@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
-func writeImageSet(c Console, p printer, a *cargo) {
+func writeImageSet(c Console, p *printer.Page, a *cargo) {
 	a.warnOfCaveats(c)
 	images := map[*mirror.Catalog]string{}
 	for _, needed := range a.set.Catalogs {
@@ -19,7 +20,7 @@ func writeImageSet(c Console, p printer, a *cargo) {
 		}
 		images[needed] = image
 	}
-	p.verbatim(string(a.set.ImageSet(func(c *mirror.Catalog) string { return images[c] })))
+	p.Verbatim(string(a.set.ImageSet(func(c *mirror.Catalog) string { return images[c] })))
 }
 
 // image returns the catalog's image or, if that is not known, a placeholder that oc-mirror refuses.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
@@ -48,12 +49,12 @@ type writtenReport struct {
 func (a *cargo) report() cargoReport {
 	report := cargoReport{
 		Complete: a.complete(), Bundles: a.bundleNames(), Images: []string{}, UsedBy: map[string][]string{},
-		Needs: each(a.bundles, func(b mirror.Bundle) neededReport {
-			return neededReport{b.Bundle.Name(), b.Catalog.ID.String(), a.editionOf(b.Catalog).version, each(b.Needs, reportNeed)}
+		Needs: slice.Map(a.bundles, func(b mirror.Bundle) neededReport {
+			return neededReport{b.Bundle.Name(), b.Catalog.ID.String(), a.editionOf(b.Catalog).version, slice.Map(b.Needs, reportNeed)}
 		}),
-		Gaps: each(a.set.Gaps, func(g finding.Finding) gapReport { return gapReport{g.Namespace, g.Subscription, g.Message} }),
-		Written: each(a.written, func(w mirror.Written) writtenReport {
-			return writtenReport{w.Catalog.ID.String(), a.editionOf(w.Catalog).version, w.Folder, each(w.Rejected, catalog.Problem.String)}
+		Gaps: slice.Map(a.set.Gaps, func(g finding.Finding) gapReport { return gapReport{g.Namespace, g.Subscription, g.Message} }),
+		Written: slice.Map(a.written, func(w mirror.Written) writtenReport {
+			return writtenReport{w.Catalog.ID.String(), a.editionOf(w.Catalog).version, w.Folder, slice.Map(w.Rejected, catalog.Problem.String)}
 		}),
 	}
 	for _, image := range a.images {

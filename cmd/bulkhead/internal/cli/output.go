@@ -1,24 +1,23 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
 // formats are the ways to print a command's answer, by name. One is "table".
-type formats[Answer any] map[string]func(printer, Answer)
+type formats[Answer any] map[string]func(*printer.Page, Answer)
 
 // withData adds the formats json and yaml, which print what report returns.
 func withData[Answer, Report any](report func(Answer) Report, others formats[Answer]) formats[Answer] {
 	all := maps.Clone(others)
-	all["json"] = func(p printer, a Answer) { p.json(report(a)) }
-	all["yaml"] = func(p printer, a Answer) { p.yaml(report(a)) }
+	all["json"] = func(p *printer.Page, a Answer) { p.JSON(report(a)) }
+	all["yaml"] = func(p *printer.Page, a Answer) { p.YAML(report(a)) }
 	return all
 }
 
@@ -37,7 +36,7 @@ func addOutput[Answer any](cmd *cobra.Command, all formats[Answer]) *output[Answ
 }
 
 func (o *output[Answer]) write(c Console, a Answer) error {
-	p := printer{&page{Writer: bufio.NewWriter(c.Stdout)}, c.Colour}
+	p := printer.New(c.Stdout, c.Colour)
 	o.formats[o.format](p, a)
-	return cmp.Or(p.out.err, p.out.Flush())
+	return p.Flush()
 }

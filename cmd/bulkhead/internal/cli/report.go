@@ -8,6 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -95,11 +96,11 @@ type errorReport struct {
 
 func (a *answer) report() report {
 	return report{
-		Catalogs:   each(a.catalogs, loaded.report),
-		Namespaces: each(a.resolved, a.reportNamespace),
+		Catalogs:   slice.Map(a.catalogs, loaded.report),
+		Namespaces: slice.Map(a.resolved, a.reportNamespace),
 		Findings:   a.reportFindings(subject{}),
 		Install:    a.effect.report(),
-		Errors: each(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
+		Errors: slice.Map(a.objects.Errors(), func(e *kube.ObjectError) errorReport {
 			return errorReport{e.Kind, e.Namespace, e.Name, e.File, e.Line, redact.Message(withLimitHint(e.Err).Error())}
 		}),
 	}
@@ -124,7 +125,7 @@ func (c loaded) report() catalogReport {
 }
 
 func (a *answer) reportFindings(s subject) []findingReport {
-	return each(a.findings[s], func(f finding.Finding) findingReport {
+	return slice.Map(a.findings[s], func(f finding.Finding) findingReport {
 		return findingReport{string(f.Code), string(f.Severity), f.Message, f.Next}
 	})
 }
@@ -136,20 +137,20 @@ func reportProblem(p resolver.Problem) problemReport {
 func (a *answer) reportNamespace(ns resolved) namespaceReport {
 	r := namespaceReport{
 		Namespace: ns.request.Namespace,
-		Subscriptions: each(ns.explanations, func(e *resolver.Explanation) subscriptionReport {
+		Subscriptions: slice.Map(ns.explanations, func(e *resolver.Explanation) subscriptionReport {
 			r := reportExplained(e)
 			r.Findings = a.reportFindings(subject{ns.request.Namespace, r.Name})
 			return r
 		}),
 		Changes: reportChanges(ns.Changes),
-		Groups: each(ns.Groups(), func(group []resolver.Change) []string {
-			return each(group, func(c resolver.Change) string { return c.Bundle.Name() })
+		Groups: slice.Map(ns.Groups(), func(group []resolver.Change) []string {
+			return slice.Map(group, func(c resolver.Change) string { return c.Bundle.Name() })
 		}),
-		Problems: each(ns.Problems, reportProblem),
+		Problems: slice.Map(ns.Problems, reportProblem),
 		Findings: a.reportFindings(subject{namespace: ns.request.Namespace}),
 	}
 	if ns.path != nil {
-		r.Steps, r.Images, r.Loops = each(ns.path.Steps, reportChanges), ns.path.Images, ns.path.Loops
+		r.Steps, r.Images, r.Loops = slice.Map(ns.path.Steps, reportChanges), ns.path.Images, ns.path.Loops
 	}
 	return r
 }
@@ -158,7 +159,7 @@ func reportVerdict(v resolver.Verdict) subscriptionReport {
 	return subscriptionReport{
 		Name: v.Subscription, Outcome: string(v.Outcome), Installed: nameOf(v.Installed), Bundle: nameOf(v.Bundle),
 		Reason: string(v.Reason), Message: v.Message, Adopted: v.Adopted,
-		Provisional: each(v.Provisional, catalog.ID.String), Deprecations: each(v.Deprecations, catalog.Deprecation.String),
+		Provisional: slice.Map(v.Provisional, catalog.ID.String), Deprecations: slice.Map(v.Deprecations, catalog.Deprecation.String),
 	}
 }
 
@@ -166,17 +167,17 @@ func reportExplained(e *resolver.Explanation) subscriptionReport {
 	v, r := e.Verdict, reportVerdict(e.Verdict)
 	r.Message += verdictHint(e)
 	if v.Reason != "" || v.PassedOver != nil || v.Provisional != nil {
-		r.Explanation, r.Remedies = e.String()+verdictHint(e), each(e.Remedies, resolver.Remedy.String)
+		r.Explanation, r.Remedies = e.String()+verdictHint(e), slice.Map(e.Remedies, resolver.Remedy.String)
 	}
 	return r
 }
 
 func reportChanges(changes []resolver.Change) []changeReport {
-	return each(changes, func(c resolver.Change) changeReport {
+	return slice.Map(changes, func(c resolver.Change) changeReport {
 		r := changeReport{
 			Bundle: c.Bundle.Name(), Package: c.Bundle.Package(), Channel: c.Channel.Name(), Catalog: c.Catalog.String(),
 			Image: c.Bundle.Image(), Replaces: nameOf(c.Replaces), RequiredBy: nameOf(c.RequiredBy),
-			Provisional: each(c.Provisional, catalog.ID.String), Deprecations: each(c.Deprecations, catalog.Deprecation.String),
+			Provisional: slice.Map(c.Provisional, catalog.ID.String), Deprecations: slice.Map(c.Deprecations, catalog.Deprecation.String),
 		}
 		if c.Requirement != nil {
 			r.Requirement = c.Requirement.String()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -18,7 +19,7 @@ type itinerary struct {
 }
 
 func (s *state) planRoutes(ctx context.Context, names []string, editions []edition) ([]*route.Route, error) {
-	versions := each(names, func(name string) route.Version {
+	versions := slice.Map(names, func(name string) route.Version {
 		version := route.Version{Name: name}
 		for _, e := range editions {
 			if e.version == name {
@@ -28,7 +29,7 @@ func (s *state) planRoutes(ctx context.Context, names []string, editions []editi
 		return version
 	})
 	foresee := s.objects.Foresee()
-	return route.Plan(ctx, versions, each(s.namespaces(), func(namespace string) route.Namespace {
+	return route.Plan(ctx, versions, slice.Map(s.namespaces(), func(namespace string) route.Namespace {
 		request := s.request(namespace, viewsOf(s.catalogs))
 		request.Rules = nil // they are about the present version
 		return route.Namespace{Request: request, Fails: foresee(namespace)}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
@@ -16,7 +17,7 @@ func (it *itinerary) patchCommand(namespace string, s route.Switch) string {
 	words := append([]string{"kubectl"}, it.state.flags.live.kubectlFlags()...)
 	words = append(words, "-n", namespace, "patch", "sub.operators.coreos.com/"+s.Subscription,
 		"--type", "merge", "-p", `{"spec":{"channel":`+string(channel)+`}}`)
-	return strings.Join(each(words, shellWord), " ")
+	return strings.Join(slice.Map(words, shellWord), " ")
 }
 
 func (f *liveFlags) kubectlFlags() (words []string) {

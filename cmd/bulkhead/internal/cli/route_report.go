@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -50,17 +51,17 @@ type obstacleReport struct {
 }
 
 func (it *itinerary) report() itineraryReport {
-	return itineraryReport{it.versions, it.reach(), each(it.routes, it.reportRoute), it.unchecked()}
+	return itineraryReport{it.versions, it.reach(), slice.Map(it.routes, it.reportRoute), it.unchecked()}
 }
 
 func (it *itinerary) reportRoute(r *route.Route) routeReport {
 	report := routeReport{
 		Namespace: r.Namespace, Feasible: len(r.Stops) == 0, Reach: r.Reach, ManualApproval: it.manual(r.Namespace),
-		Provisional: each(r.Provisional, catalog.ID.String), Stops: each(r.Stops, reportObstacle), Switches: []switchReport{},
+		Provisional: slice.Map(r.Provisional, catalog.ID.String), Stops: slice.Map(r.Stops, reportObstacle), Switches: []switchReport{},
 	}
 	if !report.Feasible {
 		stops := stopsOf(r)
-		sentences := each(stops, func(s stop) string { return s.words(it.versions[0]) })
+		sentences := slice.Map(stops, func(s stop) string { return s.words(it.versions[0]) })
 		report.Message = strings.Join(append(sentences, wordReach(stops, r.Reach, it.versions[0])), ". ")
 	}
 	for _, stage := range r.Stages {
@@ -77,7 +78,7 @@ func (it *itinerary) reportRoute(r *route.Route) routeReport {
 }
 
 func reportSequel(version string, effect route.Effect) sequelReport {
-	return sequelReport{version, each(effect.Steps, reportChanges), each(effect.Held, reportObstacle)}
+	return sequelReport{version, slice.Map(effect.Steps, reportChanges), slice.Map(effect.Held, reportObstacle)}
 }
 
 func reportObstacle(o route.Obstacle) obstacleReport {

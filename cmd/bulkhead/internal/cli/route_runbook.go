@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/route"
@@ -13,7 +15,7 @@ import (
 
 // runbook prints the routes of all namespaces as one list of actions.
 type runbook struct {
-	printer
+	*printer.Page
 	*itinerary
 	stops             []stop
 	heading           string // names the version, and is blank once it has been printed
@@ -26,16 +28,16 @@ const (
 	labelWidth  = len("approve: ")
 )
 
-func writeRunbook(p printer, it *itinerary) {
-	book := &runbook{printer: p, itinerary: it, stops: stopsOf(it.routes...)}
+func writeRunbook(p *printer.Page, it *itinerary) {
+	book := &runbook{Page: p, itinerary: it, stops: stopsOf(it.routes...)}
 	book.opening()
 	widest := len(slices.MaxFunc(it.versions, func(a, b string) int { return len(a) - len(b) }))
 	for i, version := range it.versions {
-		book.heading = pad("on "+version, len("on ")+widest+2)
+		book.heading = printer.Pad("on "+version, len("on ")+widest+2)
 		book.stage(i)
 	}
 	if book.actions > 0 {
-		p.line(plain, "")
+		p.Line(printer.Plain, "")
 	}
 	book.notes()
 	book.summary()
@@ -43,10 +45,10 @@ func writeRunbook(p printer, it *itinerary) {
 
 func (b *runbook) opening() {
 	for _, s := range b.stops {
-		b.paragraph(s.words(b.versions[0]), cell{red, "no route  "})
+		b.Paragraph(s.words(b.versions[0]), printer.Label(printer.Red, "no route  "))
 	}
 	if len(b.stops) > 0 {
-		b.line(plain, "")
+		b.Line(printer.Plain, "")
 	}
 }
 
@@ -69,16 +71,16 @@ func (b *runbook) switchAction(namespace, version string, s route.Switch) {
 	b.switches++
 	b.action(fmt.Sprintf("switch %s to channel %s", subject{namespace, s.Subscription}.String(), s.Channel.Name()))
 	if s.Latest == version {
-		b.detail(plain, "why now:", s.Why)
+		b.detail(printer.Plain, "why now:", s.Why)
 	} else {
-		b.detail(plain, "why:", fmt.Sprintf("it could wait until %s, but no longer: %s", s.Latest, s.Why))
+		b.detail(printer.Plain, "why:", fmt.Sprintf("it could wait until %s, but no longer: %s", s.Latest, s.Why))
 	}
 	if notice := s.Channel.Deprecation(); notice != "" {
-		b.detail(yellow, "note:", "that channel is deprecated: "+text.Fold(notice))
+		b.detail(printer.Yellow, "note:", "that channel is deprecated: "+text.Fold(notice))
 	}
-	b.print(plain, b.indent())
-	b.print(faint, pad("run:", labelWidth))
-	b.verbatim(b.patchCommand(namespace, s) + "\n") // whole, so that it can be copied
+	b.Print(printer.Plain, b.indent())
+	b.Print(printer.Faint, printer.Pad("run:", labelWidth))
+	b.Verbatim(b.patchCommand(namespace, s) + "\n") // whole, so that it can be copied
 	b.effect(namespace, s.Effect)
 }
 
@@ -105,10 +107,10 @@ func (b *runbook) upgradeAction(to int) {
 		}
 	}
 	if stuck != nil {
-		b.detail(red, "stop:", "first repair, replace or remove "+wordSubjects(stuck)+"; what follows is for the others")
+		b.detail(printer.Red, "stop:", "first repair, replace or remove "+wordSubjects(stuck)+"; what follows is for the others")
 	}
 	if unplanned != nil {
-		b.detail(red, "stop:", "first get a route for "+wordSubjects(unplanned)+"; what follows is for the others")
+		b.detail(printer.Red, "stop:", "first get a route for "+wordSubjects(unplanned)+"; what follows is for the others")
 	}
 	b.arrivals(to)
 }
@@ -121,48 +123,48 @@ func (b *runbook) arrivals(version int) {
 
 func (b *runbook) effect(namespace string, effect route.Effect) {
 	for _, run := range runsOf(effect.Steps) {
-		b.detail(plain, "then:", run.words(namespace))
+		b.detail(printer.Plain, "then:", run.words(namespace))
 	}
 	if len(effect.Steps) > 0 && b.manual(namespace) {
-		b.detail(yellow, "approve:", fmt.Sprintf("%s in %s, where approval is Manual", count(len(effect.Steps), "InstallPlan"), namespace))
+		b.detail(printer.Yellow, "approve:", fmt.Sprintf("%s in %s, where approval is Manual", text.Count(len(effect.Steps), "InstallPlan"), namespace))
 	}
 	for _, held := range effect.Held {
-		b.detail(yellow, "held:", subject{namespace, held.Subscription}.String()+": "+held.Message)
+		b.detail(printer.Yellow, "held:", subject{namespace, held.Subscription}.String()+": "+held.Message)
 		b.wedged = b.wedged || held.Reason == resolver.ReasonChannelNotFound || held.Reason == resolver.ReasonPackageNotFound
 	}
 }
 
 func (b *runbook) action(words string) {
 	b.actions++
-	b.paragraph(words, cell{bold, b.heading}, cell{plain, pad(strconv.Itoa(b.actions)+".", numberWidth)})
-	b.heading = pad("", width(b.heading))
+	b.Paragraph(words, printer.Label(printer.Bold, b.heading), printer.Label(printer.Plain, printer.Pad(strconv.Itoa(b.actions)+".", numberWidth)))
+	b.heading = printer.Pad("", printer.Width(b.heading))
 }
 
-func (b *runbook) indent() string { return pad("", width(b.heading)+numberWidth) }
+func (b *runbook) indent() string { return printer.Pad("", printer.Width(b.heading)+numberWidth) }
 
-func (b *runbook) detail(s style, label, words string) {
-	if s == plain {
-		s = faint
+func (b *runbook) detail(s printer.Style, label, words string) {
+	if s == printer.Plain {
+		s = printer.Faint
 	}
-	b.paragraph(words, cell{plain, b.indent()}, cell{s, pad(label, labelWidth)})
+	b.Paragraph(words, printer.Label(printer.Plain, b.indent()), printer.Label(s, printer.Pad(label, labelWidth)))
 }
 
 // notes say what the route assumes.
 func (b *runbook) notes() {
 	if b.wedged {
-		b.paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", cell{yellow, "note: "})
+		b.Paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", printer.Label(printer.Yellow, "note: "))
 	}
 	if constant := b.constant(); constant != nil {
-		b.paragraph("every version was given the same "+text.List(constant, "and", 5)+"; if that is not so, put "+versionMark+" in a --catalog", cell{faint, "note: "})
+		b.Paragraph("every version was given the same "+text.List(constant, "and", 5)+"; if that is not so, put "+versionMark+" in a --catalog", printer.Label(printer.Faint, "note: "))
 	}
 	if unchecked := b.unchecked(); unchecked != nil {
-		b.paragraph("install modes were not checked in "+text.List(unchecked, "and", 3)+": add OperatorGroups to the input", cell{faint, "note: "})
+		b.Paragraph("install modes were not checked in "+text.List(unchecked, "and", 3)+": add OperatorGroups to the input", printer.Label(printer.Faint, "note: "))
 	}
-	failed := slices.Concat(each(b.routes, func(r *route.Route) []catalog.ID { return r.Provisional })...)
+	failed := slices.Concat(slice.Map(b.routes, func(r *route.Route) []catalog.ID { return r.Provisional })...)
 	slices.SortFunc(failed, catalog.ID.Compare)
 	if len(failed) > 0 {
-		names := each(slices.Compact(failed), catalog.ID.String)
-		b.paragraph(text.List(names, "and", 5)+" could not be read, and could change this route", cell{yellow, "provisional: "})
+		names := slice.Map(slices.Compact(failed), catalog.ID.String)
+		b.Paragraph(text.List(names, "and", 5)+" could not be read, and could change this route", printer.Label(printer.Yellow, "provisional: "))
 	}
 }
 
@@ -172,16 +174,16 @@ func (b *runbook) summary() {
 	if b.switches == 1 {
 		switches = "1 switch"
 	}
-	words := fmt.Sprintf("%s to %s: %s in %s", first, last, switches, count(len(b.routes), "namespace"))
+	words := fmt.Sprintf("%s to %s: %s in %s", first, last, switches, text.Count(len(b.routes), "namespace"))
 	if len(b.stops) == 0 {
-		b.paragraph(words + ", and every operator ends up to date")
+		b.Paragraph(words + ", and every operator ends up to date")
 		return
 	}
 	stopped := 0
 	for _, s := range b.stops {
 		stopped += len(s.subjects)
 	}
-	b.paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, count(stopped, "operator"), wordReach(b.stops, b.reach(), first)))
+	b.Paragraph(fmt.Sprintf("%s; no route for %s. %s.", words, text.Count(stopped, "operator"), wordReach(b.stops, b.reach(), first)))
 }
 
 // upgradeRun is the changes that one subscription goes through in a row.
@@ -218,7 +220,7 @@ func (r upgradeRun) words(namespace string) string {
 	}
 	words += text.Version(last.Bundle)
 	if len(r.changes) > 1 {
-		words += ", in " + count(len(r.changes), "step")
+		words += ", in " + text.Count(len(r.changes), "step")
 	}
 	return words
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
@@ -22,8 +23,8 @@ func stopsOf(routes ...*route.Route) []stop {
 		}
 	}
 	type wording struct{ version, message string }
-	return each(group.By(all, func(s stop) wording { return wording{s.Version, s.Message} }), func(alike []stop) stop {
-		return stop{alike[0].Obstacle, each(alike, func(s stop) subject { return s.subjects[0] })}
+	return slice.Map(group.By(all, func(s stop) wording { return wording{s.Version, s.Message} }), func(alike []stop) stop {
+		return stop{alike[0].Obstacle, slice.Map(alike, func(s stop) subject { return s.subjects[0] })}
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -29,7 +30,7 @@ func (v versionsFlag) open(ctx context.Context, c Console, flags *stateFlags) (*
 		v[i] = strings.TrimPrefix(strings.TrimSpace(v[i]), "v")
 	}
 	if len(v) > 0 {
-		if _, err := route.Plan(ctx, each(v, func(name string) route.Version { return route.Version{Name: name} }), nil); err != nil {
+		if _, err := route.Plan(ctx, slice.Map(v, func(name string) route.Version { return route.Version{Name: name} }), nil); err != nil {
 			return nil, usagef("--versions: %s", strings.TrimPrefix(err.Error(), "invalid request: "))
 		}
 	}

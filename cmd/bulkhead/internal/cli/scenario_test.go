@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
 	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 	}
 	for _, all := range []formats[*answer]{checkFormats} {
 		for name, write := range all {
-			all[name] = func(p printer, a *answer) {
+			all[name] = func(p *printer.Page, a *answer) {
 				for _, ns := range a.resolved {
 					if err := oracle.CheckResult(ns.request, ns.Result); err != nil {
 						panic(fmt.Sprintf("invalid answer for namespace %s: %v", ns.request.Namespace, err))

@@ -13,6 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/internal/slice"
 )
 
 // sourceFlags say how a catalog is read, wherever it is.
@@ -69,7 +70,7 @@ func (f *sourceFlags) read(ctx context.Context, c Console, locations ...string) 
 			return nil, fmt.Errorf("catalog %s: %w", redact.Location(locations[i]), a.view.Err)
 		}
 	}
-	return each(attempts, func(a attempt) *catalog.Snapshot { return a.view.Snapshot }), nil
+	return slice.Map(attempts, func(a attempt) *catalog.Snapshot { return a.view.Snapshot }), nil
 }
 
 // attempt is how the one try at reading a catalog ended.
@@ -97,7 +98,7 @@ func (f *sourceFlags) attempt(ctx context.Context, c Console, declarations []cac
 	for _, view := range catalogs.Views() {
 		views[view.ID] = view
 	}
-	return each(declarations, func(d cache.Declaration) attempt {
+	return slice.Map(declarations, func(d cache.Declaration) attempt {
 		health, _ := catalogs.Health(d.ID)
 		return attempt{views[d.ID], health}
 	}), nil

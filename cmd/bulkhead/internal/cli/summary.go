@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -47,13 +48,13 @@ func (a *answer) summary() string {
 			parts = append(parts, strconv.Itoa(n)+" "+standings[i].words)
 		}
 	}
-	summary := count(subscriptions, "subscription") + " in " + count(len(a.resolved), "namespace") + ": " + strings.Join(parts, ", ")
+	summary := text.Count(subscriptions, "subscription") + " in " + text.Count(len(a.resolved), "namespace") + ": " + strings.Join(parts, ", ")
 	if subscriptions == 0 {
 		read := slices.DeleteFunc(slices.Clone(a.catalogs), func(c loaded) bool { return !c.view.Usable() })
-		summary = fmt.Sprintf("no subscriptions; %d of %s read", len(read), count(len(a.catalogs), "catalog"))
+		summary = fmt.Sprintf("no subscriptions; %d of %s read", len(read), text.Count(len(a.catalogs), "catalog"))
 	}
 	if others := a.otherErrors(); others > 0 {
-		summary += "; " + count(others, "other error")
+		summary += "; " + text.Count(others, "other error")
 	}
 	return summary
 }

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 )
 
 type versionReport struct {
@@ -16,8 +18,8 @@ type versionReport struct {
 func newVersionCommand(c Console) *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: arguments(0, 0, "version takes none")}
 	output := addOutput(cmd, withData(func(v versionReport) versionReport { return v }, formats[versionReport]{
-		"table": func(p printer, v versionReport) {
-			p.line(plain, "bulkhead "+v.Version+" ("+v.Go+", "+v.Platform+")")
+		"table": func(p *printer.Page, v versionReport) {
+			p.Line(printer.Plain, "bulkhead "+v.Version+" ("+v.Go+", "+v.Platform+")")
 		},
 	}))
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -1,4 +1,4 @@
-package cli
+package printer
 
 import (
 	"bytes"
@@ -9,15 +9,16 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func (p printer) json(value any) { p.out.put(encodeJSON(value)) }
+// JSON prints one value.
+func (p *Page) JSON(value any) { p.put(encodeJSON(value)) }
 
-// yaml prints one document, with the names and omissions of the value's JSON.
-func (p printer) yaml(value any) {
+// YAML prints one document, with the names and omissions of the value's JSON.
+func (p *Page) YAML(value any) {
 	encoded, err := encodeJSON(value)
 	if err == nil {
 		encoded, err = yaml.JSONToYAML(encoded)
 	}
-	p.out.put(encoded, err)
+	p.put(encoded, err)
 }
 
 // leftRaw reports whether encoding/json leaves a character unescaped that YAML refuses, or a terminal may obey.
