@@ -44,6 +44,13 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 		if !in.ours.Background {
 			findings = append(findings, in.findings(ctx)...)
 		}
+		if options.Steps {
+			way, err := upgrades.Follow(ctx, in.ours.Request, upgrades.Options{Budget: in.budget, Fetch: options.Describe})
+			if err != nil {
+				return nil, err
+			}
+			in.ours.Steps, in.ours.Final = upgrades.Changes(way), way.End.Answer
+		}
 		in.ours.Request.Budget = in.budget.Left()
 	}
 	// A simulation that was cut short looks like one that found no cure.

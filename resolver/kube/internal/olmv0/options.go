@@ -2,6 +2,7 @@
 package olmv0
 
 import (
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -17,6 +18,11 @@ type Resolution struct {
 	// Stock is set to what stock OLM would choose next, if it did not refuse the
 	// namespace. It knows nothing of rules, version ranges or provided APIs.
 	Stock *resolver.Result
+	// Steps is set to the changes of each of Request's resolutions in turn, to the end of
+	// its upgrades, and Final to the answer after the last. Final has changes only if the
+	// upgrades loop. It is nil if the way was not followed: see [FindingOptions.Steps].
+	Steps [][]resolver.Change
+	Final *resolver.Result
 	// Background says that its changes can clash with other namespaces', but that
 	// its own findings are not wanted.
 	Background bool
@@ -31,9 +37,14 @@ type FindingOptions struct {
 	// Unlisted names the kinds that could not be listed, so that the absence of
 	// such an object proves nothing.
 	Unlisted []string
-	// Describe allows the only I/O: [catalog.Snapshot.Describe], for each bundle
-	// that must be judged and came without its CSV's metadata.
+	// Describe allows the only I/O: [catalog.Snapshot.Describe] for each bundle that
+	// is judged, and [catalog.Snapshot.Manifests] for each upgrade.
 	Describe bool
+	// Puller, with Describe, gets the manifests that a catalog does not hold. It may be nil.
+	Puller catalog.Puller
+	// Steps asks for every [Resolution.Steps]. Without it they are set only where the
+	// request's way is the one that was judged.
+	Steps bool
 	// OwnResolver says that the cluster runs this resolver in place of OLM's. Then the
 	// request's own way is the one judged, and nothing is RefusedByOLM.
 	OwnResolver bool
