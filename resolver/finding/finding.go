@@ -4,6 +4,7 @@ package finding
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -36,6 +37,9 @@ type Finding struct {
 	Next    string
 	// Action is Next as data. An edit in it was tried in simulation.
 	Action Action
+
+	// Accepted is set by [Accept.Mark]. A finding that was accepted fails nothing.
+	Accepted Acceptance
 }
 
 // Subject is a subscription, a namespace, a ClusterExtension, or a catalog's package or channel.
@@ -47,6 +51,17 @@ type Subject struct {
 	Extension    string
 	Package      string
 	Channel      string
+}
+
+// String gives the subject's names, less the cluster's, with slashes between them.
+func (s Subject) String() string {
+	names := []string{s.Namespace, s.Subscription, s.Extension, s.Package, s.Channel}
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), "/")
+}
+
+// hasOperator reports whether the subject is narrower than a namespace.
+func (s Subject) hasOperator() bool {
+	return s.Subscription != "" || s.Extension != "" || s.Package != ""
 }
 
 // Reference names an object.

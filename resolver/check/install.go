@@ -1,0 +1,197 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver/v4"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// Install proposes a Subscription, from the catalog of highest priority that has what it names.
+//
+// It goes in the first of [Options.Namespaces]. With none, it goes where OLM keeps the operators that
+// watch all namespaces or, if it cannot do that, in a namespace of its own with a group that suits it.
+// If the package is subscribed to there already, that Subscription is moved to the channel.
+type Install struct {
+	Package string
+	// Channel defaults to the package's default one or, if that lacks the version, one that has it.
+	Channel string
+	// Version, if set, asks for that bundle and no upgrade.
+	Version string
+}
+
+// objects returns what a user would apply.
+func (i Install) objects(ctx context.Context, c Cluster, options Options) (objects []runtime.Object, err error) {
+	if i.Package == "" {
+		return nil, errors.New("an install names no package")
+	}
+	if _, err := semver.ParseTolerant(i.Version); err != nil && i.Version != "" {
+		return nil, fmt.Errorf("%q is not a version of %s, such as 1.2.3", i.Version, i.Package)
+	}
+	namespace := "operators"
+	switch {
+	case len(options.Namespaces) > 0:
+		namespace = options.Namespaces[0]
+	case c.OpenShiftVersion != "" || c.isGlobal(openShiftGlobal):
+		namespace = "openshift-operators"
+	}
+	if present := subscriptionTo(i.Package, c.Objects, namespace); present != nil {
+		return i.move(present)
+	}
+	views := c.Objects.Request(namespace, c.Catalogs, c.GlobalNamespaces...).Catalogs
+	if len(views) == 0 {
+		return nil, fmt.Errorf("%s cannot be installed in namespace %s, which sees no catalog", i.Package, namespace)
+	}
+	offers := make([]offer, len(views))
+	for n, view := range views {
+		offers[n] = i.offerOf(view)
+	}
+	best := slices.MaxFunc(offers, func(a, b offer) int {
+		return cmp.Or(cmp.Compare(a.fit, b.fit), cmp.Compare(a.Catalog.Priority, b.Catalog.Priority))
+	})
+	if len(options.Namespaces) == 0 && best.Bundle != nil {
+		simulate.Describe(ctx, []simulate.Choice{best.Choice}) // modes that stay unknown are reported as such
+		if group := groupFor(best.Bundle); group != nil {
+			if namespace = group.Namespace; c.Objects.InstallModeRule(namespace) == nil {
+				objects = append(objects, group)
+			}
+			if present := subscriptionTo(i.Package, c.Objects, namespace); present != nil {
+				return i.move(present)
+			}
+		}
+	}
+	return append(objects, i.subscription(best, namespace, c.Objects)), nil
+}
+
+func subscriptionTo(pkg string, objects *kube.Objects, namespace string) *v1alpha1.Subscription {
+	for _, s := range objects.Subscriptions(namespace) {
+		if s.Spec != nil && s.Spec.Package == pkg {
+			return s
+		}
+	}
+	return nil
+}
+
+// move edits the present Subscription, since a namespace can follow a package only once.
+func (i Install) move(present *v1alpha1.Subscription) ([]runtime.Object, error) {
+	if i.Version != "" {
+		return nil, fmt.Errorf("%s has a Subscription in namespace %s already, and OLM lets only a new one choose its version", i.Package, present.Namespace)
+	}
+	moved := present.DeepCopy()
+	moved.Spec.Channel = cmp.Or(i.Channel, moved.Spec.Channel)
+	return []runtime.Object{moved}, nil
+}
+
+func (i Install) subscription(o offer, namespace string, objects *kube.Objects) *v1alpha1.Subscription {
+	name := text.ObjectName(i.Package)
+	for slices.ContainsFunc(objects.Subscriptions(namespace), func(s *v1alpha1.Subscription) bool { return s.Name == name }) {
+		name = text.ObjectName(name + "-new")
+	}
+	s := &v1alpha1.Subscription{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec:       &v1alpha1.SubscriptionSpec{CatalogSourceNamespace: o.Catalog.ID.Namespace, CatalogSource: o.Catalog.ID.Name, Package: i.Package, Channel: o.channel},
+	}
+	if i.Version == "" {
+		return s
+	}
+	// Stock OLM is held by the approval, and this resolver by the range.
+	version, _ := semver.ParseTolerant(i.Version)
+	s.Annotations = map[string]string{kube.VersionRangeAnnotation: "<=" + version.String()}
+	s.Spec.InstallPlanApproval, s.Spec.StartingCSV = v1alpha1.ApprovalManual, i.Package+".v"+version.String()
+	if o.Bundle != nil {
+		s.Spec.StartingCSV = o.Bundle.Name()
+	}
+	return s
+}
+
+// offer is what one catalog has for an install.
+type offer struct {
+	simulate.Choice
+	channel string
+	fit     fit
+}
+
+// fit ranks catalogs as the source of an install.
+type fit int
+
+const (
+	lacksPackage fit = iota
+	unreadable
+	lacksBundle
+	hasBundle
+)
+
+func (i Install) offerOf(view catalog.View) offer {
+	o := offer{Choice: simulate.Choice{Catalog: view}, channel: i.Channel, fit: unreadable}
+	if !view.Usable() {
+		return o
+	}
+	p := view.Snapshot.Package(i.Package)
+	if o.fit = lacksPackage; p == nil {
+		return o
+	}
+	o.fit = lacksBundle
+	channels := []*catalog.Channel{p.Channel(i.Channel)}
+	if i.Channel == "" {
+		channels = []*catalog.Channel{p.DefaultChannel()}
+	}
+	if channels[0] != nil {
+		o.channel = channels[0].Name()
+	}
+	if i.Channel == "" && i.Version != "" {
+		unstable := func(c *catalog.Channel) bool { return p.Unstable(c.Name()) }
+		channels = slices.Concat(channels, slices.DeleteFunc(slices.Clone(p.Channels()), unstable), p.Channels())
+	}
+	for _, channel := range channels {
+		if b := i.bundleIn(channel); b != nil {
+			o.Bundle, o.channel, o.fit = b, channel.Name(), hasBundle
+			break
+		}
+	}
+	return o
+}
+
+// bundleIn returns the best bundle that fits, or nil. A version without build metadata fits all its rebuilds.
+func (i Install) bundleIn(channel *catalog.Channel) *catalog.Bundle {
+	if channel == nil {
+		return nil
+	}
+	want, _ := semver.ParseTolerant(i.Version)
+	for _, b := range channel.Order() {
+		if have, _ := b.Version(); i.Version == "" || have.EQ(want) && (want.Build == nil || slices.Equal(have.Build, want.Build)) {
+			return b
+		}
+	}
+	return nil
+}
+
+// groupFor returns an OperatorGroup in a namespace of the bundle's own, or nil if it can watch all namespaces, or none.
+func groupFor(b *catalog.Bundle) *operatorsv1.OperatorGroup {
+	name := text.ObjectName(b.Package())
+	group := &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: name}}
+	switch modes, _ := b.InstallModes(); {
+	case slices.Contains(modes, catalog.InstallModeAllNamespaces):
+		return nil
+	case slices.Contains(modes, catalog.InstallModeOwnNamespace):
+		group.Spec.TargetNamespaces = []string{name}
+	case slices.Contains(modes, catalog.InstallModeSingleNamespace):
+		group.Spec.TargetNamespaces = []string{name + "-target"}
+	case slices.Contains(modes, catalog.InstallModeMultiNamespace):
+		group.Spec.TargetNamespaces = []string{name + "-target-1", name + "-target-2"}
+	default:
+		return nil
+	}
+	return group
+}
