@@ -16,6 +16,7 @@ import (
 	"github.com/bulkhead/bulkhead/benchmarks/internal/measure"
 	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/test/trains"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -52,7 +53,7 @@ func TestPrunedCatalogsGiveOLMTheSameSteps(t *testing.T) {
 			}
 			for _, pruned := range written {
 				files, _ := full(pruned.Catalog)
-				requests := slices.DeleteFunc(slices.Concat(r.Histories...), func(q resolver.Request) bool { return q.Catalogs[0].Snapshot != pruned.Catalog.Snapshot })
+				requests := slices.DeleteFunc(slice.Map(slices.Concat(r.Histories...), func(s route.State) resolver.Request { return s.Request }), func(q resolver.Request) bool { return q.Catalogs[0].Snapshot != pruned.Catalog.Snapshot })
 				tally.compare(t, requests, files, os.DirFS(pruned.Folder))
 			}
 		})

@@ -41,17 +41,79 @@ func Minor(v semver.Version) semver.Version {
 	return semver.Version{Major: v.Major, Minor: v.Minor}
 }
 
+// sequence numbers the releases of OpenShift: 4.N is N, and 5.0 follows 4.22.
+func sequence(openShift string) (int, error) {
+	switch release, _ := OpenShift(openShift); {
+	case release.Minor > math.MaxInt16:
+	case release.Major == 4:
+		return int(release.Minor), nil
+	case release.Major == 5:
+		return int(release.Minor) + firstOf5, nil
+	}
+	return 0, notOpenShift(openShift)
+}
+
+const firstOf5 = 23
+
 // KubeVersionOf returns the minor version of Kubernetes, such as "1.31", that an
 // OpenShift version ships.
 func KubeVersionOf(openShift string) (string, error) {
-	switch release, _ := OpenShift(openShift); release.Major {
-	case 4:
-		return fmt.Sprintf("1.%d", release.Minor+13), nil
-	case 5:
-		return fmt.Sprintf("1.%d", release.Minor+36), nil
-	default:
-		return "", notOpenShift(openShift)
+	n, err := sequence(openShift)
+	if err != nil {
+		return "", err
 	}
+	return fmt.Sprintf("1.%d", n+13), nil
+}
+
+// MinorName returns an OpenShift version without its patch level, or "" if it is none.
+// Unlike [Minor], it leaves 4.23 as it is.
+func MinorName(openShift string) string {
+	release, err := semver.ParseTolerant(withoutSuffix(openShift))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", release.Major, release.Minor)
+}
+
+// SameRelease reports whether two OpenShift versions are of one minor release.
+func SameRelease(a, b string) bool {
+	m, errA := sequence(a)
+	n, errB := sequence(b)
+	return errA == nil && errB == nil && m == n
+}
+
+// MostReleases limits how many releases a series of versions may span.
+const MostReleases = 40
+
+// Between returns the minor versions of OpenShift that lie between two, in order.
+func Between(from, to string) (between []string, err error) {
+	first, err := sequence(from)
+	if err != nil {
+		return nil, err
+	}
+	last, err := sequence(to)
+	switch {
+	case err != nil:
+		return nil, err
+	case last <= first:
+		return nil, fmt.Errorf("%s is not a later minor version than %s", to, from)
+	case last-first >= MostReleases:
+		return nil, fmt.Errorf("%s is %d or more minor versions after %s", to, MostReleases, from)
+	}
+	for n := first + 1; n < last; n++ {
+		if n < firstOf5 {
+			between = append(between, fmt.Sprint("4.", n))
+		} else {
+			between = append(between, fmt.Sprint("5.", n-firstOf5))
+		}
+	}
+	return between, nil
+}
+
+// ShipsCatalog reports whether a version of OpenShift still has one of the default CatalogSources.
+func ShipsCatalog(openShift, name string) bool {
+	n, err := sequence(openShift)
+	return err != nil || name != "redhat-marketplace" || n < 22
 }
 
 // StrictMinKubeVersion returns the test that OLM puts to a CSV once it is created,

@@ -19,6 +19,8 @@ type Finding struct {
 	Subject
 	// Bundles names the bundles concerned, lowest version first.
 	Bundles []string
+	// Version is the version of OpenShift on which a route meets it.
+	Version string
 	// Position is where a file declares the subject, if one does.
 	Position catalog.Position
 

@@ -32,12 +32,12 @@ type state struct {
 
 func (n *namespace) addRoute(ctx context.Context, r *route.Route) error {
 	for _, stop := range r.Stops {
-		n.set.addGap(finding.Finding{Code: finding.Code(stop.Reason), Subject: n.subscription(stop.Subscription), Message: "no route to " + stop.Version + ": " + stop.Message})
+		n.set.addGap(finding.Finding{Code: stop.Code, Subject: n.subscription(stop.Subscription), Message: "no route to " + stop.Version + ": " + stop.Message})
 	}
 	for _, history := range r.Histories {
 		states := make([]state, len(history))
-		for i, request := range history {
-			states[i] = state{request: request}
+		for i, s := range history {
+			states[i] = state{request: s.Request, waits: s.Waits, approved: len(s.Steps)}
 		}
 		if err := n.addHistory(ctx, states); err != nil {
 			return err

@@ -19,6 +19,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/test/oracle"
 	"github.com/bulkhead/bulkhead/internal/test/trains"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -73,7 +74,7 @@ func TestPrunedCatalogsOfRoutes(t *testing.T) {
 				t.Fatalf("the stop %+v leaves no gap", stop)
 			}
 		}
-		checkPruning(t, sources, set, slices.Concat(routes[0].Histories...), seen)
+		checkPruning(t, sources, set, slice.Map(slices.Concat(routes[0].Histories...), func(s route.State) resolver.Request { return s.Request }), seen)
 	})
 	requireSeen(t, seen, "stop", "between", "rewritten edge", "new default", "fewer bundles")
 }

@@ -11,7 +11,9 @@ type cost [measures]int64
 
 const (
 	versionsLost = iota // by subscriptions that are given up
+	unstableSwitches
 	switches
+	approvals
 	deprecatedChannels
 	otherThanDefault
 	majorSteps
@@ -19,7 +21,7 @@ const (
 	patchSteps
 	heldOnArrival
 	earliness
-	heldAfterSwitch
+	heldLater
 	measures
 
 	// coarse counts the leading measures, which the estimator can bound.
@@ -33,13 +35,6 @@ func (c cost) plus(other cost) cost {
 	return c
 }
 
-func (c cost) minus(other cost) cost {
-	for i, amount := range other {
-		c[i] -= amount
-	}
-	return c
-}
-
 func (c cost) compare(other cost) int { return slices.Compare(c[:], other[:]) }
 
 // lossCost grows so fast that stopping one subscription early is worse than
@@ -49,8 +44,12 @@ func lossCost(versions int) cost {
 	return cost{versionsLost: 1<<min(bitsPerVersion*versions, mostBits) - 1}
 }
 
-func switchCost(p *catalog.Package, to *catalog.Channel) cost {
+// switchCost is the price of a switch. An unstable channel costs no more if the subscription starts on one.
+func switchCost(p *catalog.Package, to *catalog.Channel, onUnstable bool) cost {
 	c := cost{switches: 1}
+	if !onUnstable && p.Unstable(to.Name()) {
+		c[unstableSwitches] = 1
+	}
 	if to.Deprecation() != "" {
 		c[deprecatedChannels] = 1
 	}
@@ -84,11 +83,11 @@ func effectCost(from, to progress) (c cost) {
 			c = c.plus(stepCost(from.bundleOf(v.Subscription), v.Installed))
 		}
 		switch {
-		case !to.lags(v):
+		case !to.holds(v):
 		case to.version > from.version:
 			c[heldOnArrival]++
 		default:
-			c[heldAfterSwitch]++
+			c[heldLater]++
 		}
 	}
 	return c

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
@@ -22,6 +25,9 @@ func (s *simulator) deadline(ctx context.Context, course []progress, moves []mov
 			return before.version, s.whyAtEnd(before, m), nil
 		case moves[next].kind == switchChannel:
 			return before.version, s.whyBefore(before, m, moves[next]), nil
+		}
+		if why := s.whyAtSight(before, m); why != "" {
+			return before.version, why, nil
 		}
 		postponed := slices.Insert(slices.Delete(slices.Clone(moves), i, i+1), next, m)
 		tried, obstacle, err := s.replay(ctx, course[0], postponed)
@@ -41,14 +47,50 @@ func (s *simulator) deadline(ctx context.Context, course []progress, moves []mov
 	}
 }
 
+// whyAtSight explains, with no simulation, a switch whose subscription has nothing more
+// on offer and cannot go to the next version as it is. It returns "" for any other.
+func (s *simulator) whyAtSight(before progress, m move) string {
+	v, _ := before.result.Verdict(m.subscription)
+	if v.Outcome != resolver.OutcomeUpToDate {
+		return ""
+	}
+	next, sub := s.releases[before.version+1], before.subscription(m.subscription)
+	switch target := next.channelOf(sub, m.channel); {
+	case next.admits(v.Installed) != nil:
+		return blocks(v.Installed, sub.Name, next).Message
+	case target != nil && hasWay(target, v.Installed) && sub.Channel != "" && next.packageOf(sub).Channel(sub.Channel) == nil:
+		return lacksChannel(next, sub.Name, sub.Channel).Message
+	}
+	return ""
+}
+
+// whyApprove says what goes wrong without moves[i] and the later approvals on its version,
+// or returns "" if the group is only carried along by a plan that others need.
+func (s *simulator) whyApprove(ctx context.Context, course []progress, moves []move, i int) (string, error) {
+	var rest []move
+	for j := i; j < len(moves); j++ {
+		if moves[j].kind != approve || course[j].version > course[i].version {
+			rest = append(rest, moves[j])
+		}
+	}
+	_, obstacle, err := s.replay(ctx, course[i], rest)
+	switch {
+	case obstacle == nil:
+		return "", err
+	case isHold(obstacle):
+		return wordFor("", obstacle), nil
+	}
+	return obstacle.Message, nil
+}
+
 // whyAtEnd explains a switch on the last version that its subscription reaches.
 func (s *simulator) whyAtEnd(before progress, m move) string {
-	held := s.held(before)
+	held := s.unfinished(before)
 	if own := concerning(m.subscription, held); own != nil {
 		return own.Message
 	}
-	if len(held) > 0 {
-		return wordFor(m.subscription, &held[0])
+	if other := before.first(held); other != nil {
+		return wordFor(m.subscription, other)
 	}
 	return "a later switch on this version depends on it"
 }
@@ -64,9 +106,9 @@ func (s *simulator) whyBefore(before progress, m, next move) string {
 
 // whyNotAfter explains a switch that comes too late once the cluster has arrived on
 // its next version. The obstacle is nil if the only harm is a hold.
-func (s *simulator) whyNotAfter(before, arrived progress, m move, obstacle *Obstacle) string {
+func (s *simulator) whyNotAfter(before, arrived progress, m move, obstacle *finding.Finding) string {
 	r, sub, installed := s.releases[arrived.version], arrived.subscription(m.subscription), arrived.bundleOf(m.subscription)
-	held := concerning(m.subscription, s.held(arrived))
+	held := concerning(m.subscription, s.unfinished(arrived))
 	switch {
 	case obstacle == nil && !before.upToDate(m.subscription):
 		return s.whyAtEnd(before, m)

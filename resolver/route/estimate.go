@@ -14,20 +14,28 @@ import (
 // subscriptions add up, which spares the search most of their combinations.
 type estimator struct {
 	*simulator
-	least map[spot]*cost
+	schedule schedule
+	// approval is what an approval costs that the schedule does not force.
+	approval *cost
+	least    map[spot]*cost
 }
 
 // spot is where one subscription stands.
 type spot struct {
 	catalog      catalog.ID
 	pkg, channel string
+	onUnstable   bool
 	version      int
 	bundle       *catalog.Bundle
+	done         int  // how much of the schedule is behind it
+	ended        bool // a minimal route has ended, and only upgrades follow
 }
 
-func spotOf(p *position, subscription string) spot {
-	s := p.subscription(subscription)
-	return spot{s.Catalog, s.Package, s.Channel, p.version, p.bundleOf(subscription)}
+func (s *simulator) spotOf(p *position, sub resolver.Subscription, done int) spot {
+	return spot{
+		catalog: sub.Catalog, pkg: sub.Package, channel: sub.Channel, onUnstable: s.onUnstable[sub.Name],
+		version: p.version, bundle: p.bundleOf(sub.Name), done: done,
+	}
 }
 
 // from bounds the cost from a spot. If ctx ends, the bounds are worthless.
@@ -81,29 +89,50 @@ func (e estimator) stopping(s spot) cost {
 
 // eachHop visits the spots that are one move or upgrade from s.
 func (e estimator) eachHop(s spot, visit func(to spot, price *cost)) {
-	r, free := e.releases[s.version], new(cost)
-	if s.version < e.lastVersion() && e.releases[s.version+1].admits(s.bundle) == nil {
-		later := s
+	free := new(cost)
+	if s.ended {
+		e.eachUpgrade(s, free, visit)
+		return
+	}
+	r, next := e.releases[s.version], s
+	next.done = e.schedule.after(s.done)
+	if s.version < e.lastVersion() && e.schedule.allows(s.done, upgradeCluster) && e.releases[s.version+1].admits(s.bundle) == nil {
+		later := next
 		later.version++
 		visit(later, free)
 	}
 	ways := e.waysFrom(s.version, s.subscription(), s.bundle)
 	for _, c := range r.channelsOf(s.subscription()) {
-		if !ways[c.Name()] { // there is no upgrade to escape, since it may take none
-			continue
-		}
-		if c.Name() != s.channel {
-			switched := s
+		// There is no upgrade to escape by a channel with no way, since it may take none.
+		if switched := s; ways[c.Name()] && c.Name() != s.channel && !e.avoids(c) {
 			switched.channel = c.Name()
-			visit(switched, new(switchCost(r.packageOf(s.subscription()), c)))
+			visit(switched, new(switchCost(r.packageOf(s.subscription()), c, s.onUnstable)))
 		}
+	}
+	switch {
+	case !e.minimal:
+		e.eachUpgrade(s, free, visit)
+		return
+	case s.done == len(e.schedule):
+		e.eachUpgrade(s, e.approval, visit)
+	case e.schedule[s.done] == approve:
+		visit(next, free)
+		e.eachUpgrade(next, free, visit)
+	}
+	s.ended, s.done = true, 0
+	visit(s, free)
+}
+
+func (e estimator) eachUpgrade(s spot, price *cost, visit func(to spot, price *cost)) {
+	r := e.releases[s.version]
+	for _, c := range r.channelsOf(s.subscription()) {
 		if !s.follows(c) {
 			continue
 		}
 		for _, successor := range c.AppendSuccessors(nil, s.bundle) {
 			if upgraded := s; e.failure(r, successor) == nil {
 				upgraded.bundle = successor
-				visit(upgraded, free)
+				visit(upgraded, price)
 			}
 		}
 	}

@@ -4,34 +4,34 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/forest"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // split divides a namespace into groups that can reach no common package, API or
 // CSV, through any channel on any version. Groups are in order of their first subscriptions.
-func (x *linkIndex) split(ctx context.Context, request resolver.Request, releases []release) []resolver.Request {
+func (x *linkIndex) split(ctx context.Context, request resolver.Request, releases []release, budget *simulate.Budget) []resolver.Request {
 	subscriptions := slices.SortedFunc(slices.Values(request.Subscriptions), func(a, b resolver.Subscription) int { return cmp.Compare(a.Name, b.Name) })
 	installed := slices.SortedFunc(slices.Values(request.Installed), func(a, b resolver.Installed) int { return cmp.Compare(a.Bundle.Name(), b.Bundle.Name()) })
-	w := newWeb(x, releases, len(subscriptions)+len(installed), request.Budget)
+	g := newGrouping(x, releases, len(subscriptions)+len(installed), budget)
 	for i, in := range installed {
-		w.fixed = append(w.fixed, fixedBundle{len(subscriptions) + i, in.Bundle})
+		g.fixed = append(g.fixed, fixedBundle{len(subscriptions) + i, in.Bundle})
 	}
 	for member, s := range subscriptions {
-		w.addStart(member, s, releases)
+		g.addStart(member, s, releases)
 	}
 	for member, s := range subscriptions {
-		w.addSubscription(ctx, member, s, releases)
+		g.addSubscription(ctx, member, s, releases)
 	}
 	for i, in := range installed {
-		w.addInstalled(ctx, len(subscriptions)+i, in)
+		g.addInstalled(ctx, len(subscriptions)+i, in)
 	}
 
 	var groups []resolver.Request
-	for _, members := range w.members.Sets() {
+	for _, members := range g.members.Sets() {
 		group := request
 		group.Subscriptions, group.Installed = nil, nil
 		for _, member := range members {
@@ -46,11 +46,11 @@ func (x *linkIndex) split(ctx context.Context, request resolver.Request, release
 	return groups
 }
 
-// web joins the members of a namespace, its subscriptions and CSVs, that reach the same thing.
-type web struct {
+// grouping joins the members of a namespace, its subscriptions and CSVs, that reach the same thing.
+type grouping struct {
 	index     *linkIndex
 	snapshots []*catalog.Snapshot
-	budget    time.Duration
+	budget    *simulate.Budget
 	fixed     []fixedBundle
 	members   forest.Forest // one set for each group
 
@@ -66,30 +66,30 @@ type fixedBundle struct {
 	bundle *catalog.Bundle
 }
 
-func newWeb(index *linkIndex, releases []release, members int, budget time.Duration) *web {
-	w := &web{
+func newGrouping(index *linkIndex, releases []release, members int, budget *simulate.Budget) *grouping {
+	g := &grouping{
 		index: index, budget: budget, members: forest.New(members),
 		packages: map[string]int{}, csvs: map[string]int{}, apis: map[catalog.API]int{}, needs: map[needID]int{},
 	}
 	for _, r := range releases {
 		for _, view := range r.catalogs {
-			if view.Usable() && !slices.Contains(w.snapshots, view.Snapshot) {
-				w.snapshots = append(w.snapshots, view.Snapshot)
+			if view.Usable() && !slices.Contains(g.snapshots, view.Snapshot) {
+				g.snapshots = append(g.snapshots, view.Snapshot)
 			}
 		}
 	}
-	return w
+	return g
 }
 
-// reach joins a member to the first that reached the thing, and reports whether it is that first.
-func reach[Thing comparable](w *web, firsts map[Thing]int, member int, thing Thing) bool {
+// join puts a member in the group of the first that reached the thing, and reports whether it is that first.
+func join[Thing comparable](g *grouping, firsts map[Thing]int, member int, thing Thing) bool {
 	var none Thing
 	if thing == none {
 		return false
 	}
 	first, reached := firsts[thing]
 	if reached {
-		w.members.Union(member, first)
+		g.members.Union(member, first)
 	} else {
 		firsts[thing] = member
 	}
@@ -97,71 +97,71 @@ func reach[Thing comparable](w *web, firsts map[Thing]int, member int, thing Thi
 }
 
 // addStart notes a subscription's startingCSV, which may be a skipped entry.
-func (w *web) addStart(member int, s resolver.Subscription, releases []release) {
+func (g *grouping) addStart(member int, s resolver.Subscription, releases []release) {
 	for _, r := range releases {
 		if p := r.packageOf(s); p != nil && s.StartingCSV != "" && p.Bundle(s.StartingCSV) != nil {
-			w.fixed = append(w.fixed, fixedBundle{member, p.Bundle(s.StartingCSV)})
+			g.fixed = append(g.fixed, fixedBundle{member, p.Bundle(s.StartingCSV)})
 		}
 	}
 }
 
-func (w *web) addSubscription(ctx context.Context, member int, s resolver.Subscription, releases []release) {
-	reach(w, w.csvs, member, s.CurrentCSV)
-	reach(w, w.csvs, member, s.InstalledCSV)
-	w.addPackage(ctx, member, s.Package)
+func (g *grouping) addSubscription(ctx context.Context, member int, s resolver.Subscription, releases []release) {
+	join(g, g.csvs, member, s.CurrentCSV)
+	join(g, g.csvs, member, s.InstalledCSV)
+	g.addPackage(ctx, member, s.Package)
 	// Without an installed bundle of its own, it could adopt one that claims no package.
-	if slices.ContainsFunc(w.fixed, func(f fixedBundle) bool { return f.bundle.Name() == s.InstalledCSV }) {
+	if slices.ContainsFunc(g.fixed, func(f fixedBundle) bool { return f.bundle.Name() == s.InstalledCSV }) {
 		return
 	}
 	for _, r := range releases {
-		for _, f := range w.fixed {
+		for _, f := range g.fixed {
 			if p := r.packageOf(s); p != nil && f.bundle.Package() == "" && p.Knows(f.bundle.Name()) {
-				w.members.Union(member, f.member)
+				g.members.Union(member, f.member)
 			}
 		}
 	}
 }
 
-func (w *web) addInstalled(ctx context.Context, member int, in resolver.Installed) {
-	reach(w, w.csvs, member, in.Bundle.Name())
-	reach(w, w.csvs, member, in.Replaces)
-	w.addPackage(ctx, member, in.Bundle.Package())
-	w.addLinks(ctx, member, linksOf(in.Bundle))
+func (g *grouping) addInstalled(ctx context.Context, member int, in resolver.Installed) {
+	join(g, g.csvs, member, in.Bundle.Name())
+	join(g, g.csvs, member, in.Replaces)
+	g.addPackage(ctx, member, in.Bundle.Package())
+	g.addLinks(ctx, member, linksOf(in.Bundle))
 }
 
-func (w *web) addPackage(ctx context.Context, member int, name string) {
-	if !reach(w, w.packages, member, name) {
+func (g *grouping) addPackage(ctx context.Context, member int, name string) {
+	if !join(g, g.packages, member, name) {
 		return
 	}
-	for _, snapshot := range w.snapshots {
+	for _, snapshot := range g.snapshots {
 		if p := snapshot.Package(name); p != nil {
-			w.addLinks(ctx, member, w.index.linksOf(p))
+			g.addLinks(ctx, member, g.index.linksOf(p))
 		}
 	}
 }
 
-func (w *web) addLinks(ctx context.Context, member int, links packageLinks) {
+func (g *grouping) addLinks(ctx context.Context, member int, links packageLinks) {
 	for _, api := range links.apis {
-		reach(w, w.apis, member, api)
+		join(g, g.apis, member, api)
 	}
 	for _, n := range links.needs {
-		if reach(w, w.needs, member, n.id) {
-			w.addProviders(ctx, member, n)
+		if join(g, g.needs, member, n.id) {
+			g.addProviders(ctx, member, n)
 		}
 	}
 }
 
 // addProviders looks in every version's catalogs, since a bundle from one stays installed on the next.
-func (w *web) addProviders(ctx context.Context, member int, n need) {
-	w.addPackage(ctx, member, n.requirement.Package())
-	for _, f := range w.fixed {
+func (g *grouping) addProviders(ctx context.Context, member int, n need) {
+	g.addPackage(ctx, member, n.requirement.Package())
+	for _, f := range g.fixed {
 		if n.requirement.MetBy(f.bundle) {
-			w.members.Union(member, f.member)
+			g.members.Union(member, f.member)
 		}
 	}
-	for _, snapshot := range w.snapshots {
-		for _, name := range w.index.providersOf(ctx, snapshot, n, w.budget) {
-			w.addPackage(ctx, member, name)
+	for _, snapshot := range g.snapshots {
+		for _, name := range g.index.providersOf(ctx, snapshot, n, g.budget) {
+			g.addPackage(ctx, member, name)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // linkIndex remembers, for all namespaces, how packages bear on one another.
@@ -68,16 +69,20 @@ func linksOf(bundles ...*catalog.Bundle) (links packageLinks) {
 }
 
 // providersOf names the packages that have a bundle to meet the need. A search that
-// is too costly finds none, as it will when the resolver makes it.
-func (x *linkIndex) providersOf(ctx context.Context, snapshot *catalog.Snapshot, n need, budget time.Duration) []string {
+// is too costly finds none, as it will when the resolver makes it. Each may take an
+// eighth of what is left of the budget, so that a costly one leaves time for the rest.
+func (x *linkIndex) providersOf(ctx context.Context, snapshot *catalog.Snapshot, n need, budget *simulate.Budget) []string {
 	query := providerQuery{snapshot, n.id}
 	names, known := x.providers[query]
 	if known {
 		return names
 	}
-	ctx, cancel := withBudget(ctx, budget)
-	defer cancel()
-	bundles, _ := snapshot.AppendProviders(ctx, nil, n.requirement)
+	var bundles []*catalog.Bundle
+	budget.Spend(func(left time.Duration) {
+		ctx, cancel := context.WithTimeout(ctx, left/8)
+		defer cancel()
+		bundles, _ = snapshot.AppendProviders(ctx, nil, n.requirement)
+	})
 	for _, b := range bundles {
 		if len(names) == 0 || names[len(names)-1] != b.Package() {
 			names = append(names, b.Package())

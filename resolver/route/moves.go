@@ -1,12 +1,15 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 type moveKind int
@@ -14,9 +17,12 @@ type moveKind int
 const (
 	upgradeCluster moveKind = iota
 	switchChannel
+	approve
 	// giveUp is no action, but a decision to plan for the others as if a subscription
 	// were out of their way from the next version on. It makes every search end in a route.
 	giveUp
+	// finish ends a schedule, so that no approval can follow.
+	finish
 )
 
 type move struct {
@@ -54,28 +60,34 @@ func (p progress) without(subscription string) progress {
 func (p progress) serves(subscription string) bool { return !slices.Contains(p.givenUp, subscription) }
 
 // first returns the first of the obstacles that concerns a subscription still served, or nil.
-func (p progress) first(obstacles []Obstacle) *Obstacle {
-	if i := slices.IndexFunc(obstacles, func(o Obstacle) bool { return p.serves(o.Subscription) }); i >= 0 {
+func (p progress) first(obstacles []finding.Finding) *finding.Finding {
+	if i := slices.IndexFunc(obstacles, func(o finding.Finding) bool { return p.serves(o.Subscription) }); i >= 0 {
 		return &obstacles[i]
 	}
 	return nil
 }
 
-// lags reports whether the verdict is that of a subscription still served, and not up to date.
-func (p progress) lags(v resolver.Verdict) bool {
-	return v.Outcome != resolver.OutcomeUpToDate && p.serves(v.Subscription)
+// holds reports whether the verdict is that of a subscription still served, and held or blocked.
+func (p progress) holds(v resolver.Verdict) bool {
+	return (v.Outcome == resolver.OutcomeHeld || v.Outcome == resolver.OutcomeBlocked) && p.serves(v.Subscription)
 }
 
+// finished reports whether a route can end at p.
 func (s *simulator) finished(p progress) bool {
-	return p.version == s.lastVersion() && !slices.ContainsFunc(p.result.Subscriptions, p.lags)
+	return p.version == s.lastVersion() && p.first(p.ahead) == nil && !slices.ContainsFunc(p.final.Subscriptions, p.holds)
 }
 
 // apply makes a move, or returns what forbids it.
-func (s *simulator) apply(ctx context.Context, from progress, m move) (progress, *Obstacle, error) {
+func (s *simulator) apply(ctx context.Context, from progress, m move) (progress, *finding.Finding, error) {
 	version, request := from.version, from.request
 	switch m.kind {
 	case giveUp:
 		return from.without(m.subscription), nil, nil
+	case approve:
+		if from.approval == nil { // the plan is for other groups
+			return from, nil, nil
+		}
+		return progress{from.approval.to, from.givenUp}, cmp.Or(from.first(from.approval.faults), from.first(from.approval.to.faults)), nil
 	case upgradeCluster:
 		if blocker := from.first(s.blockers(from.position)); blocker != nil {
 			return from, blocker, nil
@@ -83,11 +95,9 @@ func (s *simulator) apply(ctx context.Context, from progress, m move) (progress,
 		version, request = version+1, s.retire(from)
 	case switchChannel:
 		if r := s.releases[version]; r.channelOf(from.subscription(m.subscription), m.channel) == nil {
-			return from, lacksChannel(r, m.subscription, m.channel), nil
+			return from, new(lacksChannel(r, m.subscription, m.channel)), nil
 		}
-		request.Subscriptions = slices.Clone(request.Subscriptions)
-		i := slices.IndexFunc(request.Subscriptions, func(sub resolver.Subscription) bool { return sub.Name == m.subscription })
-		request.Subscriptions[i].Channel = m.channel
+		request = upgrades.WithChannel(request, m.subscription, m.channel)
 	}
 	to, err := s.settle(ctx, version, request)
 	if err != nil {
@@ -133,7 +143,7 @@ func withoutRequirements(b *catalog.Bundle) *catalog.Bundle {
 
 // replay returns the progress before each move and after the last. If the moves are
 // no route it goes as far as they do, and returns the first thing in their way.
-func (s *simulator) replay(ctx context.Context, start progress, moves []move) ([]progress, *Obstacle, error) {
+func (s *simulator) replay(ctx context.Context, start progress, moves []move) ([]progress, *finding.Finding, error) {
 	course := append(make([]progress, 0, len(moves)+1), start)
 	for _, m := range moves {
 		next, obstacle, err := s.apply(ctx, course[len(course)-1], m)
@@ -143,5 +153,5 @@ func (s *simulator) replay(ctx context.Context, start progress, moves []move) ([
 		course = append(course, next)
 	}
 	end := course[len(course)-1]
-	return course, end.first(s.held(end)), nil
+	return course, end.first(s.unfinished(end)), nil
 }

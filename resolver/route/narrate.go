@@ -6,86 +6,101 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-// plan finds a group's route, and tells it in the public types.
-func (s *simulator) plan(ctx context.Context, group resolver.Request) (*Route, error) {
-	start, err := s.begin(ctx, group)
+// narrate tells a group's route in the public types.
+func (g *group) narrate(ctx context.Context) (*Route, error) {
+	if g.best == nil {
+		return nil, errUndecided
+	}
+	start, moves := g.start, g.best.moves
+	course, _, err := g.replay(ctx, start, moves)
 	if err != nil {
 		return nil, err
 	}
-	moves, err := s.cheapest(ctx, start)
-	if err != nil {
-		return nil, err
-	}
-	course, _, err := s.replay(ctx, start, moves)
-	if err != nil {
-		return nil, err
-	}
-	route := &Route{Stages: make([]Stage, len(s.releases)), Histories: [][]resolver.Request{make([]resolver.Request, 0, len(course))}}
-	route.Stages[0].Arrival = s.record(route, start)
+	route := &Route{Stages: make([]Stage, len(g.releases)), Histories: [][]State{make([]State, 0, len(course))}}
+	route.Stages[0].Arrival = g.record(route, start.start, start.steps, start)
 	for _, name := range start.givenUp {
-		route.Stops = append(route.Stops, *concerning(name, start.faults))
+		route.Stops = append(route.Stops, withNext(*concerning(name, start.faults)))
 	}
 	for i, m := range moves {
 		from, to := course[i], course[i+1]
 		stage := &route.Stages[to.version]
 		switch m.kind {
 		case upgradeCluster:
-			stage.Arrival = s.record(route, to)
+			stage.Arrival = g.record(route, to.start, to.steps, to)
+		case approve:
+			var a Approval
+			if from.approval != nil {
+				a.Effect = g.record(route, from.start, [][]ownedChange{from.approval.changes}, to)
+				a.Why, err = g.whyApprove(ctx, course, moves, i)
+			}
+			stage.Approvals = append(stage.Approvals, a)
 		case switchChannel:
-			latest, why, err := s.deadline(ctx, course, moves, i)
-			if err != nil {
-				return nil, err
+			sub, r := from.subscription(m.subscription), g.releases[to.version]
+			s := Switch{
+				Subscription: sub.Name, Package: sub.Package, Channel: r.channelOf(sub, m.channel), After: len(stage.Approvals),
+				Unstable: !g.onUnstable[sub.Name] && r.packageOf(sub).Unstable(m.channel), Effect: g.record(route, to.start, to.steps, to),
 			}
-			sub := from.subscription(m.subscription)
-			stage.Switches = append(stage.Switches, Switch{
-				Subscription: sub.Name, Package: sub.Package, Channel: s.releases[to.version].channelOf(sub, m.channel),
-				Effect: s.record(route, to), Latest: s.releases[latest].name, Why: why,
-			})
+			var latest int
+			latest, s.Why, err = g.deadline(ctx, course, moves, i)
+			s.Latest = g.releases[latest].name
+			stage.Switches = append(stage.Switches, s)
 		case giveUp:
-			stop, err := s.stop(ctx, from.position, m.subscription)
-			if err != nil {
-				return nil, err
-			}
-			route.Stops = append(route.Stops, stop)
+			var stop finding.Finding
+			stop, err = g.automatic().stop(ctx, from.version, from.request, m.subscription)
+			route.Stops = append(route.Stops, withNext(stop))
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	route.Provisional = slices.Collect(maps.Keys(s.doubts))
+	route.Provisional = slices.Collect(maps.Keys(g.doubts))
 	return route, nil
 }
 
-// record notes in the route the action that led to p, and returns its effect.
-func (s *simulator) record(route *Route, p progress) Effect {
-	route.Histories[0] = append(route.Histories[0], p.start)
-	effect := Effect{Held: s.held(p)}
-	for _, step := range p.steps {
-		var changes []resolver.Change
+// record notes in the route's history the steps that lead from a request to p, and returns them as an effect.
+func (s *simulator) record(route *Route, request resolver.Request, steps [][]ownedChange, p progress) Effect {
+	effect := Effect{Held: s.held(p, p.result)}
+	for i := range effect.Held {
+		effect.Held[i].Namespace, effect.Held[i].Severity = request.Namespace, resolver.SeverityWarning
+	}
+	state := State{Version: s.releases[p.version].name, Request: request, Waits: s.minimal}
+	state.Request.Catalogs = s.releases[p.version].catalogs
+	for _, step := range steps {
+		var all, served []resolver.Change
 		for _, change := range step {
-			if p.serves(change.owner) {
-				changes = append(changes, change.Change)
+			if all = append(all, change.Change); p.serves(change.owner) {
+				served = append(served, change.Change)
 			}
 		}
-		if changes != nil {
-			effect.Steps = append(effect.Steps, changes)
+		if state.Steps = append(state.Steps, all); served != nil {
+			effect.Steps = append(effect.Steps, served)
 		}
 	}
+	route.Histories[0] = append(route.Histories[0], state)
 	return effect
 }
 
-// held lists the subscriptions that are still served, and not up to date.
-func (s *simulator) held(p progress) (held []Obstacle) {
-	for _, v := range p.result.Subscriptions {
-		if p.lags(v) {
+// held lists the subscriptions that are still served, and that a resolution holds or blocks.
+func (s *simulator) held(p progress, result *resolver.Result) (held []finding.Finding) {
+	for _, v := range result.Subscriptions {
+		if p.holds(v) {
 			held = append(held, wordVerdict(s.releases[p.version], p.subscription(v.Subscription), v))
 		}
 	}
 	return held
 }
 
+// unfinished lists what keeps subscriptions from being up to date once all upgrades are done.
+func (s *simulator) unfinished(p progress) []finding.Finding {
+	return slices.Concat(p.ahead, s.held(p, p.final))
+}
+
 // concerning returns the first of the obstacles that is about a subscription, or nil.
-func concerning(subscription string, obstacles []Obstacle) *Obstacle {
-	if i := slices.IndexFunc(obstacles, func(o Obstacle) bool { return o.Subscription == subscription }); i >= 0 {
+func concerning(subscription string, obstacles []finding.Finding) *finding.Finding {
+	if i := slices.IndexFunc(obstacles, func(o finding.Finding) bool { return o.Subscription == subscription }); i >= 0 {
 		return &obstacles[i]
 	}
 	return nil

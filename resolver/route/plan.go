@@ -3,6 +3,7 @@ package route
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -12,16 +13,21 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
-	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
-// Plan returns each namespace's route through the versions, of which the first is
-// the present one. A route has the fewest switches. Among equals it prefers channels
-// that are not deprecated, then default channels, then smaller steps.
+// Plan returns each namespace's route through the versions, of which the first is the
+// present one. A minor version that is left out is passed through all the same, with
+// the catalogs of the one before; [Series] lists them.
+//
+// A route has the fewest switches to unstable channels, then the fewest switches and,
+// if it is minimal, the fewest approvals. Among equals it prefers channels that are not
+// deprecated, then default channels, then smaller steps.
 //
 // Plan works on several namespaces at once, so their rules must be safe for concurrent
-// use. It calls [catalog.Snapshot.Describe] for the bundles of its steps.
+// use. It calls [catalog.Snapshot.Describe] for the bundles that it tries. A catalog
+// that fails to answer makes provisional the routes that use it.
 //
 // Plan returns an error only if ctx ends, or one that wraps
 // [resolver.ErrInvalidRequest] for malformed input.
@@ -40,10 +46,13 @@ func Plan(ctx context.Context, versions []Version, namespaces []Namespace) ([]*R
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, namespace := range namespaces {
-		seen := seenBy(namespace.Request, releases)
-		groups := index.split(ctx, namespace.Request, seen)
+		seen, budget := seenBy(namespace.Request, releases), simulate.NewBudget(namespace.Request.Budget)
+		p := &planner{namespace: namespace, releases: seen, budget: budget}
+		for _, request := range index.split(ctx, namespace.Request, seen, budget) {
+			p.groups = append(p.groups, &group{simulator: newSimulator(namespace, request, seen), request: request})
+		}
 		workers.Go(func() error {
-			route, err := planNamespace(ctx, namespace, groups, seen)
+			route, err := p.plan(ctx)
 			if err != nil {
 				errs[i] = fmt.Errorf("namespace %q: %w", namespace.Request.Namespace, err)
 			}
@@ -57,41 +66,86 @@ func Plan(ctx context.Context, versions []Version, namespaces []Namespace) ([]*R
 	return routes, nil
 }
 
-func planNamespace(ctx context.Context, namespace Namespace, groups []resolver.Request, releases []release) (*Route, error) {
-	for {
-		route := &Route{Namespace: namespace.Request.Namespace, Stages: make([]Stage, len(releases))}
-		for i, r := range releases {
-			route.Stages[i].Version = r.name
-		}
-		for _, group := range groups {
-			part, err := planGroup(ctx, group, releases, namespace.Fails)
-			if err != nil {
-				return nil, err
-			}
-			route.merge(part)
-		}
-		if !route.describe(ctx, releases) {
-			route.finish()
-			return route, ctx.Err()
-		}
-	}
+// planner plans one namespace.
+type planner struct {
+	namespace Namespace
+	releases  []release
+	groups    []*group
+	budget    *simulate.Budget
 }
 
-// describe fetches what sources have left out about the bundles of the steps, and
-// reports whether it learned anything, for that could make a step fail.
-func (r *Route) describe(ctx context.Context, releases []release) (learned bool) {
-	for i, stage := range r.Stages {
-		all := slices.Clip(stage.Arrival.Steps)
-		for _, s := range stage.Switches {
-			all = append(all, s.Effect.Steps...)
-		}
-		more, failures := upgrades.Describe(ctx, releases[i].catalogs, all)
-		for _, failure := range failures {
-			r.Provisional = append(r.Provisional, failure.Catalog)
-		}
-		learned = learned || more
+// group is some entangled operators, and their route once it is found.
+type group struct {
+	*simulator
+	request resolver.Request
+	start   progress
+	best    *candidate
+}
+
+func (p *planner) plan(ctx context.Context) (*Route, error) {
+	if err := p.search(ctx); err != nil {
+		return nil, err
 	}
-	return learned
+	if p.namespace.Minimal {
+		if err := p.align(ctx); err != nil {
+			return nil, err
+		}
+	}
+	route := &Route{Namespace: p.namespace.Request.Namespace, Stages: make([]Stage, len(p.releases))}
+	for i, r := range p.releases {
+		route.Stages[i].Version = r.name
+	}
+	for _, g := range p.groups {
+		part, err := g.narrate(ctx)
+		if errors.Is(err, errUndecided) {
+			part, err = p.undecided(g), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		route.merge(part)
+	}
+	route.finish()
+	return route, ctx.Err()
+}
+
+// search finds each group's own best route. The groups get equal shares of the budget, and those
+// that run out get equal shares of what is left, for as long as that is more than they had.
+func (p *planner) search(ctx context.Context) error {
+	waiting := slices.Clone(p.groups)
+	for had := time.Duration(0); len(waiting) > 0; {
+		shares := len(waiting)
+		if p.namespace.Minimal && len(p.groups) > 1 {
+			shares++ // for aligning their approvals
+		}
+		share := p.budget.Left()
+		if share != resolver.NoLimit {
+			share = max(share/time.Duration(shares), 1)
+		}
+		if share <= had {
+			break
+		}
+		for _, g := range waiting {
+			g.budget = simulate.NewBudget(share)
+			if err := g.search(ctx); err != nil && !errors.Is(err, errUndecided) {
+				return err
+			}
+			p.budget.Deduct(share - g.budget.Left())
+		}
+		had, waiting = share, slices.DeleteFunc(waiting, func(g *group) bool { return g.best != nil })
+	}
+	for _, g := range p.groups {
+		g.budget = p.budget
+	}
+	return nil
+}
+
+func (g *group) search(ctx context.Context) (err error) {
+	if g.start, err = g.begin(ctx, g.request); err != nil {
+		return err
+	}
+	g.best, err = g.cheapest(ctx, g.start, nil)
+	return err
 }
 
 // validate finds the faults that splitting a request would trip over or hide.
@@ -111,32 +165,16 @@ func validate(request resolver.Request) error {
 	return nil
 }
 
-func planGroup(ctx context.Context, group resolver.Request, releases []release, fails resolver.Rule) (*Route, error) {
-	limited, cancel := withBudget(ctx, group.Budget)
-	defer cancel()
-	route, err := newSimulator(releases, fails).plan(limited, group)
-	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return undecided(group, releases[0].name), nil
-	}
-	return route, err
-}
-
-func withBudget(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
-	if budget == resolver.NoLimit {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, cmp.Or(budget, simulate.DefaultBudget))
-}
-
-func undecided(group resolver.Request, version string) *Route {
-	stop := Obstacle{Version: version, Reason: resolver.ReasonUndecided}
-	stop.Message = fmt.Sprintf("the search used up its budget of %s, so a route may yet exist", group.Budget)
-	if len(group.Subscriptions) == 0 {
-		return &Route{Stops: []Obstacle{stop}}
+func (p *planner) undecided(g *group) *Route {
+	budget := cmp.Or(p.namespace.Request.Budget, simulate.DefaultBudget)
+	stop := obstacle(p.releases[0], "", finding.Code(resolver.ReasonUndecided), fmt.Sprintf("the search used up its budget of %s, so a route may yet exist", budget))
+	stop.Next, stop.Action.Supply = "allow more time", finding.InputBudget
+	if len(g.request.Subscriptions) == 0 {
+		return &Route{Stops: []finding.Finding{stop}}
 	}
 	route := new(Route)
-	for _, s := range group.Subscriptions {
-		stop.Subscription = s.Name
+	for _, s := range g.request.Subscriptions {
+		stop.Subscription, stop.Package = s.Name, s.Package
 		route.Stops = append(route.Stops, stop)
 	}
 	return route
@@ -145,32 +183,48 @@ func undecided(group resolver.Request, version string) *Route {
 // merge adds the route of an independent group, whose upgrades run beside the others'.
 func (r *Route) merge(part *Route) {
 	for i, stage := range part.Stages {
-		arrival := &r.Stages[i].Arrival
-		for n, step := range stage.Arrival.Steps {
-			if n == len(arrival.Steps) {
-				arrival.Steps = append(arrival.Steps, nil)
+		into := &r.Stages[i]
+		into.Arrival.merge(stage.Arrival)
+		into.Switches = append(into.Switches, stage.Switches...)
+		for n, approval := range stage.Approvals {
+			if n == len(into.Approvals) {
+				into.Approvals = append(into.Approvals, Approval{})
 			}
-			arrival.Steps[n] = append(arrival.Steps[n], step...)
+			into.Approvals[n].Effect.merge(approval.Effect)
+			into.Approvals[n].Why = cmp.Or(into.Approvals[n].Why, approval.Why)
 		}
-		arrival.Held = append(arrival.Held, stage.Arrival.Held...)
-		r.Stages[i].Switches = append(r.Stages[i].Switches, stage.Switches...)
 	}
 	r.Stops = append(r.Stops, part.Stops...)
 	r.Provisional = append(r.Provisional, part.Provisional...)
 	r.Histories = append(r.Histories, part.Histories...)
 }
 
+func (e *Effect) merge(other Effect) {
+	for n, step := range other.Steps {
+		if n == len(e.Steps) {
+			e.Steps = append(e.Steps, nil)
+		}
+		e.Steps[n] = append(e.Steps[n], step...)
+	}
+	e.Held = append(e.Held, other.Held...)
+	slices.SortStableFunc(e.Held, bySubscription)
+}
+
+func bySubscription(a, b finding.Finding) int { return cmp.Compare(a.Subscription, b.Subscription) }
+
 // finish puts the merged lists in order, and works out the reach.
 func (r *Route) finish() {
-	bySubscription := func(a, b Obstacle) int { return cmp.Compare(a.Subscription, b.Subscription) }
+	for i := range r.Stops {
+		r.Stops[i].Namespace = r.Namespace
+	}
 	slices.SortStableFunc(r.Stops, bySubscription)
 	slices.SortFunc(r.Provisional, catalog.ID.Compare)
 	r.Provisional = slices.Compact(r.Provisional)
 	for _, stage := range r.Stages {
-		slices.SortFunc(stage.Arrival.Held, bySubscription)
+		slices.SortStableFunc(stage.Switches, func(a, b Switch) int { return a.After - b.After })
 	}
 	for _, stage := range r.Stages {
-		if slices.ContainsFunc(r.Stops, func(stop Obstacle) bool { return stop.Version == stage.Version }) {
+		if slices.ContainsFunc(r.Stops, func(stop finding.Finding) bool { return stop.Version == stage.Version }) {
 			break
 		}
 		r.Reach = stage.Version

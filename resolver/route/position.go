@@ -5,9 +5,10 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-// position is where a group's upgrades come to rest, and how it got there.
+// position is where a group comes to rest, and how it got there.
 type position struct {
 	id      stateID
 	version int
@@ -16,7 +17,19 @@ type position struct {
 
 	start  resolver.Request
 	steps  [][]ownedChange
-	faults []Obstacle // what makes those steps unfit for a route
+	faults []finding.Finding // what makes it unfit for a route
+
+	// final is the resolution once all upgrades are done. Only on a minimal route can it differ from result.
+	final    *resolver.Result
+	ahead    []finding.Finding // what goes wrong on the way to final
+	approval *approval         // nil if no step waits
+}
+
+// approval is the step that waits at a position.
+type approval struct {
+	changes []ownedChange
+	faults  []finding.Finding
+	to      *position
 }
 
 // ownedChange is a change, and the subscription for whose sake it is made: one
@@ -40,8 +53,8 @@ func (p *position) bundleOf(subscription string) *catalog.Bundle {
 	return v.Installed
 }
 
-// upToDate is true of a name that no subscription has.
+// upToDate reports whether a subscription is so, or approvals alone would make it so. It is true of a name that none has.
 func (p *position) upToDate(subscription string) bool {
-	v, found := p.result.Verdict(subscription)
-	return !found || v.Outcome == resolver.OutcomeUpToDate
+	v, found := p.final.Verdict(subscription)
+	return (!found || v.Outcome == resolver.OutcomeUpToDate) && concerning(subscription, p.ahead) == nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,11 +29,33 @@ func TestMain(m *testing.M) {
 }
 
 func TestRoutesMatchBruteForceAndReplay(t *testing.T) {
+	compareWithBruteForce(t, false, "0 switches", "1 switches", "3 switches", "1 groups of 2", "2 groups of 2", "a dependency's switch: true",
+		"could wait: true", "unstable: true", "avoided", "BlocksClusterUpgrade", "StepFails", "PackageNotFound")
+}
+
+func TestMinimalRoutesMatchBruteForceAndReplay(t *testing.T) {
+	compareWithBruteForce(t, true, "0 switches", "2 switches", "0 approvals", "1 approvals", "3 approvals", "1 groups of 2", "2 groups of 2",
+		"one plan moves two groups", "a switch after an approval", "unstable: true", "BlocksClusterUpgrade")
+}
+
+// world is a generated cluster, and how it is to be planned.
+type world struct {
+	trains.World
+	minimal bool
+}
+
+func compareWithBruteForce(t *testing.T, minimal bool, wanted ...string) {
 	seen := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		w, err := trains.Generate(func(n int) int { return rapid.IntRange(0, 1<<20).Draw(t, "") * 7919 % n })
+		below := func(n int) int { return rapid.IntRange(0, 1<<20).Draw(t, "") * 7919 % n }
+		generated, err := trains.Generate(below)
 		if err != nil {
 			t.Fatal(err)
+		}
+		w := world{generated, minimal}
+		if below(6) == 5 {
+			w.Request.AvoidChannels = []string{"cand*", "stable"}
+			seen["avoided"]++
 		}
 		r := planWorld(t, w)
 		best, feasible := bruteForce(t, w, len(w.Versions)-1)
@@ -41,37 +64,42 @@ func TestRoutesMatchBruteForceAndReplay(t *testing.T) {
 				t.Fatalf("brute force finds a route, past the stops %+v", r.Stops)
 			}
 			checkStops(t, w, r)
-			seen[string(r.Stops[0].Reason)]++
+			seen[string(r.Stops[0].Code)]++
 			return
 		}
 		if got := replay(t, w, r); got != best || !feasible {
 			t.Fatalf("the route costs %+v, and the best %+v", got, best)
 		}
 		seen[fmt.Sprint(min(best.switches, 3), " switches")]++
+		seen[fmt.Sprint(min(best.approvals, 3), " approvals")]++
 		seen[fmt.Sprint(len(r.Histories), " groups of ", len(w.Request.Subscriptions))]++
 		for _, stage := range r.Stages {
 			for _, s := range stage.Switches {
 				seen[fmt.Sprint("a dependency's switch: ", s.Subscription != s.Package)]++
 				seen[fmt.Sprint("could wait: ", s.Latest != stage.Version)]++
+				seen[fmt.Sprint("unstable: ", s.Unstable)]++
+				seen["a switch after an approval"] += s.After
+			}
+			for _, a := range stage.Approvals {
+				if len(a.Effect.Steps[0]) > 1 && len(r.Histories) > 1 {
+					seen["one plan moves two groups"]++
+				}
 			}
 		}
 	})
-	for _, want := range []string{
-		"0 switches", "1 switches", "3 switches", "1 groups of 2", "2 groups of 2", "a dependency's switch: true", "could wait: true",
-		"BlocksClusterUpgrade", "StepFails", "PackageNotFound",
-	} {
+	for _, want := range wanted {
 		if seen[want] == 0 && !t.Failed() {
 			t.Errorf("no world had %q: %v", want, seen)
 		}
 	}
 }
 
-func planWorld(t *rapid.T, w trains.World) *route.Route {
+func planWorld(t *rapid.T, w world) *route.Route {
 	var versions []route.Version
 	for i, name := range w.Versions {
 		versions = append(versions, route.Version{Name: name, Catalogs: w.Views(i)})
 	}
-	routes, err := route.Plan(context.Background(), versions, []route.Namespace{{Request: w.Request, Fails: trains.Fails}})
+	routes, err := route.Plan(context.Background(), versions, []route.Namespace{{Request: w.Request, Fails: trains.Fails, Minimal: w.minimal}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,9 +107,9 @@ func planWorld(t *rapid.T, w trains.World) *route.Route {
 }
 
 // checkStops compares the reach with brute force, where one operator makes it unambiguous.
-func checkStops(t *rapid.T, w trains.World, r *route.Route) {
+func checkStops(t *rapid.T, w world, r *route.Route) {
 	for _, stop := range r.Stops {
-		if stop.Message == "" || stop.Subscription == "" || !slices.Contains(w.Versions, stop.Version) {
+		if stop.Message == "" || stop.Next == "" || stop.Subscription == "" || !slices.Contains(w.Versions, stop.Version) {
 			t.Fatalf("the stop %+v does not say who, where and why", stop)
 		}
 	}
@@ -99,14 +127,18 @@ func checkStops(t *rapid.T, w trains.World, r *route.Route) {
 	}
 }
 
-type price struct{ switches, deprecated, otherThanDefault int }
+type price struct{ unstable, switches, approvals, deprecated, otherThanDefault int }
 
 func (p price) compare(q price) int {
-	return cmp.Or(p.switches-q.switches, p.deprecated-q.deprecated, p.otherThanDefault-q.otherThanDefault)
+	return cmp.Or(p.unstable-q.unstable, p.switches-q.switches, p.approvals-q.approvals, p.deprecated-q.deprecated, p.otherThanDefault-q.otherThanDefault)
 }
 
-func (p price) with(pkg *catalog.Package, c *catalog.Channel) price {
+func (p price) with(w world, subscription string, pkg *catalog.Package, c *catalog.Channel) price {
 	p.switches++
+	startsThere := slices.ContainsFunc(w.Request.Subscriptions, func(s resolver.Subscription) bool { return s.Name == subscription && s.Channel == "candidate" })
+	if c.Name() == "candidate" && !startsThere {
+		p.unstable++
+	}
 	if c.Deprecation() != "" {
 		p.deprecated++
 	}
@@ -130,18 +162,31 @@ func minorOf(version string) int {
 	return minor
 }
 
-// settled runs the upgrades, and reports whether none of them fails.
-func (c cluster) settled(t *rapid.T, w trains.World) (cluster, bool) {
+// settled runs the upgrades that need no approval, and reports whether none of them fails.
+func (c cluster) settled(t *rapid.T, w world) (cluster, bool) {
+	if w.minimal {
+		return c.run(t, w, 0)
+	}
+	return c.run(t, w, math.MaxInt)
+}
+
+func (c cluster) approved(t *rapid.T, w world) (cluster, bool) {
+	c.price.approvals++
+	return c.run(t, w, 1)
+}
+
+// run takes at most some steps, and reports whether none of them fails.
+func (c cluster) run(t *rapid.T, w world, steps int) (cluster, bool) {
 	c.request.Catalogs, c.changes = w.Views(c.version), nil
-	for {
+	for ; ; steps-- {
 		result, err := resolver.Resolve(context.Background(), c.request)
 		if err != nil {
 			t.Fatal(err)
 		}
-		c.result, c.request = result, c.request.After(result)
-		if len(result.Changes) == 0 {
+		if c.result = result; len(result.Changes) == 0 || steps == 0 {
 			return c, true
 		}
+		c.request = c.request.After(result)
 		for _, change := range result.Changes {
 			needs := cmp.Or(change.Bundle.MinKubeVersion(), "1.0")
 			if trains.Fails(change.Bundle) != nil || minorOf(needs) > minorOf(w.Versions[c.version])+13 {
@@ -152,7 +197,7 @@ func (c cluster) settled(t *rapid.T, w trains.World) (cluster, bool) {
 	}
 }
 
-func (c cluster) upgraded(t *rapid.T, w trains.World) (cluster, bool) {
+func (c cluster) upgraded(t *rapid.T, w world) (cluster, bool) {
 	c.version++
 	for _, in := range c.request.Installed {
 		if most, count := in.Bundle.Property("olm.maxOpenShiftVersion"); count > 0 && minorOf(most) < minorOf(w.Versions[c.version]) {
@@ -162,19 +207,21 @@ func (c cluster) upgraded(t *rapid.T, w trains.World) (cluster, bool) {
 	return c.settled(t, w)
 }
 
-func (c cluster) switched(t *rapid.T, w trains.World, i int, channel *catalog.Channel) (cluster, bool) {
+func (c cluster) switched(t *rapid.T, w world, i int, channel *catalog.Channel) (cluster, bool) {
 	c.request.Subscriptions = slices.Clone(c.request.Subscriptions)
 	c.request.Subscriptions[i].Channel = channel.Name()
-	c.price = c.price.with(w.Snapshots[c.version].Package(c.request.Subscriptions[i].Package), channel)
+	c.price = c.price.with(w, c.request.Subscriptions[i].Name, w.Snapshots[c.version].Package(c.request.Subscriptions[i].Package), channel)
 	return c.settled(t, w)
 }
 
-func (c cluster) upToDate() bool {
-	return !slices.ContainsFunc(c.result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate })
+// upToDate reports whether every subscription is so once all steps are approved.
+func (c cluster) upToDate(t *rapid.T, w world) bool {
+	c, ok := c.run(t, w, math.MaxInt)
+	return ok && !slices.ContainsFunc(c.result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate })
 }
 
 // bruteForce tries every action in every state of the whole namespace, cheapest state first.
-func bruteForce(t *rapid.T, w trains.World, last int) (best price, feasible bool) {
+func bruteForce(t *rapid.T, w world, last int) (best price, feasible bool) {
 	var open []*cluster // cheapest last
 	add := func(c cluster, ok bool) {
 		if i, _ := slices.BinarySearchFunc(open, &c, func(a, b *cluster) int { return b.price.compare(a.price) }); ok {
@@ -193,16 +240,21 @@ func bruteForce(t *rapid.T, w trains.World, last int) (best price, feasible bool
 			continue
 		}
 		done[string(key)] = true
-		if c.version == last && c.upToDate() {
+		if c.version == last && c.upToDate(t, w) {
 			return c.price, true
 		}
 		if c.version < last {
 			add(c.upgraded(t, w))
 		}
+		if len(c.result.Changes) > 0 {
+			add(c.approved(t, w))
+		}
 		for i, s := range c.request.Subscriptions {
 			if p := w.Snapshots[c.version].Package(s.Package); p != nil {
 				for _, channel := range p.Channels() {
-					add(c.switched(t, w, i, channel))
+					if channel.Name() != s.Channel && !channel.Matches(w.Request.AvoidChannels) {
+						add(c.switched(t, w, i, channel))
+					}
 				}
 			}
 		}
@@ -211,7 +263,7 @@ func bruteForce(t *rapid.T, w trains.World, last int) (best price, feasible bool
 }
 
 // replay carries out a route on the whole namespace, checks each effect, and returns the price.
-func replay(t *rapid.T, w trains.World, r *route.Route) price {
+func replay(t *rapid.T, w world, r *route.Route) price {
 	check := func(c cluster, ok bool, effect route.Effect) {
 		var promised []string
 		for _, change := range slices.Concat(effect.Steps...) {
@@ -222,7 +274,7 @@ func replay(t *rapid.T, w trains.World, r *route.Route) price {
 			t.Fatalf("on %s: allowed: %v; changes (-replayed +promised):\n%s", w.Versions[c.version], ok, diff)
 		}
 		for _, held := range effect.Held {
-			if v, _ := c.result.Verdict(held.Subscription); v.Reason != held.Reason {
+			if v, _ := c.result.Verdict(held.Subscription); string(v.Reason) != string(held.Code) {
 				t.Fatalf("%+v is listed, and the verdict is %+v", held, v)
 			}
 		}
@@ -233,18 +285,32 @@ func replay(t *rapid.T, w trains.World, r *route.Route) price {
 			c, ok = c.upgraded(t, w)
 		}
 		check(c, ok, stage.Arrival)
-		if c.upToDate() != (len(stage.Arrival.Held) == 0) {
+		if slices.ContainsFunc(c.result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason != "" }) != (len(stage.Arrival.Held) > 0) {
 			t.Fatalf("on %s, the held are given as %+v", stage.Version, stage.Arrival.Held)
 		}
-		for _, s := range stage.Switches {
-			if s.Why == "" || slices.Index(w.Versions, s.Latest) < i {
-				t.Fatalf("the switch %+v has no deadline", s)
+		approved := 0
+		approveUpTo := func(n int) {
+			for ; approved < n; approved++ {
+				c, ok = c.approved(t, w)
+				if check(c, ok, stage.Approvals[approved].Effect); stage.Approvals[approved].Why == "" {
+					t.Fatalf("approval %d on %s has no reason", approved, stage.Version)
+				}
 			}
-			c, ok = c.switched(t, w, slices.IndexFunc(c.request.Subscriptions, func(sub resolver.Subscription) bool { return sub.Name == s.Subscription }), s.Channel)
-			check(c, ok, s.Effect)
 		}
+		for _, s := range stage.Switches {
+			if s.Why == "" || slices.Index(w.Versions, s.Latest) < i || s.Channel.Matches(w.Request.AvoidChannels) {
+				t.Fatalf("the switch %+v has no deadline, or is to be avoided", s)
+			}
+			approveUpTo(s.After)
+			unstable := c.price.unstable
+			c, ok = c.switched(t, w, slices.IndexFunc(c.request.Subscriptions, func(sub resolver.Subscription) bool { return sub.Name == s.Subscription }), s.Channel)
+			if check(c, ok, s.Effect); s.Unstable != (c.price.unstable > unstable) {
+				t.Fatalf("the switch %+v is marked wrongly", s)
+			}
+		}
+		approveUpTo(len(stage.Approvals))
 	}
-	if !c.upToDate() || r.Reach != w.Versions[len(w.Versions)-1] {
+	if !c.upToDate(t, w) || r.Reach != w.Versions[len(w.Versions)-1] {
 		t.Fatalf("the route reaches %q, and ends with %+v", r.Reach, c.result.Subscriptions)
 	}
 	return c.price

@@ -10,8 +10,9 @@ import (
 type queue struct {
 	nodes  []*node
 	serial int
-	// hurried puts the furthest first among nodes that tie in the coarse measures.
-	hurried bool
+	// exact counts the leading measures in which the route is to be the best. Among nodes that tie
+	// in those, the furthest comes first, and the moves of one subscription are compared at a time.
+	exact int
 }
 
 func (q *queue) add(n *node) {
@@ -20,19 +21,26 @@ func (q *queue) add(n *node) {
 	heap.Push(q, n)
 }
 
-func (q *queue) hurry() {
-	q.hurried = true
-	heap.Init(q)
+// relax gives up exactness beyond some measures.
+func (q *queue) relax(exact int) {
+	if exact < q.exact {
+		q.exact = exact
+		heap.Init(q)
+	}
 }
 
 func (q *queue) Less(i, j int) bool {
 	a, b := q.nodes[i], q.nodes[j]
-	if q.hurried {
-		if order := cmp.Or(slices.Compare(a.bound[:coarse], b.bound[:coarse]), b.depth-a.depth); order != 0 {
-			return order < 0
-		}
+	if order := slices.Compare(a.bound[:q.exact], b.bound[:q.exact]); order != 0 || q.exact == measures {
+		return cmp.Or(order, a.serial-b.serial) < 0
 	}
-	return cmp.Or(a.bound.compare(b.bound), a.serial-b.serial) < 0
+	if a.depth != b.depth {
+		return a.depth > b.depth
+	}
+	return cmp.Or(
+		slices.Compare(a.bound[:coarse], b.bound[:coarse]), cmp.Compare(a.move.subscription, b.move.subscription),
+		a.bound.compare(b.bound), a.serial-b.serial,
+	) < 0
 }
 
 func (q *queue) Len() int      { return len(q.nodes) }

@@ -2,10 +2,7 @@ package route
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-
-	"github.com/blang/semver/v4"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/platform"
@@ -21,29 +18,32 @@ type release struct {
 	runs     resolver.Rule // refuses a new bundle that needs a later Kubernetes
 }
 
-func readVersions(versions []Version) ([]release, error) {
-	if len(versions) == 0 {
-		return nil, errors.New("no version is given")
-	}
-	releases := make([]release, len(versions))
-	var previous semver.Version
+// readVersions fills in the minor versions that are left out. Each keeps the catalogs of the one before.
+func readVersions(versions []Version) (releases []release, err error) {
+	names := make([]string, len(versions))
 	for i, version := range versions {
-		kube, err := platform.KubeVersionOf(version.Name)
-		if err != nil {
+		if _, err := platform.KubeVersionOf(version.Name); err != nil {
 			return nil, err
 		}
-		// Kubernetes versions order the releases, of which 4.23 and 5.0 are one.
-		ships, _ := semver.ParseTolerant(kube)
-		if ships.LTE(previous) {
-			return nil, fmt.Errorf("%s is not a later minor version than %s", version.Name, versions[i-1].Name)
+		names[i] = version.Name
+	}
+	series, err := Series(names...)
+	if err != nil {
+		return nil, err
+	}
+	var catalogs []catalog.View
+	for _, minor := range series {
+		name := minor.Name
+		if name == bareVersion(versions[0].Name) {
+			name, catalogs, versions = versions[0].Name, versions[0].Catalogs, versions[1:]
 		}
-		previous = ships
-		admits, admitsErr := resolver.MaxOpenShiftVersion(version.Name)
+		kube, kubeErr := platform.KubeVersionOf(name)
+		admits, admitsErr := resolver.MaxOpenShiftVersion(name)
 		runs, runsErr := platform.StrictMinKubeVersion(kube)
-		if err := errors.Join(admitsErr, runsErr); err != nil {
+		if err := errors.Join(kubeErr, admitsErr, runsErr); err != nil {
 			return nil, err
 		}
-		releases[i] = release{version.Name, version.Catalogs, admits, runs}
+		releases = append(releases, release{name, catalogs, admits, runs})
 	}
 	return releases, nil
 }

@@ -1,13 +1,15 @@
-// Package route plans the channel switches that take a cluster's operators
-// through a series of OpenShift versions, each with its own catalogs.
+// Package route plans the channel switches and approvals that take a cluster's
+// operators through a series of OpenShift versions, each with its own catalogs.
 //
 // Upgrades run until nothing changes, at the start and after each action. An
 // action switches one subscription to another channel, or upgrades the cluster.
+// On a minimal route nothing moves by itself, and a third action approves one step.
 package route
 
 import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // Version is a version of the cluster.
@@ -19,15 +21,19 @@ type Version struct {
 	Catalogs []catalog.View
 }
 
-// Namespace is a namespace as it is now.
+// Namespace is a namespace as it is now, and what its route must respect.
 type Namespace struct {
 	// Request's Rules hold on every version, so leave out those about the cluster's
-	// version. Its Budget bounds the search for each group of entangled operators.
+	// version. Its Budget is shared fairly by the groups of entangled operators,
+	// and no switch goes to one of its AvoidChannels.
 	Request resolver.Request
 	// Fails, if set, says why a new bundle would fail once it is installed. Unlike
 	// a rule of the request, it does not make the resolver choose another: the
 	// route must avoid the step. A minKubeVersion is checked without it.
 	Fails resolver.Rule
+	// Minimal takes only the upgrades that the cluster's upgrade forces. It is for
+	// a namespace whose InstallPlans need approval.
+	Minimal bool
 }
 
 // Route is what to do in one namespace.
@@ -36,17 +42,27 @@ type Route struct {
 	// Stages has one item for each version. Past a subscription's stop, they are
 	// planned as if it stood still, and neither required anything nor held the cluster back.
 	Stages []Stage
-	// Stops name, by subscription, what cannot get through. If there are none,
-	// every subscription ends up to date on the last version.
-	Stops []Obstacle
+	// Stops are errors that name what cannot get through, and the Version that it cannot
+	// follow to. One with no Subscription is about an installed bundle that has none. If there
+	// are no stops, every subscription ends up to date, or approvals alone would make it so.
+	Stops []finding.Finding
 	// Reach is the last version before the earliest stop, or "" if that is on the first.
 	Reach string
 	// Provisional lists the failed catalogs that could alter the route.
 	Provisional []catalog.ID
 	// Histories has, for each group of entangled operators, its state at the start
-	// and just after each action: the requests from which the upgrades follow.
-	// A group that is Undecided has none.
-	Histories [][]resolver.Request
+	// and at each action. A group that is Undecided has none.
+	Histories [][]State
+}
+
+// State is a group of operators at the start of a route, or just as an action is taken.
+type State struct {
+	Version string
+	Request resolver.Request
+	// Steps are the upgrades that then follow from Request.
+	Steps [][]resolver.Change
+	// Waits says that the route is minimal, so that any further step awaits approval.
+	Waits bool
 }
 
 // Stage is the cluster's stay on one version.
@@ -57,6 +73,8 @@ type Stage struct {
 	Arrival Effect
 	// Switches are to be made in order, each once the upgrades before it are done.
 	Switches []Switch
+	// Approvals are those of a minimal route, in order.
+	Approvals []Approval
 }
 
 // Switch moves a subscription to another channel.
@@ -65,10 +83,22 @@ type Switch struct {
 	Subscription string
 	Package      string
 	Channel      *catalog.Channel
-	Effect       Effect
+	// Unstable says that the channel is, and that the subscription did not start on one that is.
+	Unstable bool
+	// After counts the stage's approvals that come before it.
+	After  int
+	Effect Effect
 	// Latest is the last version until which it could wait, all else being as planned.
 	Latest string
 	// Why says, in one line, why it cannot wait beyond Latest.
+	Why string
+}
+
+// Approval approves one InstallPlan, which takes one step for the whole namespace.
+type Approval struct {
+	// Effect has that one step.
+	Effect Effect
+	// Why says, in one line, what would go wrong without it.
 	Why string
 }
 
@@ -76,25 +106,21 @@ type Switch struct {
 type Effect struct {
 	// Steps are the changes of each resolution in turn, as in [resolver.Path].
 	Steps [][]resolver.Change
-	// Held are the subscriptions that are then not up to date. After a switch, only
-	// those entangled with the one switched are listed.
-	Held []Obstacle
+	// Held are warnings about the subscriptions that are then held or blocked. After a
+	// switch, only those entangled with the one switched are listed.
+	Held []finding.Finding
 }
 
-// Obstacle is why a subscription is not, or cannot be, up to date on a version.
-type Obstacle struct {
-	// Subscription is "" if the cause is an installed bundle that has none.
-	Subscription string
-	Version      string
-	// Reason is that of a verdict, or one of this package's.
-	Reason resolver.Reason
-	// Message is one line.
-	Message string
+// Steps returns the changes of each InstallPlan on the route, in order of their stages.
+func (r *Route) Steps() (steps [][]resolver.Change) {
+	for _, stage := range r.Stages {
+		steps = append(steps, stage.Arrival.Steps...)
+		for _, s := range stage.Switches {
+			steps = append(steps, s.Effect.Steps...)
+		}
+		for _, a := range stage.Approvals {
+			steps = append(steps, a.Effect.Steps...)
+		}
+	}
+	return steps
 }
-
-// The reasons for an Obstacle that no verdict has.
-const (
-	ReasonBlocksClusterUpgrade resolver.Reason = "BlocksClusterUpgrade" // an installed bundle's olm.maxOpenShiftVersion is lower
-	ReasonStepFails            resolver.Reason = "StepFails"            // a bundle would be installed, and fail
-	ReasonEndlessUpgrades      resolver.Reason = "EndlessUpgrades"      // its upgrades go round in a circle
-)

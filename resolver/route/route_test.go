@@ -14,6 +14,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/test/trains"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -79,7 +80,7 @@ func outline(r *route.Route) (lines []string) {
 		}
 	}
 	for _, stop := range r.Stops {
-		lines = append(lines, fmt.Sprintf("%s: %q stops: %s", stop.Version, stop.Subscription, stop.Reason))
+		lines = append(lines, fmt.Sprintf("%s: %q stops: %s", stop.Version, stop.Subscription, stop.Code))
 	}
 	return lines
 }
@@ -222,12 +223,22 @@ func suite(parts, versions int, pinned bool) (catalogs [][]channel, installed []
 
 // Trying the combinations of these subscriptions' channels would never end.
 func TestManyEntangledOperatorsGetARoute(t *testing.T) {
-	for _, pinned := range []bool{false, true} {
-		catalogs, installed := suite(11, 4, pinned)
+	for pinned, parts := range map[bool]int{false: 40, true: 11} {
+		catalogs, installed := suite(parts, 4, pinned)
 		versions := versionsOf(catalogs...)
-		r := plan(t, versions, following(versions, installed...))
-		if got := len(outline(r)); got != 12*3 || len(r.Stops) > 0 || len(r.Histories) != 1 {
-			t.Errorf("pinned %v: %d groups, and the route %q", pinned, len(r.Histories), outline(r))
+		request := following(versions, installed...)
+		request.Budget = resolver.NoLimit
+		routes, err := route.Plan(t.Context(), versions, []route.Namespace{{Request: request}, {Request: request, Minimal: true}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range routes {
+			if got := len(outline(r)); got != (parts+1)*3 || len(r.Stops) > 0 || len(r.Histories) != 1 {
+				t.Errorf("pinned %v: %d groups, and the route %q", pinned, len(r.Histories), outline(r))
+			}
+		}
+		if got := len(routes[1].Steps()); got != 2 {
+			t.Errorf("pinned %v: the minimal route has %d approvals", pinned, got)
 		}
 	}
 }
@@ -240,12 +251,41 @@ func TestTheBudgetStopsOnlyTheGroupThatUsesItUp(t *testing.T) {
 	for i := range catalogs {
 		catalogs[i] = append(catalogs[i], anchor, lone)
 	}
+	catalogs[3][len(catalogs[3])-1].name = "next"
 	versions := versionsOf(catalogs...)
 	request := following(versions, append(installed, anchor, lone)...)
-	request.Budget = time.Second
+	request.Budget = 200 * time.Millisecond
 	r := plan(t, versions, request)
-	if len(r.Stops) != len(installed)+1 || slices.ContainsFunc(r.Stops, func(s route.Obstacle) bool { return s.Reason != resolver.ReasonUndecided || s.Subscription == "lone" }) {
+	if len(r.Stops) != len(installed)+1 || slices.ContainsFunc(r.Stops, func(s finding.Finding) bool { return s.Code != "Undecided" || s.Subscription == "lone" }) {
 		t.Errorf("the route is %q", outline(r))
+	}
+	if got := outline(r)[0]; got != "4.21: lone to next" {
+		t.Errorf("the easy group, which comes after the hard one, has the switch %q", got)
+	}
+}
+
+func TestSeriesHasEveryMinorVersion(t *testing.T) {
+	for listed, want := range map[string]string{
+		"4.18, v4.21":         "[{4.18 4.18} {4.19 4.19} {4.20 4.20} {4.21 4.21}]",
+		"4.18,4.19=4.18,4.20": "[{4.18 4.18} {4.19 4.18} {4.20 4.20}]",
+		"4.21,5.1":            "[{4.21 4.21} {4.22 4.22} {5.0 5.0} {5.1 5.1}]",
+		"4.22,4.23,5.2":       "[{4.22 4.22} {4.23 4.23} {5.1 5.1} {5.2 5.2}]",
+		"4.18,4.19=":          "[]",
+		"4.18,4.18.3":         "[]",
+		"4.18,4.9999":         "[]",
+	} {
+		if got, err := route.Series(strings.Split(listed, ",")...); fmt.Sprint(got) != want || (err != nil) != (want == "[]") {
+			t.Errorf("%s gives %v and %v, not %s", listed, got, err, want)
+		}
+	}
+}
+
+func TestAVersionThatIsLeftOutIsPassedThrough(t *testing.T) {
+	hub := channel{pkg: "hub", name: "stable", version: "1.0.0", properties: maxOpenShift("4.19")}
+	versions := versionsOf([]channel{hub}, nil, []channel{hub})
+	r := plan(t, slices.Delete(versions, 1, 2), following(versions, hub))
+	if check(t, r, `4.20: "hub" stops: BlocksClusterUpgrade`); r.Reach != "4.19" {
+		t.Errorf("the reach is %q", r.Reach)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -14,15 +15,20 @@ import (
 // looks cheaper, and its node then goes back in the queue with its true cost.
 type search struct {
 	*simulator
-	start     progress
-	estimator *estimator // nil for a lone subscription, which has few states
-	queue     queue
-	expanded  map[progressID]bool
+	start    progress
+	schedule schedule
+	// These are nil for a lone subscription, which has few states. The second counts approvals.
+	estimator, approver *estimator
+
+	queue    queue
+	expanded map[nodeID]bool
+	work     int // subscriptions, summed over the moves that were simulated
 }
 
-type progressID struct {
+type nodeID struct {
 	state   stateID
 	givenUp string
+	done    int
 }
 
 type node struct {
@@ -30,6 +36,7 @@ type node struct {
 	move   move
 	// progress is the parent's until the move is simulated.
 	progress  progress
+	done      int // how much of the schedule is behind it
 	simulated bool
 	spent     cost
 	bound     cost // on the whole route
@@ -37,110 +44,184 @@ type node struct {
 	serial    int
 }
 
-// thoroughNodes bounds the search for the very best of the routes that tie in the
-// coarse measures, whose number is exponential in that of entangled subscriptions.
-const thoroughNodes = 400
+// candidate is a group's best route under some schedule.
+type candidate struct {
+	moves []move
+	cost  cost
+	// rough says that it is the best only in the leading measures.
+	rough bool
+}
 
-// cheapest returns the moves of the best route.
-func (s *simulator) cheapest(ctx context.Context, start progress) ([]move, error) {
-	straight := make([]move, s.lastVersion())
-	if _, obstacle, err := s.replay(ctx, start, straight); obstacle == nil {
-		return straight, err
+// Limits on a search's work.
+const (
+	// freeWork is done whatever the budget, so that an easy group is always decided.
+	freeWork = 1000
+	// thoroughWork bounds the search for the very best of the routes that tie in the
+	// coarse measures, whose number is exponential in that of entangled subscriptions.
+	thoroughWork = 4000
+	// approvalWork likewise bounds the search for the fewest approvals.
+	approvalWork = 100_000
+)
+
+// cheapest returns the best route that begins with the schedule.
+func (s *simulator) cheapest(ctx context.Context, start progress, begins schedule) (*candidate, error) {
+	straight := begins.straight(s.lastVersion())
+	course, obstacle, err := s.replay(ctx, start, straight)
+	if err != nil {
+		return nil, err
 	}
-	search := &search{simulator: s, start: start, expanded: map[progressID]bool{}}
+	if obstacle == nil {
+		c := &candidate{moves: straight}
+		for i, to := range course[1:] {
+			c.cost = c.cost.plus(effectCost(course[i], to))
+		}
+		return c, nil
+	}
+	search := &search{simulator: s, start: start, schedule: begins, expanded: map[nodeID]bool{}, queue: queue{exact: measures}}
 	if len(start.request.Subscriptions) > 1 {
-		search.estimator = &estimator{s, map[spot]*cost{}}
+		search.estimator = &estimator{s, begins, &cost{}, map[spot]*cost{}}
+		if s.minimal {
+			search.approver = &estimator{s, begins, &cost{approvals: 1}, map[spot]*cost{}}
+		}
 	}
 	return search.run(ctx)
 }
 
-func (s *search) run(ctx context.Context) ([]move, error) {
+func (s *search) run(ctx context.Context) (*candidate, error) {
 	s.queue.add(&node{progress: s.start, simulated: true})
 	for ctx.Err() == nil {
-		// Giving up on everything is always a route, so the queue never runs dry.
+		if s.queue.Len() == 0 || s.work > freeWork && s.budget.Spent() {
+			return nil, errUndecided
+		}
 		n := heap.Pop(&s.queue).(*node)
-		id := n.progress.identify()
-		switch {
+		switch id := n.identify(); {
 		case !n.simulated:
 			if err := s.simulate(ctx, n); err != nil {
 				return nil, err
 			}
-		case s.finished(n.progress):
-			return n.moves(), nil
+		case s.finished(n.progress) && s.schedule.allows(n.done, finish):
+			return &candidate{n.moves(), n.spent, s.queue.exact < measures}, nil
 		case !s.expanded[id]:
 			s.expanded[id] = true
-			s.expand(ctx, n)
-			if len(s.expanded) == thoroughNodes && len(n.progress.request.Subscriptions) > 1 {
-				s.queue.hurry()
-			}
+			s.budget.Spend(func(time.Duration) { s.expand(ctx, n) })
 		}
 	}
 	return nil, ctx.Err()
 }
 
-func (p progress) identify() progressID {
-	id := progressID{state: p.id}
-	for _, name := range p.givenUp {
+func (n *node) identify() nodeID {
+	id := nodeID{state: n.progress.id, done: n.done}
+	for _, name := range n.progress.givenUp {
 		id.givenUp += strconv.Quote(name)
 	}
 	return id
 }
 
 func (s *search) simulate(ctx context.Context, n *node) error {
-	to, obstacle, err := s.apply(ctx, n.progress, n.move)
-	if err != nil || obstacle != nil || s.expanded[to.identify()] {
+	from := n.progress
+	s.work += max(len(from.request.Subscriptions), 1)
+	switch {
+	case len(from.request.Subscriptions) <= 1:
+	case s.work > approvalWork && s.minimal:
+		s.queue.relax(approvals)
+	case s.work > thoroughWork:
+		s.queue.relax(coarse)
+	}
+	to, obstacle, err := s.apply(ctx, from, n.move)
+	if n.progress = to; err != nil || obstacle != nil || s.expanded[n.identify()] {
 		return err
 	}
-	n.spent = n.spent.plus(effectCost(n.progress, to))
-	n.progress, n.simulated, n.bound = to, true, n.spent.plus(s.remaining(ctx, to, to.version))
-	s.queue.add(n)
+	s.budget.Spend(func(time.Duration) {
+		n.spent = n.spent.plus(effectCost(from, to))
+		n.simulated, n.bound = true, n.spent.plus(s.estimates(ctx, to, func(*spot) {}, n.done).total())
+		s.queue.add(n)
+	})
 	return nil
 }
 
-func (s *search) estimate(ctx context.Context, p progress, subscription string, edit func(*spot)) cost {
-	if s.estimator == nil || !p.serves(subscription) {
-		return cost{}
+// estimates has a bound for each subscription of a group, on the cost of the rest of its route.
+type estimates []cost
+
+// total adds them up, but for approvals, which all subscriptions share.
+func (e estimates) total() (sum cost) {
+	var most int64
+	for _, c := range e {
+		sum, most = sum.plus(c), max(most, c[approvals])
 	}
-	at := spotOf(p.position, subscription)
-	edit(&at)
-	return s.estimator.from(ctx, at)
+	sum[approvals] = most
+	return sum
 }
 
-// remaining bounds the cost of the rest of a route, with the group put on a version.
-func (s *search) remaining(ctx context.Context, p progress, version int) (sum cost) {
-	for _, sub := range p.request.Subscriptions {
-		sum = sum.plus(s.estimate(ctx, p, sub.Name, func(at *spot) { at.version = version }))
+// totalWith is the total if the ith subscription's bound were another.
+func (e estimates) totalWith(i int, own cost) cost {
+	defer func(was cost) { e[i] = was }(e[i])
+	e[i] = own
+	return e.total()
+}
+
+func (s *search) estimates(ctx context.Context, p progress, edit func(*spot), done int) estimates {
+	all := make(estimates, len(p.request.Subscriptions))
+	for i, sub := range p.request.Subscriptions {
+		if p.serves(sub.Name) {
+			at := s.spotOf(p.position, sub, done)
+			edit(&at)
+			all[i] = s.estimate(ctx, at)
+		}
 	}
-	return sum
+	return all
+}
+
+func (s *search) estimate(ctx context.Context, at spot) (least cost) {
+	if s.estimator != nil {
+		least = s.estimator.from(ctx, at)
+	}
+	if s.approver != nil {
+		least[approvals] = s.approver.from(ctx, at)[approvals]
+	}
+	return least
 }
 
 // expand queues the moves that may follow a node.
 func (s *search) expand(ctx context.Context, n *node) {
 	p := n.progress
 	offer := func(m move, price, remaining cost) {
-		spent := n.spent.plus(price)
-		s.queue.add(&node{parent: n, move: m, progress: p, spent: spent, bound: spent.plus(remaining), depth: n.depth + 1})
+		next := &node{parent: n, move: m, progress: p, done: n.done, spent: n.spent.plus(price), depth: n.depth + 1}
+		if m.kind == upgradeCluster || m.kind == approve {
+			next.done = s.schedule.after(n.done)
+		}
+		next.bound = next.spent.plus(remaining)
+		s.queue.add(next)
 	}
 	r, versionsLeft := s.releases[p.version], s.lastVersion()-p.version
-	remaining := s.remaining(ctx, p, p.version)
-	if versionsLeft > 0 {
-		offer(move{kind: upgradeCluster}, cost{}, s.remaining(ctx, p, p.version+1))
+	each := s.estimates(ctx, p, func(*spot) {}, n.done)
+	remaining := each.total()
+	if versionsLeft > 0 && s.schedule.allows(n.done, upgradeCluster) {
+		offer(move{kind: upgradeCluster}, cost{}, s.estimates(ctx, p, func(at *spot) { at.version++ }, s.schedule.after(n.done)).total())
+	}
+	switch {
+	case !s.schedule.allows(n.done, approve):
+	case n.done < len(s.schedule):
+		offer(move{kind: approve}, cost{}, remaining)
+	case p.approval != nil:
+		rest := remaining
+		rest[approvals] = max(rest[approvals]-1, 0)
+		offer(move{kind: approve}, cost{approvals: 1}, rest)
 	}
 	if versionsLeft > 0 && p.serves("") { // for installed bundles that have no subscription
 		offer(move{kind: giveUp}, lossCost(versionsLeft), remaining)
 	}
-	for _, sub := range p.request.Subscriptions {
+	for i, sub := range p.request.Subscriptions {
 		if !p.serves(sub.Name) {
 			continue
 		}
-		others := remaining.minus(s.estimate(ctx, p, sub.Name, func(*spot) {}))
 		for _, c := range s.worthTrying(p, sub) {
-			price := switchCost(r.packageOf(sub), c).plus(cost{earliness: int64(versionsLeft)})
-			own := s.estimate(ctx, p, sub.Name, func(at *spot) { at.channel = c.Name() })
-			offer(move{switchChannel, sub.Name, c.Name()}, price, others.plus(own))
+			price := switchCost(r.packageOf(sub), c, s.onUnstable[sub.Name]).plus(cost{earliness: int64(versionsLeft)})
+			at := s.spotOf(p.position, sub, n.done)
+			at.channel = c.Name()
+			offer(move{switchChannel, sub.Name, c.Name()}, price, each.totalWith(i, s.estimate(ctx, at)))
 		}
 		if lost := s.lossAt(p, sub.Name); lost > 0 {
-			offer(move{kind: giveUp, subscription: sub.Name}, lossCost(lost), others)
+			offer(move{kind: giveUp, subscription: sub.Name}, lossCost(lost), each.totalWith(i, cost{}))
 		}
 	}
 }
@@ -149,7 +230,7 @@ func (s *search) expand(ctx context.Context, n *node) {
 // the subscription's bundle serve only to escape an upgrade, and do so alike, so the cheapest stands for all.
 func (s *search) worthTrying(p progress, sub resolver.Subscription) []*catalog.Channel {
 	r, installed := s.releases[p.version], p.bundleOf(sub.Name)
-	others := slices.DeleteFunc(r.channelsOf(sub), func(c *catalog.Channel) bool { return c.Name() == sub.Channel })
+	others := slices.DeleteFunc(r.channelsOf(sub), func(c *catalog.Channel) bool { return c.Name() == sub.Channel || s.avoids(c) })
 	if installed == nil {
 		return others
 	}
@@ -157,9 +238,8 @@ func (s *search) worthTrying(p progress, sub resolver.Subscription) []*catalog.C
 	deadEnds := slices.DeleteFunc(slices.Clone(others), func(c *catalog.Channel) bool { return ways[c.Name()] })
 	var refuge *catalog.Channel
 	if len(deadEnds) > 0 && s.mayUpgrade(p.version, sub, installed) {
-		refuge = slices.MinFunc(deadEnds, func(a, b *catalog.Channel) int {
-			return switchCost(r.packageOf(sub), a).compare(switchCost(r.packageOf(sub), b))
-		})
+		price := func(c *catalog.Channel) cost { return switchCost(r.packageOf(sub), c, s.onUnstable[sub.Name]) }
+		refuge = slices.MinFunc(deadEnds, func(a, b *catalog.Channel) int { return price(a).compare(price(b)) })
 	}
 	return slices.DeleteFunc(others, func(c *catalog.Channel) bool { return !ways[c.Name()] && c != refuge })
 }

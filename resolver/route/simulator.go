@@ -3,6 +3,7 @@ package route
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,28 +12,57 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
 // simulator works out what follows each action on one group of entangled operators.
 type simulator struct {
 	releases []release
 	fails    resolver.Rule
-	settled  map[stateID]*position      // by the state that each began in
-	bundles  map[*catalog.Bundle]uint64 // their numbers in a stateID
-	doubts   map[catalog.ID]bool        // failed catalogs that could alter anything that was tried
-	retired  map[*catalog.Bundle]*catalog.Bundle
-	ways     map[spot]map[string]bool // by a spot with no channel
+	minimal  bool
+	avoid    []string
+	budget   *simulate.Budget
+	// onUnstable names the subscriptions that start on an unstable channel.
+	onUnstable map[string]bool
+
+	settled map[stateID]*position      // by the state that each began in
+	bundles map[*catalog.Bundle]uint64 // their numbers in a stateID
+	doubts  map[catalog.ID]bool        // failed catalogs that could alter anything that was tried
+	retired map[*catalog.Bundle]*catalog.Bundle
+	ways    map[spot]map[string]bool // by a spot with no channel
 }
 
 // stateID is equal for two states of a group only if they behave alike.
 type stateID string
 
-func newSimulator(releases []release, fails resolver.Rule) *simulator {
-	return &simulator{
-		releases: releases, fails: fails, settled: map[stateID]*position{}, doubts: map[catalog.ID]bool{},
+var errUndecided = errors.New("the budget ran out")
+
+func newSimulator(namespace Namespace, group resolver.Request, releases []release) *simulator {
+	s := &simulator{
+		releases: releases, fails: namespace.Fails, minimal: namespace.Minimal, avoid: group.AvoidChannels,
+		onUnstable: map[string]bool{}, settled: map[stateID]*position{}, doubts: map[catalog.ID]bool{},
 		bundles: map[*catalog.Bundle]uint64{}, retired: map[*catalog.Bundle]*catalog.Bundle{}, ways: map[spot]map[string]bool{},
 	}
+	for _, sub := range group.Subscriptions {
+		p := releases[0].packageOf(sub)
+		s.onUnstable[sub.Name] = p != nil && p.Unstable(sub.Channel)
+	}
+	return s
 }
+
+// automatic returns a simulator in which upgrades need no approval.
+func (s *simulator) automatic() *simulator {
+	if !s.minimal {
+		return s
+	}
+	other := *s
+	other.minimal, other.settled = false, map[stateID]*position{}
+	return &other
+}
+
+func (s *simulator) avoids(c *catalog.Channel) bool { return c.Matches(s.avoid) }
 
 func (s *simulator) lastVersion() int { return len(s.releases) - 1 }
 
@@ -77,50 +107,91 @@ func (s *simulator) identify(version int, request resolver.Request) stateID {
 	return stateID(id)
 }
 
-// settle runs upgrades on a version until nothing changes.
+// settle returns where a state comes to rest on a version: at the end of its upgrades or, on a minimal route, where it is.
 func (s *simulator) settle(ctx context.Context, version int, request resolver.Request) (*position, error) {
 	id := s.identify(version, request)
 	if known := s.settled[id]; known != nil {
 		return known, ctx.Err()
 	}
-	request.Catalogs, request.Budget = s.releases[version].catalogs, resolver.NoLimit // ctx carries the budget
-	p := &position{id: id, version: version, request: request, start: request}
-	seen := map[stateID]bool{}
+	way, err := s.follow(ctx, version, request)
+	if err != nil {
+		return nil, err
+	}
+	r := s.releases[version]
 	owners := map[string]string{} // of the subscriptions that these steps create
-	for {
-		result, err := resolver.Resolve(ctx, p.request)
-		if err != nil {
-			return nil, err
-		}
-		p.result = result
-		s.noteDoubts(result)
-		if len(result.Changes) == 0 || seen[p.id] {
-			break
-		}
-		seen[p.id] = true
-		p.steps = append(p.steps, attribute(result, owners))
-		p.request = p.request.After(result)
-		p.id = s.identify(version, p.request)
+	steps := make([][]ownedChange, len(way.Steps))
+	for i, step := range way.Steps {
+		steps[i] = attribute(step.Answer, owners)
 	}
-	if slices.ContainsFunc(p.result.Subscriptions, func(v resolver.Verdict) bool { return v.Adopted }) {
-		p.request = p.request.After(p.result)
+	p, endless := s.positionAt(version, way.End), endlessFaults(r, attribute(way.End.Answer, owners))
+	if !s.minimal {
+		p.start, p.steps = way.First().State, steps
+		p.faults = slices.Concat(s.stepFaults(r, slices.Concat(steps...)), endless, p.faults)
+		s.settled[id] = p
+		return p, nil
 	}
-	p.faults = s.faultsOf(p, attribute(p.result, owners))
+	p.ahead = endless
+	for i, step := range slices.Backward(way.Steps) {
+		next := p
+		p = s.positionAt(version, step)
+		p.final, p.approval = next.final, &approval{steps[i], s.stepFaults(r, steps[i]), next}
+		p.ahead = slices.Concat(p.approval.faults, next.ahead)
+		if s.settled[next.id] == nil && !way.Loops {
+			s.settled[next.id] = next
+		}
+	}
 	s.settled[id] = p
 	return p, nil
 }
 
-func (s *simulator) noteDoubts(result *resolver.Result) {
+// follow runs the simulation, and notes the catalogs on which its answers may yet depend.
+func (s *simulator) follow(ctx context.Context, version int, request resolver.Request) (upgrades.Way, error) {
+	request.Catalogs = s.releases[version].catalogs
+	way, err := upgrades.Follow(ctx, request, upgrades.Options{Budget: s.budget, Fetch: true})
+	if err != nil {
+		return way, err
+	}
+	for _, failure := range way.Undescribed {
+		s.doubts[failure.Catalog] = true
+	}
+	for _, step := range append(slices.Clip(way.Steps), way.End) {
+		if upgrades.Undecided(step.Answer) {
+			return way, errUndecided
+		}
+		s.noteDoubts(step)
+	}
+	return way, nil
+}
+
+// positionAt returns the position of a group that does not take the step.
+func (s *simulator) positionAt(version int, step upgrades.Step) *position {
+	p := &position{version: version, start: step.State, request: step.State, result: step.Answer, final: step.Answer}
+	if len(p.result.Changes) == 0 && slices.ContainsFunc(p.result.Subscriptions, func(v resolver.Verdict) bool { return v.Adopted }) {
+		p.request = p.request.After(p.result)
+	}
+	p.id = s.identify(version, p.request)
+	for _, v := range p.result.Subscriptions {
+		if v.Reason == resolver.ReasonCatalogUnavailable || v.Reason == resolver.ReasonAwaitingCatalog {
+			p.faults = append(p.faults, wordVerdict(s.releases[version], p.subscription(v.Subscription), v))
+		}
+	}
+	return p
+}
+
+func (s *simulator) noteDoubts(step upgrades.Step) {
 	note := func(ids []catalog.ID) {
 		for _, id := range ids {
 			s.doubts[id] = true
 		}
 	}
-	for _, v := range result.Subscriptions {
+	for _, v := range step.Answer.Subscriptions {
 		note(v.Provisional)
 	}
-	for _, change := range result.Changes {
+	for _, change := range step.Answer.Changes {
 		note(change.Provisional)
+		if _, described := change.Bundle.InstallModes(); !described && upgrades.View(step.State.Catalogs, change.Catalog).Stale {
+			s.doubts[change.Catalog] = true
+		}
 	}
 }
 
@@ -147,26 +218,22 @@ func attribute(result *resolver.Result, owners map[string]string) []ownedChange 
 	return step
 }
 
-// faultsOf lists the steps that would fail or never end, and the subscriptions whose steps are unknown.
-func (s *simulator) faultsOf(p *position, endless []ownedChange) (faults []Obstacle) {
-	r := s.releases[p.version]
-	add := func(subscription string, reason resolver.Reason, message string) {
-		faults = append(faults, Obstacle{Subscription: subscription, Version: r.name, Reason: reason, Message: text.Plain(message)})
-	}
-	for _, step := range p.steps {
-		for _, change := range step {
-			if err := s.failure(r, change.Bundle); err != nil {
-				add(change.owner, ReasonStepFails, fmt.Sprintf("%s would be installed on %s, and fail: %v", text.Bundle(change.Bundle), r.name, err))
-			}
+// stepFaults lists the changes that would fail.
+func (s *simulator) stepFaults(r release, changes []ownedChange) (faults []finding.Finding) {
+	for _, change := range changes {
+		if err := s.failure(r, change.Bundle); err != nil {
+			message := fmt.Sprintf("%s would be installed on %s, and fail: %v", text.Bundle(change.Bundle), r.name, err)
+			faults = append(faults, about(change.Bundle, obstacle(r, change.owner, finding.StepFails, message)))
 		}
 	}
-	for _, change := range endless {
-		add(change.owner, ReasonEndlessUpgrades, fmt.Sprintf("upgrades on %s go round in a circle, through %s", r.name, text.Bundle(change.Bundle)))
-	}
-	for _, v := range p.result.Subscriptions {
-		if v.Reason == resolver.ReasonCatalogUnavailable || v.Reason == resolver.ReasonAwaitingCatalog {
-			faults = append(faults, wordVerdict(r, p.subscription(v.Subscription), v))
-		}
+	return faults
+}
+
+// endlessFaults lists the changes that are left when a way has gone round in a circle.
+func endlessFaults(r release, changes []ownedChange) (faults []finding.Finding) {
+	for _, change := range changes {
+		message := fmt.Sprintf("upgrades on %s go round in a circle, through %s", r.name, text.Bundle(change.Bundle))
+		faults = append(faults, about(change.Bundle, obstacle(r, change.owner, finding.EndlessUpgrades, message)))
 	}
 	return faults
 }
@@ -179,17 +246,22 @@ func (s *simulator) failure(r release, b *catalog.Bundle) error {
 }
 
 // blockers lists the installed bundles that keep the cluster off its next version.
-func (s *simulator) blockers(p *position) (blockers []Obstacle) {
-	next := s.releases[p.version+1]
-	for _, b := range p.result.Kept {
+func (s *simulator) blockers(p *position) (blockers []finding.Finding) {
+	next, installed := s.releases[p.version+1], slices.Clip(p.result.Kept)
+	for _, change := range p.result.Changes {
+		if change.Replaces != nil { // it stays until the change is approved
+			installed = append(installed, change.Replaces)
+		}
+	}
+	for _, b := range installed {
 		if next.admits(b) == nil {
 			continue
 		}
-		blocker := Obstacle{Version: next.name, Reason: ReasonBlocksClusterUpgrade, Message: wordBlock(b, next)}
-		if i := slices.IndexFunc(p.result.Subscriptions, func(v resolver.Verdict) bool { return v.Bundle == b }); i >= 0 {
-			blocker.Subscription = p.result.Subscriptions[i].Subscription
+		subscription := ""
+		if i := slices.IndexFunc(p.result.Subscriptions, func(v resolver.Verdict) bool { return v.Installed == b }); i >= 0 {
+			subscription = p.result.Subscriptions[i].Subscription
 		}
-		blockers = append(blockers, blocker)
+		blockers = append(blockers, blocks(b, subscription, next))
 	}
 	return blockers
 }

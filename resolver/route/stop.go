@@ -9,18 +9,26 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-// stop says why a subscription is given up at p: what happens if nothing is done,
+// stop says why a subscription is given up in some state: what happens if nothing is done,
 // and what if it takes the best other channel that has a way for it.
-func (s *simulator) stop(ctx context.Context, p *position, subscription string) (Obstacle, error) {
+func (s *simulator) stop(ctx context.Context, version int, request resolver.Request, subscription string) (finding.Finding, error) {
+	p, err := s.settle(ctx, version, request)
+	if err != nil {
+		return finding.Finding{}, err
+	}
+	if fault := concerning(subscription, p.faults); fault != nil {
+		return *fault, nil
+	}
 	stop, at, err := s.ahead(ctx, p, subscription, min(p.version+1, s.lastVersion()))
 	switch {
 	case err != nil:
-		return Obstacle{}, err
+		return finding.Finding{}, err
 	case stop == nil:
 		return s.inTheWay(at, subscription), nil
-	case subscription == "" || stop.Reason.Transient():
+	case subscription == "" || resolver.Reason(stop.Code).Transient():
 		return *stop, nil
 	}
 	// A hold can be met by a switch where it arises; a block or a failure only beforehand.
@@ -29,9 +37,14 @@ func (s *simulator) stop(ctx context.Context, p *position, subscription string) 
 		if channel == nil {
 			continue
 		}
+		if s.avoids(channel) {
+			worded := *stop
+			worded.Message += text.Plain(fmt.Sprintf("; channel %s has an upgrade on %s, but is to be avoided", channel.Name(), s.releases[from.version].name))
+			return worded, nil
+		}
 		other, err := s.afterSwitch(ctx, from, subscription, channel)
 		if err != nil {
-			return Obstacle{}, err
+			return finding.Finding{}, err
 		}
 		if other != nil && other.Message != stop.Message {
 			worded := *stop
@@ -44,9 +57,9 @@ func (s *simulator) stop(ctx context.Context, p *position, subscription string) 
 
 // ahead returns the first obstacle, if any, that a subscription meets as the cluster
 // moves on from p as far as a version, and the last position that it can rest in.
-func (s *simulator) ahead(ctx context.Context, p *position, subscription string, version int) (*Obstacle, *position, error) {
+func (s *simulator) ahead(ctx context.Context, p *position, subscription string, version int) (*finding.Finding, *position, error) {
 	for {
-		if held := concerning(subscription, s.held(progress{position: p})); held != nil || p.version == version {
+		if held := concerning(subscription, s.held(progress{position: p}, p.result)); held != nil || p.version == version {
 			return held, p, nil
 		}
 		if blocker := concerning(subscription, s.blockers(p)); blocker != nil {
@@ -63,7 +76,7 @@ func (s *simulator) ahead(ctx context.Context, p *position, subscription string,
 	}
 }
 
-func (s *simulator) afterSwitch(ctx context.Context, p *position, subscription string, channel *catalog.Channel) (*Obstacle, error) {
+func (s *simulator) afterSwitch(ctx context.Context, p *position, subscription string, channel *catalog.Channel) (*finding.Finding, error) {
 	switched, _, err := s.apply(ctx, progress{position: p}, move{switchChannel, subscription, channel.Name()})
 	if fault := concerning(subscription, switched.faults); fault != nil || err != nil {
 		return fault, err
@@ -73,7 +86,7 @@ func (s *simulator) afterSwitch(ctx context.Context, p *position, subscription s
 }
 
 // inTheWay is the stop of a subscription that is given up for the others' sake.
-func (s *simulator) inTheWay(arrived *position, subscription string) Obstacle {
+func (s *simulator) inTheWay(arrived *position, subscription string) finding.Finding {
 	message := "it would keep others from being up to date"
 	if b := arrived.bundleOf(subscription); b != nil && len(b.Requirements()) > 0 {
 		requirements := make([]string, len(b.Requirements()))
@@ -82,10 +95,11 @@ func (s *simulator) inTheWay(arrived *position, subscription string) Obstacle {
 		}
 		message += fmt.Sprintf(", since %s requires %s", text.Bundle(b), text.List(requirements, "and", 3))
 	}
-	return Obstacle{Subscription: subscription, Version: s.releases[arrived.version].name, Reason: resolver.ReasonConflict, Message: text.Plain(message)}
+	return about(arrived.bundleOf(subscription), obstacle(s.releases[arrived.version], subscription, finding.Code(resolver.ReasonConflict), message))
 }
 
-// alternative returns, of the other channels that lead somewhere new, the one with the highest head.
+// alternative returns, of the other channels that lead somewhere new, the one with
+// the highest head. It is an avoided one only if all are.
 func (s *simulator) alternative(p *position, subscription string) *catalog.Channel {
 	sub, installed := p.subscription(subscription), p.bundleOf(subscription)
 	channels := slices.DeleteFunc(s.releases[p.version].channelsOf(sub), func(c *catalog.Channel) bool {
@@ -94,17 +108,20 @@ func (s *simulator) alternative(p *position, subscription string) *catalog.Chann
 	if len(channels) == 0 {
 		return nil
 	}
+	if allowed := slices.DeleteFunc(slices.Clone(channels), s.avoids); len(allowed) > 0 {
+		channels = allowed
+	}
 	return slices.MaxFunc(channels, func(a, b *catalog.Channel) int { return versions.Precedence(a.Head(), b.Head()) })
 }
 
 // withNoWay adds to a stop that no switch would change it.
-func (s *simulator) withNoWay(stop Obstacle, at *position) Obstacle {
+func (s *simulator) withNoWay(stop finding.Finding, at *position) finding.Finding {
 	installed := at.bundleOf(stop.Subscription)
 	if installed == nil || s.alternative(at, stop.Subscription) != nil {
 		return stop
 	}
-	switch stop.Reason {
-	case ReasonBlocksClusterUpgrade:
+	switch resolver.Reason(stop.Code) {
+	case resolver.Reason(finding.BlocksClusterUpgrade):
 		stop.Message += ", and " + s.releases[at.version].name + "'s catalog has no upgrade from it"
 	case resolver.ReasonChannelNotFound, resolver.ReasonChannelInvalid, resolver.ReasonNoUpgradePath:
 		stop.Message += ", and no other channel has an upgrade from " + text.Plain(text.Version(installed))

@@ -1,20 +1,40 @@
 package route
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
+// obstacle says why a subscription is not, or cannot be, up to date on a release.
+func obstacle(r release, subscription string, code finding.Code, message string) finding.Finding {
+	return finding.Finding{
+		Code: code, Severity: resolver.SeverityError, Subject: finding.Subject{Subscription: subscription},
+		Version: r.name, Message: text.Plain(message),
+	}
+}
+
+// about names the bundle concerned, if there is one.
+func about(b *catalog.Bundle, f finding.Finding) finding.Finding {
+	if b != nil {
+		f.Package, f.Bundles = b.Package(), []string{b.Name()}
+		f.Cause = finding.Reference{Kind: "ClusterServiceVersion", Name: b.Name()}
+	}
+	return f
+}
+
 // wordVerdict rewords the verdicts whose own messages would advise a switch that the route may not make.
-func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacle {
-	message := cmp.Or(upgrades.WordUnread(s.Catalog, v.Reason), v.Message)
+func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) finding.Finding {
+	message := v.Message
 	switch {
+	case v.Reason == resolver.ReasonCatalogNotFound:
+		message = fmt.Sprintf("catalog %s was not found", s.Catalog)
+	case v.Reason == resolver.ReasonCatalogUnavailable:
+		message = fmt.Sprintf("catalog %s could not be read", s.Catalog)
 	case v.Reason == resolver.ReasonPackageNotFound:
 		message = fmt.Sprintf("%s's catalog has no package %s", r.name, s.Package)
 	case v.Reason == resolver.ReasonChannelNotFound && s.Channel != "":
@@ -24,21 +44,47 @@ func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) Obstacl
 	case v.Reason == resolver.ReasonChannelInvalid && s.Channel != "":
 		message = fmt.Sprintf("channel %s in %s's catalog is invalid", s.Channel, r.name)
 	}
-	return Obstacle{Subscription: s.Name, Version: r.name, Reason: v.Reason, Message: text.Plain(message)}
+	f := about(v.Installed, obstacle(r, v.Subscription, finding.Code(v.Reason), message))
+	f.Package, f.Channel = s.Package, s.Channel
+	if v.Reason == resolver.ReasonCatalogNotFound || v.Reason == resolver.ReasonCatalogUnavailable {
+		f.Cause, f.Action.Supply = finding.Reference{Kind: "CatalogSource", Namespace: s.Catalog.Namespace, Name: s.Catalog.Name}, finding.InputCatalog
+	}
+	return f
 }
 
-func lacksChannel(r release, subscription, channel string) *Obstacle {
-	message := fmt.Sprintf("%s's catalog has no channel %s", r.name, channel)
-	return &Obstacle{Subscription: subscription, Version: r.name, Reason: resolver.ReasonChannelNotFound, Message: text.Plain(message)}
+func lacksChannel(r release, subscription, channel string) finding.Finding {
+	return obstacle(r, subscription, finding.Code(resolver.ReasonChannelNotFound), fmt.Sprintf("%s's catalog has no channel %s", r.name, channel))
 }
 
-func wordBlock(b *catalog.Bundle, next release) string {
+func blocks(b *catalog.Bundle, subscription string, next release) finding.Finding {
 	most, _ := b.Property("olm.maxOpenShiftVersion")
-	return text.Plain(fmt.Sprintf("%s blocks the upgrade to %s: its olm.maxOpenShiftVersion is %s", text.Bundle(b), next.name, strings.Trim(most, `"`)))
+	message := fmt.Sprintf("%s blocks the upgrade to %s: its olm.maxOpenShiftVersion is %s", text.Bundle(b), next.name, strings.Trim(most, `"`))
+	return about(b, obstacle(next, subscription, finding.BlocksClusterUpgrade, message))
+}
+
+// withNext gives a stop its next step. No edit to a channel is one, or the route would have made it.
+func withNext(stop finding.Finding) finding.Finding {
+	switch reason := resolver.Reason(stop.Code); {
+	case stop.Action.Supply == finding.InputCatalog || reason == resolver.ReasonAwaitingCatalog:
+		stop.Next = "supply that catalog's content for " + stop.Version
+	case stop.Subscription == "":
+		stop.Next = "subscribe to it so that it can be upgraded, or remove it"
+	case reason == resolver.ReasonPackageNotFound:
+		stop.Next = "ask its publisher to publish it for " + stop.Version + ", subscribe to a catalog that has it, or remove it"
+	case reason == resolver.ReasonOutOfRange:
+		stop.Next = "widen or remove its version range"
+	case reason == resolver.ReasonInvalidSubscription:
+		stop.Next = "correct the Subscription"
+	case reason.Transient():
+		stop.Next = "plan again once that has passed"
+	default:
+		stop.Next = "ask its publisher for an upgrade that works on " + stop.Version + ", or replace or remove it"
+	}
+	return stop
 }
 
 // wordFor words an obstacle as the reason for some subscription's switch.
-func wordFor(subscription string, o *Obstacle) string {
+func wordFor(subscription string, o *finding.Finding) string {
 	switch {
 	case o.Subscription == subscription:
 		return o.Message
@@ -48,6 +94,6 @@ func wordFor(subscription string, o *Obstacle) string {
 	return text.Plain(fmt.Sprintf("subscription %q cannot move on without it, and %s", o.Subscription, o.Message))
 }
 
-func isHold(o *Obstacle) bool {
-	return o.Reason != ReasonBlocksClusterUpgrade && o.Reason != ReasonStepFails && o.Reason != ReasonEndlessUpgrades
+func isHold(o *finding.Finding) bool {
+	return o.Code != finding.BlocksClusterUpgrade && o.Code != finding.StepFails && o.Code != finding.EndlessUpgrades
 }

@@ -21,6 +21,7 @@ type operator struct {
 	name    string
 	series  []series
 	rolling bool // it has the channel "stable", with all the series of the window
+	eager   bool // it has the unstable channel "candidate", whose one bundle can be reached from any
 }
 
 type series struct {
@@ -37,7 +38,7 @@ func property(kind string, value any) object { return object{"type": kind, "valu
 func api(name string) object { return object{"group": "example.test", "version": "v1", "kind": name} }
 
 func (g generator) operator(name string, versions int, earlier []operator) operator {
-	o := operator{name: name, rolling: g.chance(40)}
+	o := operator{name: name, rolling: g.chance(40), eager: g.chance(30)}
 	var needed string
 	if len(earlier) > 0 && g.chance(70) {
 		needed = earlier[g(len(earlier))].name
@@ -96,6 +97,11 @@ func (g generator) objects(o operator, version int) (objects []object) {
 	if o.rolling {
 		channels = append(channels, "stable")
 		objects = append(objects, object{"schema": "olm.channel", "package": o.name, "name": "stable", "entries": all})
+	}
+	if o.eager {
+		minor := version + len(all)/patches - 1
+		entry := object{"name": o.bundleName(minor, patches-1), "skipRange": fmt.Sprintf(">=1.0.0 <1.%d.%d", minor, patches-1)}
+		objects = append(objects, object{"schema": "olm.channel", "package": o.name, "name": "candidate", "entries": []object{entry}})
 	}
 	if notices != nil {
 		objects = append(objects, object{"schema": "olm.deprecations", "package": o.name, "entries": notices})

@@ -35,3 +35,10 @@ func (b *Budget) Spend(work func(left time.Duration)) {
 	work(b.Left())
 	b.left = b.Left() - time.Since(start)
 }
+
+// Deduct charges time that was spent under a share of the budget.
+func (b *Budget) Deduct(spent time.Duration) {
+	if b.left != NoLimit {
+		b.left = b.Left() - spent
+	}
+}

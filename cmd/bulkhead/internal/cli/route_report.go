@@ -5,6 +5,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -81,6 +82,6 @@ func reportSequel(version string, effect route.Effect) sequelReport {
 	return sequelReport{version, slice.Map(effect.Steps, reportChanges), slice.Map(effect.Held, reportObstacle)}
 }
 
-func reportObstacle(o route.Obstacle) obstacleReport {
-	return obstacleReport{o.Subscription, o.Version, string(o.Reason), o.Message}
+func reportObstacle(o finding.Finding) obstacleReport {
+	return obstacleReport{o.Subscription, o.Version, string(o.Code), o.Message}
 }

@@ -130,7 +130,7 @@ func (b *runbook) effect(namespace string, effect route.Effect) {
 	}
 	for _, held := range effect.Held {
 		b.detail(printer.Yellow, "held:", subject{namespace, held.Subscription}.String()+": "+held.Message)
-		b.wedged = b.wedged || held.Reason == resolver.ReasonChannelNotFound || held.Reason == resolver.ReasonPackageNotFound
+		b.wedged = b.wedged || resolver.Reason(held.Code) == resolver.ReasonChannelNotFound || resolver.Reason(held.Code) == resolver.ReasonPackageNotFound
 	}
 }
 

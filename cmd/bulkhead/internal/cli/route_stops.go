@@ -6,12 +6,13 @@ import (
 	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
 // stop is one cause for which some subscriptions, of any namespaces, do not get through.
 type stop struct {
-	route.Obstacle
+	finding.Finding
 	subjects []subject
 }
 
@@ -24,7 +25,7 @@ func stopsOf(routes ...*route.Route) []stop {
 	}
 	type wording struct{ version, message string }
 	return slice.Map(group.By(all, func(s stop) wording { return wording{s.Version, s.Message} }), func(alike []stop) stop {
-		return stop{alike[0].Obstacle, slice.Map(alike, func(s stop) subject { return s.subjects[0] })}
+		return stop{alike[0].Finding, slice.Map(alike, func(s stop) subject { return s.subjects[0] })}
 	})
 }
 
@@ -32,13 +33,13 @@ func stopsOf(routes ...*route.Route) []stop {
 func (s stop) open() bool {
 	return slices.Contains([]resolver.Reason{
 		resolver.ReasonUndecided, resolver.ReasonCatalogNotFound, resolver.ReasonCatalogUnavailable, resolver.ReasonAwaitingCatalog,
-	}, s.Reason)
+	}, resolver.Reason(s.Code))
 }
 
 func (s stop) words(present string) string {
 	who := wordSubjects(s.subjects)
 	switch {
-	case s.Reason == resolver.ReasonUndecided:
+	case resolver.Reason(s.Code) == resolver.ReasonUndecided:
 		return who + " could not be planned: " + s.Message + " (--budget allows more time)"
 	case s.open():
 		return who + " could not be planned for " + s.Version + ": " + s.Message
