@@ -21,7 +21,8 @@ type entry struct {
 	feed                     *feed
 	declared                 Declaration
 	snapshot                 *catalog.Snapshot // the last good one, while it may be served
-	err                      error
+	err                      error             // the first of those that tell of the present fault
+	latestErr                error             // of the last attempt
 	lastAttempt, lastSuccess time.Time
 	expiry                   *time.Timer // of a stale snapshot
 }
@@ -94,9 +95,10 @@ func (c *Cache) record(e *entry, o outcome) (changed bool) {
 	e.lastAttempt = time.Now()
 	if o.err == nil {
 		e.snapshot, e.err, e.lastSuccess = o.snapshot, nil, e.lastAttempt
-	} else if !sameFailure(e.err, o.err) {
+	} else if !sameFailure(e.err, e.latestErr, o.err) {
 		e.err = o.err
 	}
+	e.latestErr = o.err
 	changed = c.publish(e)
 	e.settle()
 	return changed

@@ -1,40 +1,58 @@
 package cache
 
 import (
-	"regexp"
-	"strings"
+	"crypto/tls"
+	"errors"
+	"net"
+	"syscall"
 
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-// incidental matches what changes from one attempt to the next, though the fault
-// does not. Its one group is a number that does tell faults apart.
-var incidental = regexp.MustCompile(`(?i)` + strings.Join([]string{
-	// a status code
-	`((?:status|code|http|answered)[ :=]+[345]\d\d\b)`,
-	// an ID with a label
-	`(?:request|req|trace|span|correlation|transaction|session|host|ray|amz)[-_ ]?id(?:-2)?[\\"':=> ]+[\w+/=.:-]+`,
-	// the names in a date
-	`\b(?:mon|tue|wed|thu|fri|sat|sun),? (?:\d+ [a-z]{3}|[a-z]{3} +\d+)`,
-	// an IPv6 address
-	`\[[0-9a-f:.]+\]`,
-	// a duration
-	`\b(?:\d[\d.]*(?:ns|µs|ms|s|m|h))+\b`,
-	// a word that has a digit, or is too long to be one: an ID, port, time or count
-	`[\w+/=-]*(?:\d|[a-z]{20})[\w+/=-]*(?:[.:][\w+/=-]*\d[\w+/=-]*)*`,
-}, "|"))
-
-// sameFailure reports whether two errors tell of one fault. The content's own
-// faults read the same each time, and their line numbers and names matter.
-func sameFailure(before, after error) bool {
-	switch reason := catalog.ReasonOf(after); {
-	case reason != catalog.ReasonOf(before):
-		return false
-	case reason == catalog.ReasonInvalidContent || reason == catalog.ReasonTooLarge || reason == catalog.ReasonSpecInvalidError:
-		return before.Error() == after.Error()
-	default:
-		return gist(before) == gist(after)
-	}
+// cause is what an error's types say of a failure to reach a server. Unlike its
+// message, it has no request IDs, ports or times, which change at each attempt.
+type cause struct {
+	status                          int
+	errno                           syscall.Errno
+	network, unresolved, distrusted bool
 }
 
-func gist(err error) string { return incidental.ReplaceAllString(err.Error(), "${1}#") }
+func causeOf(err error) cause {
+	c := cause{status: statusOf(err)}
+	if c.status == 0 {
+		c.errno, _ = errors.AsType[syscall.Errno](err)
+		_, c.network = errors.AsType[*net.OpError](err)
+		_, c.unresolved = errors.AsType[*net.DNSError](err)
+		_, c.distrusted = errors.AsType[*tls.CertificateVerificationError](err)
+	}
+	return c
+}
+
+// statusOf returns the outermost status in the chain, or zero.
+func statusOf(err error) int {
+	typed, ok := errors.AsType[*catalog.Error](err)
+	switch {
+	case !ok:
+		return 0
+	case typed.Status != 0:
+		return typed.Status
+	}
+	return statusOf(typed.Err)
+}
+
+// sameFailure reports whether the latest error tells of the same fault as the one
+// that is shown. Previous is the error of the attempt before.
+func sameFailure(shown, previous, latest error) bool {
+	switch reason := catalog.ReasonOf(latest); {
+	case reason != catalog.ReasonOf(shown) || causeOf(latest) != causeOf(shown):
+		return false
+	case shown.Error() == latest.Error():
+		return true
+	case reason == catalog.ReasonInvalidContent || reason == catalog.ReasonTooLarge || reason == catalog.ReasonSpecInvalidError:
+		return false // these read the same each time, and their lines and names matter
+	case causeOf(latest) != cause{}:
+		return true
+	default: // the types say nothing, but words that repeat are no accident of one attempt
+		return previous == nil || previous.Error() != latest.Error()
+	}
+}

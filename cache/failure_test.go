@@ -2,56 +2,60 @@ package cache_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"syscall"
 	"testing"
-	"time"
+	"testing/synctest"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-func failingWith(reason catalog.Reason, message string) catalog.SourceFunc {
-	return func(context.Context) (*catalog.Snapshot, error) {
-		return nil, &catalog.Error{Reason: reason, Err: errors.New(message)}
-	}
-}
-
 func TestOnlyAnotherFaultIsAChange(t *testing.T) {
+	answer := func(status int, words string) error {
+		return fmt.Errorf("pulling: %w", &catalog.Error{Reason: catalog.ReasonUnreachable, Status: status, Err: errors.New(words)})
+	}
+	dial := func(port int, err error) error {
+		return &net.OpError{Op: "dial", Net: "tcp", Addr: &net.TCPAddr{Port: port}, Err: err}
+	}
+	invalid := func(words string) error {
+		return &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: errors.New(words)}
+	}
+	words := errors.New
 	for _, test := range []struct {
-		first, second string
-		reason        catalog.Reason
-		changed       bool
+		attempts []error
+		shown    int
 	}{
-		{first: "503 Service Unavailable: request 9", second: "503 Service Unavailable: request 10"},
-		{first: "failed (3f2b8c1e-aaaa-4bcd-9e21-0c1d2e3f4a5b)", second: "failed (b7e0d4aa-1c2d-4f00-8aaa-ffeeddccbbaa)"},
-		{first: "<RequestId>KXQWZ</RequestId><HostId>a/b+c==</HostId>", second: "<RequestId>7HJ2M</RequestId><HostId>Zz9+/q==</HostId>"},
-		{first: `{"x-request-id":"abcdef"}`, second: `{"x-request-id":"ghijkl"}`},
-		{first: "ref QWERTYUIOPASDFGHJKLZXCVBNM", second: "ref QWERTY2IOPASDFGHJKLZXCVBN7"},
-		{first: "read tcp 10.0.0.1:40123->10.0.9.2:443: reset", second: "read tcp 10.0.0.1:51->10.0.17.40:443: reset"},
-		{first: "dial tcp [fd00::a]:443: timeout", second: "dial tcp [fd00:1::b]:443: timeout"},
-		{first: "expired: current time 2031-01-01T09:59:59Z", second: "expired: current time 2031-01-02T10:00:00.25+01:00"},
-		{first: "retry after Sun, 31 Aug 2031 23:59:59 GMT", second: "retry after Mon, 01 Sep 2031 00:00:01 GMT"},
-		{first: "gave up after 950µs", second: "gave up after 1m2.5s"},
-		{first: "status 503", second: "status 401", changed: true},
-		{first: "GET /v2/: 503 Service Unavailable", second: "GET /v2/: 401 Unauthorized", changed: true},
-		{first: "dial tcp 10.0.0.1:443: connection refused", second: "dial tcp 10.0.0.1:443: no route to host", changed: true},
-		{first: "v1.yaml: line 3: a tab", second: "v2.yaml: line 7: a tab", reason: catalog.ReasonInvalidContent, changed: true},
+		{[]error{answer(503, "request 9"), answer(503, "request 10"), answer(503, "request 10")}, 0},
+		{[]error{dial(1, syscall.ECONNREFUSED), dial(2, syscall.ECONNREFUSED), dial(2, syscall.ECONNREFUSED)}, 0},
+		{[]error{words("request 9"), words("request 10"), words("request 11")}, 0},
+		{[]error{words("it is blocked"), words("no such login"), words("no such login")}, 2},
+		{[]error{answer(503, "later"), answer(401, "never")}, 1},
+		{[]error{dial(1, syscall.ECONNREFUSED), dial(1, syscall.EHOSTUNREACH)}, 1},
+		{[]error{dial(1, words("reset")), dial(1, &net.DNSError{Err: "no such host"})}, 1},
+		{[]error{words("EOF"), &tls.CertificateVerificationError{Err: words("expired")}}, 1},
+		{[]error{words("EOF"), invalid("a tab")}, 1},
+		{[]error{invalid("v1.yaml: line 3: a tab"), invalid("v1.yaml: line 7: a tab")}, 1},
 	} {
 		withCache(t, cache.Options{}, func(t *testing.T, c *cache.Cache) {
-			source := &script{next: failingWith(test.reason, test.first)}
-			c.Set(cache.Declaration{ID: shop, Source: source})
-			source.wantCalls(t, 1)
+			var calls atomic.Int32
+			c.Set(cache.Declaration{ID: shop, Source: catalog.SourceFunc(func(context.Context) (*catalog.Snapshot, error) {
+				return nil, test.attempts[calls.Add(1)-1]
+			})})
+			synctest.Wait()
 			changes := c.Subscribe(t.Context())
-			source.set(failingWith(test.reason, test.second))
-			time.Sleep(time.Minute)
-			source.times()
-			want := test.first
-			if test.changed {
-				want = test.second
+			for range test.attempts[1:] {
+				c.Refresh(shop)
+				synctest.Wait()
 			}
 			health, _ := c.Health(shop)
-			if announced := len(changes) > 0; announced != test.changed || health.Message != want || c.Views()[0].Err.Error() != want {
-				t.Errorf("%q, then %q: announced = %t, and the message is %q", test.first, test.second, announced, health.Message)
+			want := test.attempts[test.shown].Error()
+			if announced := len(changes) > 0; announced != (test.shown > 0) || health.Message != want || c.Views()[0].Err.Error() != want {
+				t.Errorf("%q: announced = %t, and the message is %q", test.attempts, announced, health.Message)
 			}
 		})
 	}

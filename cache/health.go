@@ -25,8 +25,8 @@ type Health struct {
 	// if it is degraded.
 	Reason catalog.Reason
 	// Message is the error of a failed catalog, or quotes the first problem of a
-	// degraded one and counts the others. An error that differs from the one before
-	// only in IDs, ports or times leaves it, and the view's Err, as they were.
+	// degraded one and counts the others. Another error of the same reason and
+	// cause, such as an HTTP status, leaves it, and the view's Err, as they were.
 	Message string
 	// UID is that of the declaration to which all this applies.
 	UID string

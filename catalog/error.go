@@ -29,6 +29,9 @@ const ReasonInvalidIntervalError Reason = "InvalidIntervalError"
 // Error is a failure to read a catalog.
 type Error struct {
 	Reason Reason
+	// Status is the HTTP status or gRPC code with which a server refused, or zero.
+	// The cache tells one failure from another by it.
+	Status int
 	// Err is the cause.
 	Err error
 }

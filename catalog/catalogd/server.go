@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
@@ -36,10 +37,11 @@ func (s server) get(ctx context.Context, ifModifiedSince string) (*http.Response
 		return response, nil
 	}
 	_ = response.Body.Close()
+	refusal := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	if code == http.StatusNotFound {
-		return nil, errors.New("the server answered 404 Not Found: the catalog's name is wrong, or it is not being served yet")
+		refusal = fmt.Errorf("%w: the catalog's name is wrong, or it is not being served yet", refusal)
 	}
-	return nil, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+	return nil, &catalog.Error{Reason: catalog.ReasonUnreachable, Status: code, Err: refusal}
 }
 
 // readBody gives read the content, from which only a whole catalog ends cleanly.

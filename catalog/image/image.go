@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
@@ -166,6 +167,9 @@ func (s *Source) withManifest(ctx context.Context, ref name.Reference, use func(
 	manifest, err := client.manifest(requests, ref)
 	if err == nil {
 		err = use(manifest)
+	}
+	if answer, answered := errors.AsType[*transport.Error](err); answered {
+		err = &catalog.Error{Reason: catalog.ReasonOf(err), Status: answer.StatusCode, Err: err}
 	}
 	if err != nil {
 		return source.Failure(ctx, ref.String(), err)

@@ -115,6 +115,8 @@ func (c *client) explain(doing string, err error) error {
 		err = &catalog.Error{Reason: catalog.ReasonInvalidContent, Err: err}
 	case s.Code() == codes.DeadlineExceeded:
 		err = context.DeadlineExceeded
+	default:
+		err = &catalog.Error{Reason: catalog.ReasonUnreachable, Status: int(s.Code()), Err: err}
 	}
 	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // NewTransport returns a transport that keeps no connection past its request.
@@ -25,14 +27,15 @@ var transientStatuses = []int{http.StatusInternalServerError, http.StatusBadGate
 
 // RoundTrip implements [http.RoundTripper].
 func (r Retrying) RoundTrip(request *http.Request) (*http.Response, error) {
-	for pause := 100 * time.Millisecond; ; pause *= 3 {
+	pauses := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, Multiplier: 3, MaxInterval: time.Second}
+	for retries := 3; ; retries-- {
 		response, err := r.Next.RoundTrip(request)
-		if err != nil || pause > time.Second || request.Body != nil || !slices.Contains(transientStatuses, response.StatusCode) {
+		if err != nil || retries == 0 || request.Body != nil || !slices.Contains(transientStatuses, response.StatusCode) {
 			return response, err
 		}
 		_ = response.Body.Close()
 		select {
-		case <-time.After(pause):
+		case <-time.After(pauses.NextBackOff()):
 		case <-request.Context().Done():
 			return nil, request.Context().Err()
 		}

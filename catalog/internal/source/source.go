@@ -3,6 +3,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -46,7 +47,11 @@ func Failure(ctx context.Context, where string, err error) error {
 		err = ctx.Err()
 	}
 	message := unprinted.ReplaceAllString(where+": "+err.Error(), "$1$2")
-	return &catalog.Error{Reason: catalog.ReasonOf(err), Err: &reworded{text.Clip(text.Plain(message), longest), err}}
+	failure := &catalog.Error{Reason: catalog.ReasonOf(err), Err: &reworded{text.Clip(text.Plain(message), longest), err}}
+	if inner, typed := errors.AsType[*catalog.Error](err); typed {
+		failure.Status = inner.Status
+	}
+	return failure
 }
 
 type reworded struct {
