@@ -52,13 +52,7 @@ func TestUpgradeAllocatesLittle(t *testing.T) {
 			continue
 		}
 		upgrades++
-		count := func() float64 { return testing.AllocsPerRun(1, func() { measure.Answer(t, request) }) }
-		// The race detector makes a sync.Pool drop items at random, so take the best of a few.
-		allocs := count()
-		for try := 0; try < 20 && allocs >= limit; try++ {
-			allocs = count()
-		}
-		if allocs >= limit {
+		if allocs := testing.AllocsPerRun(20, func() { measure.Answer(t, request) }); allocs >= limit {
 			t.Errorf("%s allocates %v objects, want under %d", request.Namespace, allocs, limit)
 		}
 	}

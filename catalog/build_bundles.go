@@ -94,7 +94,9 @@ func (c imageChecker) valid(image string) bool {
 // distinctBundles returns one bundle for each name, in order. Declarations that
 // disagree are all dropped, since the order in which they came must not matter.
 func (d *draft) distinctBundles() []*Bundle {
-	slices.SortFunc(d.bundles, compareBundleNames)
+	slices.SortFunc(d.bundles, func(a, b *Bundle) int {
+		return cmp.Or(compareBundleNames(a, b), a.place.in(d.files).compare(b.place.in(d.files)))
+	})
 	distinct := make([]*Bundle, 0, len(d.bundles))
 	for _, b := range d.bundles {
 		last := len(distinct) - 1

@@ -39,7 +39,7 @@ func compareChannels(a, b ChannelSpec) int {
 
 func (d *draft) buildChannels(p *Package, ranges rangeTable) {
 	d.addMissingBundles(p)
-	slices.SortFunc(d.channels, compareChannels)
+	slices.SortFunc(d.channels, func(a, b ChannelSpec) int { return cmp.Or(compareChannels(a, b), a.Position.compare(b.Position)) })
 	for i := 0; i < len(d.channels); i++ {
 		spec := d.channels[i]
 		for ; i+1 < len(d.channels) && d.channels[i+1].Name == spec.Name; i++ {

@@ -85,7 +85,9 @@ func (b *Builder) edit(pkg string, footprint int, change func(*draft)) {
 func (b *Builder) AddPackage(spec PackageSpec) {
 	b.edit(spec.Name, nameFootprint+len(spec.DefaultChannel), func(d *draft) {
 		d.defaultChannels = append(d.defaultChannels, spec.DefaultChannel)
-		d.declaredAt = spec.Position
+		if spec.Position.compare(d.declaredAt) > 0 {
+			d.declaredAt = spec.Position
+		}
 	})
 }
 
@@ -102,7 +104,7 @@ func (b *Builder) AddChannel(spec ChannelSpec) {
 // AddBundle declares a bundle. It needs an Image or manifests, a version, and
 // an entry in some channel.
 func (b *Builder) AddBundle(spec BundleSpec) {
-	spec, malformed := withoutBulk(spec, b.Limits.WithDefaults())
+	spec, malformed := spec.withoutBulk(b.Limits.WithDefaults())
 	b.edit(spec.Package, spec.footprint(), func(d *draft) {
 		spec.Package = d.name // one copy for all its bundles
 		bundle, release := d.properties.parseBundle(spec, semver.Parse)

@@ -46,7 +46,7 @@ type rareFields struct {
 // nothing until they are needed: see [Bundle.CheckedRequirements].
 func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	table := newPropertyTable(limits)
-	spec, _ = withoutBulk(spec, table.limits)
+	spec, _ = spec.withoutBulk(table.limits)
 	b, _ := table.parseBundle(spec, semver.ParseTolerant)
 	b.checkRulesLater()
 	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil || spec.OwnsAPIServices {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/bulkhead/bulkhead/catalog/internal/bulk"
 )
 
 // CheckedRequirements is [Bundle.Requirements] under a context. The CEL rules of a
@@ -70,7 +72,7 @@ func (c *ruleCheck) run(ctx context.Context) checkedRules {
 			p.usable = append(p.usable, r)
 		}
 		if fault != nil {
-			p.fault = cmp.Or(p.fault, tolerate(propertyError(typeConstraint, fault)))
+			p.fault = cmp.Or(p.fault, tolerate(bulk.PropertyError(typeConstraint, fault)))
 		}
 	}
 	return *p

@@ -47,7 +47,7 @@ func (s *Snapshot) Declared(pkg string) []Declared {
 // none has the bundles of all its notices.
 func (b *Builder) AddDeprecationList(pkg string, bundles []string, at Position) {
 	b.edit(pkg, itemFootprint+namesFootprint(bundles, referenceFootprint), func(d *draft) {
-		if d.deprecationList == nil || cmp.Or(cmp.Compare(at.File, d.deprecationList.at.File), cmp.Compare(at.Line, d.deprecationList.at.Line)) >= 0 {
+		if d.deprecationList == nil || at.compare(d.deprecationList.at) >= 0 {
 			d.deprecationList = &deprecationList{at, slices.Clone(bundles)}
 		}
 	})

@@ -104,7 +104,7 @@ func (f *fetcher) fetchMetadata(ctx context.Context, bundles []*Bundle, table *m
 
 // learn adds what the source has now said to what it declared.
 func (b *Bundle) learn(spec BundleSpec, limits Limits, table *metadataTable) {
-	spec, _ = withoutBulk(spec, limits) // what cannot be read stays unknown
+	spec, _ = spec.withoutBulk(limits) // what cannot be read stays unknown
 	spec.MinKubeVersion = cmp.Or(b.metadata.minKubeVersion, spec.MinKubeVersion)
 	spec.OwnsAPIServices = spec.OwnsAPIServices || b.metadata.ownsAPIServices
 	if b.metadata.relatedImages != nil {

@@ -2,13 +2,13 @@ package catalog
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/bulkhead/bulkhead/catalog/internal/bulk"
 	"github.com/bulkhead/bulkhead/internal/document"
 )
 
@@ -105,7 +105,7 @@ func (t *propertyTable) decode(written propertyKey) *meaning {
 			t.meanings[canonical] = m
 		}
 		if err != nil {
-			m.err = propertyError(written.propertyType, err)
+			m.err = bulk.PropertyError(written.propertyType, err)
 		}
 		if len(formatted) > 0 && !misshapen(written.propertyType, err) {
 			m.err = tolerate(m.err)
@@ -128,11 +128,6 @@ func (m *meaning) parse(value []byte, limits Limits) (err error) {
 		m.requirement, err = parseRequirement(m.propertyKey, limits)
 	}
 	return err
-}
-
-func propertyError(propertyType string, err error) error {
-	_, err = document.Describe(err)
-	return fmt.Errorf("property %s: %w", propertyType, err)
 }
 
 // misshapen reports whether err is one that opm, which only decodes a few types, would meet too.

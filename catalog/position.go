@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 )
@@ -22,6 +23,10 @@ func (p Position) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
+func (p Position) compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line))
+}
+
 // Position returns where the channel is declared or, with no channel named, the
 // bundle or, with neither, the package. The package stands in for one that is never declared.
 func (s *Snapshot) Position(pkg, channel, bundle string) Position {
@@ -35,14 +40,18 @@ func (s *Snapshot) Position(pkg, channel, bundle string) Position {
 	} else if b := p.Bundle(bundle); b != nil && b.place != (place{}) {
 		at = b.place
 	}
-	if at.file == 0 {
-		return Position{Line: int(at.line)}
-	}
-	return Position{File: p.files[at.file-1], Line: int(at.line)}
+	return at.in(p.files)
 }
 
 // place is a Position in eight bytes. File counts from one in its package's list.
 type place struct{ file, line int32 }
+
+func (p place) in(files []string) Position {
+	if p.file == 0 {
+		return Position{Line: int(p.line)}
+	}
+	return Position{File: files[p.file-1], Line: int(p.line)}
+}
 
 func (d *draft) place(at Position) place {
 	line := int32(min(at.Line, math.MaxInt32))

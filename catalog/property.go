@@ -19,8 +19,6 @@ const (
 	typeRequiredLabel   = "olm.label.required"
 	typeConstraint      = "olm.constraint"
 	typeDeprecated      = "olm.deprecated"
-	typeMetadata        = "olm.csv.metadata"
-	typeObject          = "olm.bundle.object"
 )
 
 // Property is a typed fact about a bundle, such as olm.gvk.

@@ -1,6 +1,10 @@
 package catalog
 
 import (
+	"bytes"
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog/internal/bulk"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
@@ -57,6 +61,25 @@ type BundleSpec struct {
 	// Err, if set, is a fault that the source found. It spoils the bundle.
 	Err      error
 	Position Position
+}
+
+// withoutBulk replaces CSV metadata and inline manifests with the little that is
+// kept of them. Malformed is a fault in the metadata, which spoils nothing.
+func (spec BundleSpec) withoutBulk(limits Limits) (_ BundleSpec, malformed error) {
+	s := bulk.Summary[InstallMode]{MinKubeVersion: spec.MinKubeVersion, InstallModes: spec.InstallModes, OwnsAPIServices: spec.OwnsAPIServices, Err: spec.Err}
+	for _, manifest := range spec.Manifests {
+		s.Manifests = append(s.Manifests, bytes.Clone(manifest))
+	}
+	if slices.ContainsFunc(spec.Properties, func(p Property) bool { return bulk.Is(p.Type) }) {
+		spec.Properties = slices.DeleteFunc(slices.Clone(spec.Properties), func(p Property) bool { return s.Take(p.Type, p.Value) })
+	}
+	s.ReadManifests(limits.stream())
+	spec.MinKubeVersion, spec.InstallModes, spec.OwnsAPIServices, spec.Err = s.MinKubeVersion, s.InstallModes, s.OwnsAPIServices, s.Err
+	spec.HasManifests = spec.HasManifests || len(s.Manifests) > 0
+	if spec.Manifests = nil; spec.Image == "" {
+		spec.Manifests = s.Manifests
+	}
+	return spec, s.Malformed
 }
 
 // Deprecation is a notice about a package or, if one is named, one of its

@@ -8,13 +8,16 @@ import (
 	"github.com/bulkhead/bulkhead/benchmarks/internal/measure"
 	"github.com/bulkhead/bulkhead/benchmarks/internal/workload"
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/image"
+	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
 
-// BenchmarkLoad times reading and validating a catalog's files, and reading it from a server.
+// BenchmarkLoad times reading and validating a catalog's files, and reading it from the disk cache and from a server.
 func BenchmarkLoad(b *testing.B) {
 	b.Run("json", func(b *testing.B) { loadFiles(b, workload.Community(b).Catalogs[0]) })
 	b.Run("yaml", func(b *testing.B) { loadFiles(b, workload.Published(b)) })
 	b.Run("published", func(b *testing.B) { loadFiles(b, workload.Image(b)) })
+	b.Run("warm", loadWarm)
 	b.Run("grpc", loadOverGRPC)
 }
 
@@ -22,6 +25,28 @@ func loadFiles(b *testing.B, c workload.Catalog) {
 	b.Run("bulkhead", func(b *testing.B) {
 		measure.Load(b, func() { c.Load(b) })
 	})
+	loadWithOPM(b, c)
+}
+
+// loadWarm times a later run on the image of the published catalog: a new source asks
+// the registry for the manifest, and finds the rest in its cache. opm has the files.
+func loadWarm(b *testing.B) {
+	c := workload.Image(b)
+	b.Run("bulkhead", func(b *testing.B) {
+		reference, downloads := c.Publish(b)
+		cache := b.TempDir()
+		var snapshot *catalog.Snapshot
+		measure.Load(b, func() {
+			snapshot = sourcetest.Read(b, &image.Source{Reference: reference, Folder: "/", OnlyPullSecrets: true, CacheDir: cache})
+		})
+		if downloads.Load() != 1 || snapshot.Digest() != c.Load(b).Snapshot.Digest() {
+			b.Errorf("after %d downloads, want one and the content of the files", downloads.Load())
+		}
+	})
+	loadWithOPM(b, c)
+}
+
+func loadWithOPM(b *testing.B, c workload.Catalog) {
 	b.Run("opm", func(b *testing.B) {
 		var theirs, ours int
 		measure.Load(b, func() {

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// diskCache keeps archives in files, each followed by a checksum. Any fault is a
+// diskCache keeps archives and journals in files, each followed by a checksum. Any fault is a
 // miss. The zero diskCache keeps nothing.
 type diskCache struct {
 	dir   string
@@ -33,6 +33,8 @@ func openDiskCache(parent string, limit int64) diskCache {
 	return diskCache{dir, limit}
 }
 
+func (d diskCache) enabled() bool { return d.dir != "" }
+
 func (d diskCache) path(key contentKey) string {
 	return filepath.Join(d.dir, hex.EncodeToString(key[:]))
 }
@@ -46,7 +48,7 @@ func checksum(key contentKey, content []byte) []byte {
 
 // get returns what was put under the key, or nil.
 func (d diskCache) get(key contentKey) []byte {
-	if d.dir == "" {
+	if !d.enabled() {
 		return nil
 	}
 	file, err := os.ReadFile(d.path(key))

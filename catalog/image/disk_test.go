@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/fbc"
 	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 )
@@ -91,10 +92,14 @@ func TestCacheIsPrivate(t *testing.T) {
 func TestCacheIsDisposable(t *testing.T) {
 	c := publishCounted(t, catalogImage(cart))
 	c.want(t, c.source(), "cart", true)
-	file := c.files()[0]
-	whole := must(os.ReadFile(file))
-	for _, damaged := range [][]byte{nil, whole[:len(whole)/2], bytes.ReplaceAll(whole, []byte("configs/"), []byte("another/"))} {
-		check(os.WriteFile(file, damaged, 0o600))
+	for _, damage := range []func(whole []byte) []byte{
+		func([]byte) []byte { return nil },
+		func(whole []byte) []byte { return whole[:len(whole)/2] },
+		func(whole []byte) []byte { return bytes.ReplaceAll(whole, []byte("configs/"), []byte("another/")) },
+	} {
+		for _, file := range c.files() {
+			check(os.WriteFile(file, damage(must(os.ReadFile(file))), 0o600))
+		}
 		c.want(t, c.source(), "cart", true)
 		c.want(t, c.source(), "cart", false)
 	}
@@ -105,13 +110,14 @@ func TestCacheIsDisposable(t *testing.T) {
 
 func TestCacheIsBounded(t *testing.T) {
 	c := publishCounted(t, catalogImage(cart))
-	c.want(t, c.source(), "cart", true)
+	read := func(s *image.Source) { check(s.Walk(t.Context(), func(fbc.Object) error { return nil })) } // which leaves one file
+	read(c.source())
 	size, folder := must(os.Stat(c.files()[0])).Size(), filepath.Dir(c.files()[0])
 	leftover, foreign := c.files()[0]+".123", filepath.Join(folder, "notes")
 	for _, file := range []string{leftover, foreign} {
 		check(os.WriteFile(file, make([]byte, size), 0o600))
 	}
-	read := func(name string, limit int64, downloaded bool) {
+	use := func(name string, limit int64, downloaded bool) {
 		t.Helper()
 		for _, file := range c.files() { // a coarse clock must not tie them
 			check(os.Chtimes(file, time.Time{}, must(os.Stat(file)).ModTime().Add(-time.Hour)))
@@ -119,16 +125,19 @@ func TestCacheIsBounded(t *testing.T) {
 		push(c.direct, catalogImage(layer(pkg("configs/cart.json", name))))
 		s := c.source()
 		s.SetCacheBytes(limit)
-		c.want(t, s, name, downloaded)
+		c.downloads.Store(0)
+		if read(s); (c.downloads.Load() > 0) != downloaded {
+			t.Errorf("reading %s took %d downloads", name, c.downloads.Load())
+		}
 	}
 	two := size * 5 / 2
-	read("cart", two, false)
-	read("till", two, true)
-	read("cart", two, false)
-	read("shop", two, true)
-	read("cart", two, false)
-	read("till", size/2, true) // it was evicted, and now does not fit
-	read("shop", two, false)
+	use("cart", two, false)
+	use("till", two, true)
+	use("cart", two, false)
+	use("shop", two, true)
+	use("cart", two, false)
+	use("till", size/2, true) // it was evicted, and now does not fit
+	use("shop", two, false)
 	if files := c.files(); len(files) != 3 || files[2] != foreign {
 		t.Errorf("got %q, want two catalogs and the file that is not the cache's", files)
 	}
@@ -145,8 +154,8 @@ func TestConcurrentRunsShareTheCache(t *testing.T) {
 		})
 	}
 	runs.Wait()
-	if files := c.files(); len(files) != 1 {
-		t.Errorf("got the files %q, want one", files)
+	if files := c.files(); len(files) != 2 {
+		t.Errorf("got the files %q, want an archive and a journal", files)
 	}
 	c.want(t, c.source(), "cart", false)
 }

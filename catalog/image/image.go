@@ -19,10 +19,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/fbc"
-	"github.com/bulkhead/bulkhead/catalog/internal/blobs"
 	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/document"
-	"github.com/bulkhead/bulkhead/internal/turn"
 )
 
 // ErrSQLite is the cause of the failure to read an image of the older kind,
@@ -50,8 +48,9 @@ type Source struct {
 	// Transport sends the requests. The default trusts the system's certificate
 	// authorities, and keeps no connection open between calls.
 	Transport http.RoundTripper
-	// CacheDir, if set, is a folder under which pulled catalogs are kept by digest,
-	// up to 1 GiB, for other Sources and later runs. No fault in it fails a pull.
+	// CacheDir, if set, is a folder under which what is pulled is kept by digest, up
+	// to 1 GiB, so that other Sources and later runs neither download nor parse it.
+	// No fault in it fails a pull.
 	CacheDir string
 	// ImageBytes bounds all of the layers, after decompression. Default: 8 GiB, or
 	// eight times Limits.CatalogBytes if that is more.
@@ -60,7 +59,8 @@ type Source struct {
 	// while it is read.
 	Limits catalog.Limits
 
-	cacheBytes int64 // if set, in place of 1 GiB
+	cacheBytes int64  // if set, in place of 1 GiB
+	program    string // if set, it stands for another build
 	last       atomic.Pointer[pull]
 	bundles    pulledBundles
 }
@@ -101,19 +101,6 @@ func (s *Source) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 		if err == nil {
 			s.last.Store(&pull{c.key, snapshot})
 		}
-		return err
-	})
-	return snapshot, err
-}
-
-func (s *Source) load(ctx context.Context, c content) (snapshot *catalog.Snapshot, err error) {
-	folder, err := s.archive(c)
-	if err != nil {
-		return nil, err
-	}
-	inline := &rereader{source: s, key: c.key}
-	err = turn.Do(ctx, func() error {
-		snapshot, err = folder.catalog(s.Limits).Load(ctx, &catalog.Builder{Manifests: inline.manifests, FetchTimeout: blobs.RereadTimeout})
 		return err
 	})
 	return snapshot, err

@@ -12,6 +12,8 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/internal/bulk"
+	"github.com/bulkhead/bulkhead/catalog/internal/source"
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/text"
 )
@@ -91,7 +93,7 @@ func (s *schema) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // blobReader hands one stream's blobs to the builder.
 type blobReader struct {
-	builder      *catalog.Builder
+	builder      *recorder
 	file         string
 	tally        tally
 	blob         blob
@@ -185,17 +187,27 @@ func (r *blobReader) addChannel(at catalog.Position) {
 func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 	b := &r.blob
 	r.properties = r.properties[:0]
+	var summary bulk.Summary[catalog.InstallMode]
 	identities := 0
 	for i, p := range b.Properties {
 		if p.Type == schemaPackage {
 			identities++
 		}
+		if value := p.Value.In(doc.JSON); !summary.Take(p.Type, value) {
+			r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: value})
+		}
 		if !slices.Contains(propertyTypes, p.Type) {
 			r.reportMisspelling(doc, jsontext.Pointer("/properties/"+strconv.Itoa(i)), "property type", p.Type, propertyTypes)
 		}
-		r.properties = append(r.properties, catalog.Property{Type: p.Type, Value: p.Value.In(doc.JSON)})
 	}
 	spec := catalog.BundleSpec{Package: string(b.Package), Name: string(b.Name), Image: b.Image, Properties: r.properties, Position: at}
+	// The bulk is taken out here, and not by the builder, so that the journal has none.
+	if spec.HasManifests = len(summary.Manifests) > 0; spec.Image == "" {
+		spec.Manifests = summary.Manifests
+	} else {
+		summary.ReadManifests(source.StreamLimits(r.builder.Limits))
+	}
+	spec.MinKubeVersion, spec.InstallModes, spec.OwnsAPIServices, spec.Err = summary.MinKubeVersion, summary.InstallModes, summary.OwnsAPIServices, summary.Err
 	spec.RelatedImages = make([]string, 0, len(b.RelatedImages))
 	for _, related := range b.RelatedImages {
 		spec.RelatedImages = append(spec.RelatedImages, related.Image)
@@ -204,6 +216,11 @@ func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 		r.tally.bundles++
 	}
 	r.builder.AddBundle(spec)
+	if summary.Malformed != nil {
+		r.builder.AddProblem(catalog.Problem{
+			Reason: catalog.ProblemInvalidMetadata, Package: spec.Package, Bundle: spec.Name, Message: summary.Malformed.Error(), Rejected: true, Harmless: true,
+		})
+	}
 	if identities > 1 { // the builder drops exact repeats, which registries make
 		r.builder.AddProblem(catalog.Problem{
 			Reason: catalog.ProblemInvalidBundle, Package: spec.Package, Bundle: spec.Name, Message: "it has more than one olm.package property", Rejected: true,

@@ -27,6 +27,10 @@ type Files struct {
 // Load reads the files into the builder, whose Limits it sets, and builds the
 // snapshot. Of several undecodable files, it reports the first by name.
 func (s Files) Load(ctx context.Context, builder *catalog.Builder) (*catalog.Snapshot, error) {
+	return s.load(ctx, &recorder{Builder: builder})
+}
+
+func (s Files) load(ctx context.Context, builder *recorder) (*catalog.Snapshot, error) {
 	paths, err := s.files(ctx)
 	if err != nil {
 		return nil, err
@@ -60,7 +64,7 @@ func (s Files) Load(ctx context.Context, builder *catalog.Builder) (*catalog.Sna
 
 // Load is [Files.Load] for one stream.
 func Load(ctx context.Context, r io.Reader, limits catalog.Limits, builder *catalog.Builder) (*catalog.Snapshot, error) {
-	l := newLoader(limits, builder)
+	l := newLoader(limits, &recorder{Builder: builder})
 	if err := l.read(ctx, r, ""); err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 
 // loader makes one snapshot of streams, which it may read at once.
 type loader struct {
-	builder *catalog.Builder
+	builder *recorder
 	budget  *document.Budget
 
 	mu    sync.Mutex
@@ -31,7 +31,7 @@ type tally struct {
 	templates  []template // the first of each stream
 }
 
-func newLoader(limits catalog.Limits, builder *catalog.Builder) *loader {
+func newLoader(limits catalog.Limits, builder *recorder) *loader {
 	builder.Limits = limits.WithDefaults()
 	return &loader{builder: builder, budget: document.NewBudget(source.StreamLimits(builder.Limits))}
 }
