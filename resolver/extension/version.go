@@ -85,6 +85,12 @@ func parseRange(source string) (func(semver.Version) bool, error) {
 	}, nil
 }
 
+// Pinned reports whether its range holds just one version, so that only an edit moves it.
+func (e Extension) Pinned() bool {
+	_, err := masterminds.StrictNewVersion(strings.TrimLeft(strings.TrimSpace(e.Version), "= v"))
+	return err == nil
+}
+
 // Pin returns the range that holds just one version, in any of its releases.
 func Pin(v semver.Version) string {
 	v.Build = nil

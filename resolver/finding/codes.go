@@ -7,7 +7,6 @@ type Code string
 const (
 	UnreadableObject Code = "UnreadableObject" // an object cannot be decoded
 	NotRead          Code = "NotRead"          // something that may bear on operators was not read
-	NotCovered       Code = "NotCovered"       // a ClusterExtension, which belongs to OLM v1
 	PassedOver       Code = "PassedOver"       // a folder has files about other things
 	Redefined        Code = "Redefined"        // one object has two definitions that differ
 	NotChecked       Code = "NotChecked"       // some optional input is lacking

@@ -103,8 +103,6 @@ func TestWrappedObjects(t *testing.T) {
 		"text in a ConfigMap": {"{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {a: '" + billing() + "'}}",
 			[]string{`note NotRead in.yaml: line 1: a Subscription inside ConfigMap "m" is not checked`}},
 		"reference": {"{apiVersion: v1, kind: Event, involvedObject: {apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, name: s}}", nil},
-		"extension": {"{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtension, metadata: {name: e}}",
-			[]string{`note NotCovered in.yaml: line 1: ClusterExtension "e" is not checked: it belongs to OLM v1, which is not covered`}},
 		"applied policy": {billing("spec:", "status: {installedCSV: ' kept'}, spec:") + "\n---\n" +
 			strings.Replace(configurationPolicy(objectTemplate("musthave", billing())), "name: inner", "name: inner, uid: u", 1), []string{subscribedLine + " kept"}},
 		"same twice": {billing() + "\n---\n" + billing("stable", "'stable'", "name: billing", "name: billing, labels: {a: b}"), []string{subscribedLine}},

@@ -139,6 +139,8 @@ func (r *Reader) metadata(d *decoder, namespaced bool, from origin) metav1.Objec
 	decodeMember(d, "metadata", &metadata)
 	if namespaced {
 		metadata.Namespace = cmp.Or(metadata.Namespace, from.namespace, r.DefaultNamespace, metav1.NamespaceDefault)
+	} else {
+		metadata.Namespace = "" // kustomize gives one to every kind that it does not know
 	}
 	return metadata
 }

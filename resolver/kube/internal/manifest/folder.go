@@ -17,6 +17,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/folder"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
 // Folder is a tree of manifests among other files, such as a GitOps repository or a must-gather.
@@ -83,7 +84,7 @@ func (f Folder) list(ctx context.Context) ([]string, error) {
 }
 
 // operatorWords are those of which every file about operators has one.
-var operatorWords = []string{v1alpha1.GroupName + "/v1", v1alpha1.GroupName + "/v2", "kind: " + operatorPolicyKind, "sourceNamespace:", extensionGroup + "/v1"}
+var operatorWords = []string{v1alpha1.GroupName + "/v1", v1alpha1.GroupName + "/v2", "kind: " + operatorPolicyKind, "sourceNamespace:", store.ExtensionGroup + "/v1"}
 
 // readableWords are those of which every file with an object that is read, or a near miss, has one.
 var readableWords = slices.Concat(operatorWords, kindNames(), []string{operatorPolicyKind, clusterVersionKind, `"sourceNamespace"`})

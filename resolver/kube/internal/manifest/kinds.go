@@ -24,9 +24,11 @@ type Kind struct {
 // Kinds returns what to list from a cluster. Of ConfigMaps, only those that a
 // CatalogSource names are needed.
 func Kinds() []Kind {
-	all := make([]Kind, len(kindTable))
-	for i, row := range kindTable {
-		all[i] = row.Kind
+	var all []Kind
+	for _, row := range kindTable {
+		if row.Group != store.ExtensionGroup {
+			all = append(all, row.Kind)
+		}
 	}
 	return all
 }
@@ -89,6 +91,8 @@ var kindTable = []kindRow{
 		fields: fields{"apiVersion": nil, "kind": nil, "metadata": leaves("name", "namespace"), "data": nil},
 		read:   readConfigMap,
 	},
+	extensionRow,
+	clusterCatalogRow,
 }
 
 // rowOf returns nil for a kind that is not read.

@@ -17,11 +17,6 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-const (
-	extensionGroup = "olm.operatorframework.io"
-	extensionKind  = "ClusterExtension"
-)
-
 // passOver reports whether an object of a known kind must not be added, and notes why.
 func (r *Reader) passOver(d *decoder, object runtime.Object, metadata metav1.ObjectMeta, from origin) bool {
 	kind := d.header.Kind
@@ -53,7 +48,7 @@ func (r *Reader) passOver(d *decoder, object runtime.Object, metadata metav1.Obj
 
 // isDeclarable reports whether people make objects of the kind. OLM makes the others.
 func isDeclarable(kind string) bool {
-	return slices.Contains([]string{v1alpha1.SubscriptionKind, operatorsv1.OperatorGroupKind, v1alpha1.CatalogSourceKind, store.ConfigMapKind}, kind)
+	return slices.Contains([]string{v1alpha1.SubscriptionKind, operatorsv1.OperatorGroupKind, v1alpha1.CatalogSourceKind, store.ConfigMapKind, store.ExtensionKind, store.ClusterCatalogKind}, kind)
 }
 
 // hasPlaceholder looks for those of Go, Jinja, shell and OpenShift templates.
@@ -62,6 +57,12 @@ func hasPlaceholder(value []byte) bool {
 }
 
 func isPatch(object runtime.Object, from origin) bool {
+	switch typed := object.(type) {
+	case *store.ClusterExtension:
+		return typed.Spec.Source.Catalog.PackageName == ""
+	case *store.ClusterCatalog:
+		return typed.Spec.Source.Image.Ref == ""
+	}
 	s, ok := object.(*v1alpha1.Subscription)
 	if !ok {
 		return false
@@ -82,11 +83,6 @@ func (d *decoder) isMeantForOLM() bool {
 
 // noteUnknown notes what bears on operators in an object of a kind that is not read.
 func (r *Reader) noteUnknown(d *decoder, from origin) {
-	if d.header.Kind == extensionKind && d.group() == extensionGroup {
-		r.report(finding.NotCovered, d.place(from), d.label()+" is not checked: it belongs to OLM v1, which is not covered",
-			"see the conditions in its status")
-		return
-	}
 	for name, member := range d.doc.Children() {
 		if name == "metadata" || name == "status" {
 			continue // they hold copies and examples

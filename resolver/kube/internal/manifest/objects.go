@@ -6,6 +6,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -34,7 +35,7 @@ type ObjectError struct {
 func (e *ObjectError) Error() string {
 	message := cmp.Or(e.Kind, "object")
 	if e.Name != "" {
-		message += " " + e.Namespace + "/" + e.Name
+		message += " " + strings.TrimPrefix(e.Namespace+"/", "/") + e.Name
 	}
 	if e.Line > 0 {
 		message = fmt.Sprintf("%s: line %d: %s", e.File, e.Line, message)

@@ -80,6 +80,7 @@ func readCRD(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) run
 	decodeMember(d, "status", &status)
 	crd := &apiextensionsv1.CustomResourceDefinition{TypeMeta: header, ObjectMeta: metav1.ObjectMeta{Name: metadata.Name}}
 	crd.Spec.Group, crd.Spec.Names.Kind, crd.Status.StoredVersions = spec.Group, spec.Names.Kind, status.StoredVersions
+	readExtensionCRD(d, metadata, crd)
 	return crd
 }
 

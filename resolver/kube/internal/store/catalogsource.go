@@ -12,7 +12,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 )
 
-// CatalogSpec is what a CatalogSource asks for, validated.
+// CatalogSpec is what a CatalogSource or a ClusterCatalog asks for, validated.
 type CatalogSpec struct {
 	ID       catalog.ID
 	UID      string
@@ -29,6 +29,8 @@ type CatalogSpec struct {
 	// Service is the in-cluster address at which OLM last served that content. Only
 	// a running OLM keeps it current, so it may be dead or serve an earlier Image.
 	Service string
+	// URL is where catalogd serves a ClusterCatalog inside the cluster, if its status says.
+	URL string
 
 	// PollInterval is zero if the catalog is not to be polled.
 	PollInterval time.Duration

@@ -42,6 +42,9 @@ type Namespace struct {
 	Conditions     Entries[operatorsv2.OperatorCondition]
 	Plans          Entries[v1alpha1.InstallPlan]
 	CRDs           Entries[apiextensionsv1.CustomResourceDefinition]
+
+	Extensions      Entries[ClusterExtension]
+	ClusterCatalogs Entries[ClusterCatalog]
 }
 
 // tables returns the namespace's objects by kind.
@@ -55,6 +58,8 @@ func (ns *Namespace) tables() []table {
 		tableOf(OperatorConditionKind, &ns.Conditions),
 		tableOf(v1alpha1.InstallPlanKind, &ns.Plans),
 		tableOf(CRDKind, &ns.CRDs),
+		tableOf(ExtensionKind, &ns.Extensions),
+		tableOf(ClusterCatalogKind, &ns.ClusterCatalogs),
 	}
 }
 
