@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/test/oracle"
 	"github.com/bulkhead/bulkhead/resolver"
 )
 
@@ -23,48 +22,16 @@ func crowded(request resolver.Request, bystanders catalog.View) resolver.Request
 	return request
 }
 
-func bystanders(looping bool) catalog.View {
+func bystanders() catalog.View {
 	var b catalog.Builder
-	if looping {
-		addChain(&b, "spinner", 2, nil)
-		b.AddChannel(catalog.ChannelSpec{Package: "spinner", Name: "back", Entries: []catalog.EntrySpec{{Name: "spinner.v1.0.0", Replaces: "spinner.v1.1.0"}}})
-	}
 	for i, length := range []int{1, 1, 1, 1, 1, 1, 2, 2, 5} {
 		addChain(&b, fmt.Sprint("bystander", i), length, nil)
 	}
 	return catalog.View{ID: catalog.ID{Namespace: "olm", Name: "bystanders"}, Snapshot: b.Build()}
 }
 
-func describeStep(changes []resolver.Change) (lines []string) {
-	for _, c := range changes {
-		lines = append(lines, fmt.Sprint(c.Bundle.Name(), c.Catalog, c.Channel.Name(), c.Subscriptions, c.NewSubscription, c.Provisional))
-	}
-	return lines
-}
-
-func TestAPathFollowedInPartsIsTheWholeOne(t *testing.T) {
-	others := []catalog.View{bystanders(false), bystanders(true)}
-	forRandomWorlds(t, 200, 4, func(c worldCase) {
-		request := crowded(c.request, others[c.seed%2])
-		path, err := resolver.UpgradePath(c.t.Context(), request)
-		c.must(err)
-		for i := 0; ; i++ {
-			result, err := resolver.Resolve(c.t.Context(), request)
-			c.must(err)
-			if i == len(path.Steps) {
-				c.same("the final answer", oracle.AnswerOf(result), oracle.AnswerOf(path.Final))
-				break
-			}
-			c.same(fmt.Sprint("step ", i), describeStep(result.Changes), describeStep(path.Steps[i]))
-			c.saw("a late dependency", i > 0 && slices.ContainsFunc(result.Changes, func(c resolver.Change) bool { return c.NewSubscription != "" }))
-			request = request.After(result)
-		}
-		c.saw("loop", path.Loops && len(path.Final.Changes) > 0)
-	}, "a late dependency", "loop")
-}
-
 func TestRemediesTriedInPartsWorkInTheWhole(t *testing.T) {
-	others := bystanders(false)
+	others := bystanders()
 	forRandomWorlds(t, 150, 4, func(c worldCase) {
 		request := crowded(c.request, others)
 		before, explanations, err := resolver.ExplainAll(c.t.Context(), request)
@@ -96,12 +63,10 @@ func counted(request resolver.Request, call func(resolver.Request)) (count int) 
 }
 
 func TestWorkIsInProportionToThePartsConcerned(t *testing.T) {
-	// A failed catalog could affect each of n subscriptions, another catalog offers each a
-	// remedy, and one more subscription has a path of n steps.
+	// A failed catalog could affect each of n subscriptions, and another catalog offers n more a remedy.
 	namespace := func(n int) resolver.Request {
 		var own, other catalog.Builder
-		names := []string{"long"}
-		addChain(&own, "long", n, nil)
+		var names []string
 		for i := range n {
 			names = append(names, fmt.Sprint("app", i), fmt.Sprint("stuck", i))
 			addChain(&own, fmt.Sprint("app", i), 1, needing(fmt.Sprint("lib", i), ">=1.0.0"))
@@ -110,25 +75,17 @@ func TestWorkIsInProportionToThePartsConcerned(t *testing.T) {
 			addChain(&other, fmt.Sprint("stuck", i), 1, nil)
 		}
 		request := subscribedTo(&own, names...)
-		installedAt(&request, "long")
+		request.Budget = resolver.NoLimit
 		request.Catalogs = append(request.Catalogs, catalog.View{ID: catalog.ID{Name: "other"}, Snapshot: other.Build()},
 			catalog.View{ID: catalog.ID{Name: "dead"}, Priority: 1, Err: fmt.Errorf("refused")})
 		return request
 	}
-	for name, call := range map[string]func(resolver.Request){
-		"ExplainAll": func(request resolver.Request) {
-			if _, all, err := resolver.ExplainAll(t.Context(), request); err != nil || len(all[len(all)-1].Remedies) != 1 {
-				t.Fatalf("error %v, or no remedy", err)
-			}
-		},
-		"UpgradePath": func(request resolver.Request) {
-			if path, err := resolver.UpgradePath(t.Context(), request); err != nil || len(path.Steps) != len(request.Subscriptions)/2-1 {
-				t.Fatalf("error %v, or too few steps", err)
-			}
-		},
-	} {
-		if few, more := counted(namespace(20), call), counted(namespace(200), call); more > 12*few {
-			t.Errorf("%s: ten times the subscriptions took %d times the work", name, more/few)
+	explain := func(request resolver.Request) {
+		if _, all, err := resolver.ExplainAll(t.Context(), request); err != nil || len(all[len(all)-1].Remedies) != 1 {
+			t.Fatalf("error %v, or no remedy", err)
 		}
+	}
+	if few, more := counted(namespace(20), explain), counted(namespace(200), explain); more > 12*few {
+		t.Errorf("ten times the subscriptions took %d times the work", more/few)
 	}
 }

@@ -38,10 +38,7 @@ func verdictOf(v *cause.Verdict, culprits []*intake.Catalog) Verdict {
 	awaiting := v.Awaiting(culprits)
 	verdict := Verdict{
 		Subscription: v.Name, Outcome: outcomeOf(v), Reason: Reason(v.Reason()), Message: words.Message(v, awaiting),
-		Bundle: v.Ending(), PassedOver: v.PassedOver(), Adopted: v.Adopted, Provisional: words.IDs(awaiting), Deprecations: noticesFor(v),
-	}
-	if v.Install != nil {
-		verdict.Installed = v.Install.Bundle
+		Installed: v.Installed(), Bundle: v.Ending(), PassedOver: v.PassedOver(), Adopted: v.Adopted, Provisional: words.IDs(awaiting), Deprecations: noticesFor(v),
 	}
 	switch v.Reason() {
 	case reason.CatalogUnavailable:

@@ -56,11 +56,15 @@ func newCall(request *Request) (call, error) {
 	if err != nil {
 		return call{}, fmt.Errorf("%w: %w", ErrInvalidRequest, err)
 	}
-	c := call{setting: setting, options: parts.Options{SATOnly: request.SATOnly}}
-	if request.Budget != NoLimit {
-		c.options.Deadline = time.Now().Add(cmp.Or(request.Budget, simulate.DefaultBudget))
+	return call{setting, parts.Options{SATOnly: request.SATOnly, Deadline: deadline(request.Budget)}}, nil
+}
+
+// deadline returns when a budget that starts now runs out, or zero if it never does.
+func deadline(budget time.Duration) time.Time {
+	if budget == NoLimit {
+		return time.Time{}
 	}
-	return c, nil
+	return time.Now().Add(cmp.Or(budget, simulate.DefaultBudget))
 }
 
 // resolve is the pipeline: intake, and then graph, decide and diagnose for each part.

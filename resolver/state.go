@@ -18,8 +18,7 @@ func (r *Request) state() state { return state{r.Subscriptions, r.Installed} }
 // After returns the request as it would be once its result's changes are
 // installed, and each dependency has its subscription.
 func (r Request) After(result *Result) Request {
-	s := r.state()
-	s = s.after(result, s.latest())
+	s := r.state().after(result)
 	r.Subscriptions, r.Installed = s.subscriptions, s.installed
 	return r
 }
@@ -33,9 +32,9 @@ func (s state) latest() (latest time.Time) {
 	return latest
 }
 
-// after applies a result. Proposals are created after the latest time, and dependencies' subscriptions after them.
-func (s state) after(result *Result, latest time.Time) state {
-	subscriptions := slices.Clone(s.subscriptions)
+// after applies a result. Proposals are created after every other subscription, and dependencies' subscriptions after them.
+func (s state) after(result *Result) state {
+	subscriptions, latest := slices.Clone(s.subscriptions), s.latest()
 	var leaving []string
 	for i := range subscriptions {
 		subscription := &subscriptions[i]

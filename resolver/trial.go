@@ -11,6 +11,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/parts"
 	"github.com/bulkhead/bulkhead/resolver/internal/reason"
 	"github.com/bulkhead/bulkhead/resolver/internal/remedy"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 const mostRemedies = 3
@@ -78,10 +79,11 @@ func (t *trials) try(ctx context.Context, v *cause.Verdict, edit remedy.Edit) (*
 	if err := t.findParts(ctx); err != nil {
 		return nil, err
 	}
-	options := t.options
-	if !options.Deadline.IsZero() { // so that one hard edit leaves time for the rest
-		options.Deadline = time.Now().Add(time.Until(options.Deadline) / 4)
+	budget := simulate.NewBudget(NoLimit)
+	if !t.options.Deadline.IsZero() { // a quarter, so that one hard edit leaves time for the rest
+		budget = simulate.NewBudget(max(time.Until(t.options.Deadline)/4, 1))
 	}
+	options := t.options
 	options.Beside, options.Still = t.others, t.base.Still
 	if options.Still.Subscriptions[edit.Of.Name] {
 		options.Still = options.Still.Clone()
@@ -92,20 +94,21 @@ func (t *trials) try(ctx context.Context, v *cause.Verdict, edit remedy.Edit) (*
 		concerned = slices.Compact([]*parts.Part{t.others.PartOf(v.Name), t.others.PartOf(edit.Of.Name)})
 	}
 	for {
-		steps, err := t.rehearse(ctx, t.state.of(concerned), edit, options)
+		rules := &phases{call: call{t.setting, options}}
+		// An edit with no later switches is judged by its first step.
+		stop := func(step) bool { return edit.Then == nil }
+		way, err := simulation{Rules: rules, Budget: budget, Edits: editsOf(edit), Stop: stop}.Follow(ctx, t.state.of(concerned))
 		if err != nil {
 			return nil, err
 		}
 		known := len(concerned)
-		for _, step := range steps {
-			for _, part := range step.Touched {
-				if !slices.Contains(concerned, part) {
-					concerned = append(concerned, part)
-				}
+		for _, part := range rules.touched {
+			if !slices.Contains(concerned, part) {
+				concerned = append(concerned, part)
 			}
 		}
 		if len(concerned) == known {
-			return judge(v, edit, concerned, steps), nil
+			return judge(v, edit, concerned, way.First().Answer, way.End.Answer), nil
 		}
 	}
 }
@@ -130,37 +133,29 @@ func (t *trials) findParts(ctx context.Context) error {
 	return nil
 }
 
-// rehearse makes the edit and resolves. If switches are to follow, it goes on
-// upgrading, and makes each when its bundle is reached and, unless midway, nothing more happens.
-func (t *trials) rehearse(ctx context.Context, s state, edit remedy.Edit, options parts.Options) (steps []*parts.Resolution, err error) {
-	s = edited(s, edit)
-	for legs, seen := edit.Then, map[fingerprint]bool{}; ; {
-		step, err := t.resolve(ctx, s, options)
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, step)
-		if edit.Then == nil {
-			return steps, nil
-		}
-		result := resultOf(step, t.others)
-		from := fingerprintOf(s, result)
-		has := verdictIn(step, edit.Of.Name).Install
-		switch arrived := len(legs) > 0 && has != nil && has.Bundle.Name() == legs[0].At.Name(); {
-		case arrived && (legs[0].Midway || len(result.Changes) == 0):
-			i := slices.IndexFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
-			s.subscriptions[i].Channel, legs = legs[0].Channel.Name(), legs[1:]
-		case len(result.Changes) > 0 && !seen[from]:
-			s, seen[from] = s.after(result, t.state.latest()), true
-		default:
-			return steps, nil
-		}
+// editsOf returns the edit, and then each later switch. That is due once its bundle
+// is installed and, unless it is made midway, nothing more changes.
+func editsOf(edit remedy.Edit) []stateEdit {
+	edits := []stateEdit{{Apply: func(s state) state { return edited(s, edit) }}}
+	for _, leg := range edit.Then {
+		edits = append(edits, stateEdit{
+			Due: func(s step) bool {
+				has := verdictIn(s.Answer, edit.Of.Name).Installed()
+				return has != nil && has.Name() == leg.At.Name() && (leg.Midway || len(s.Answer.Changes) == 0)
+			},
+			Apply: func(s state) state {
+				s.subscriptions = slices.Clone(s.subscriptions)
+				i := slices.IndexFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
+				s.subscriptions[i].Channel = leg.Channel.Name()
+				return s
+			},
+		})
 	}
+	return edits
 }
 
-// edited may reuse the slices of s.
 func edited(s state, edit remedy.Edit) state {
-	s.subscriptions = slices.DeleteFunc(s.subscriptions, func(other Subscription) bool { return other.Name == edit.Of.Name })
+	s.subscriptions = slices.DeleteFunc(slices.Clone(s.subscriptions), func(other Subscription) bool { return other.Name == edit.Of.Name })
 	if edit.Kind != remedy.Remove {
 		s.subscriptions = append(s.subscriptions, subscriptionOf(edit.Spec))
 	}
@@ -175,8 +170,7 @@ func verdictIn(r *parts.Resolution, subscription string) *cause.Verdict {
 }
 
 // judge returns v's new verdict if it is better, the whole way can be gone, and nothing else is harmed.
-func judge(v *cause.Verdict, edit remedy.Edit, before []*parts.Part, steps []*parts.Resolution) *cause.Verdict {
-	first, last := steps[0], steps[len(steps)-1]
+func judge(v *cause.Verdict, edit remedy.Edit, before []*parts.Part, first, last *parts.Resolution) *cause.Verdict {
 	after, end := verdictIn(first, v.Name), verdictIn(last, v.Name)
 	cameBack := edit.Then == nil || end.Reason() == "" && end.Channel == edit.Then[len(edit.Then)-1].Channel.Name()
 	if !improves(v, after) || !cameBack || harms(before, first) || harms(before, last) {

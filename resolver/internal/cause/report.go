@@ -41,14 +41,18 @@ func (v *Verdict) Reason() reason.Reason {
 
 // Ending returns the bundle that it ends with, or nil.
 func (v *Verdict) Ending() *catalog.Bundle {
-	switch {
-	case v.Taken != nil:
+	if v.Taken != nil {
 		return v.Taken.Bundle
-	case v.Install != nil:
-		return v.Install.Bundle
-	default:
+	}
+	return v.Installed()
+}
+
+// Installed returns the bundle that it has now, or nil.
+func (v *Verdict) Installed() *catalog.Bundle {
+	if v.Install == nil {
 		return nil
 	}
+	return v.Install.Bundle
 }
 
 // PassedOver returns the best bundle on offer, if it moves to another.

@@ -44,9 +44,6 @@ func NewMap(parts []*Part) *Map {
 // PartOf returns the part that has the named subscription, or nil.
 func (m *Map) PartOf(subscription string) *Part { return m.bySubscription[subscription] }
 
-// Mentions reports whether some part has a CSV of that name, or refers to one.
-func (m *Map) Mentions(csv string) bool { return m.byCSV[csv] != nil }
-
 // touchedBy returns, some more than once, the parts that a try of ns has reached.
 func (m *Map) touchedBy(rules context.Context, ns *intake.Namespace, changes []cause.Change, reach graph.Reach) (touched []*Part, certain bool) {
 	if m == nil {

@@ -145,13 +145,13 @@ func assemble(ns *intake.Namespace, parts []*Part) *Resolution {
 		slices.SortStableFunc(r.Changes, func(a, b cause.Change) int { return cmp.Or(a.Depth-b.Depth, a.Rank-b.Rank) })
 		slices.SortFunc(r.Kept, func(a, b *catalog.Bundle) int { return cmp.Compare(a.Name(), b.Name()) })
 	}
-	r.Culprits = DistinctCatalogs(r.Culprits)
+	r.Culprits = distinctCatalogs(r.Culprits)
 	slices.SortStableFunc(r.Problems, compareProblems)
 	return r
 }
 
-// DistinctCatalogs sorts catalogs of one setting by ID, and drops repeats.
-func DistinctCatalogs(catalogs []*intake.Catalog) []*intake.Catalog {
+// distinctCatalogs sorts catalogs of one setting by ID, and drops repeats.
+func distinctCatalogs(catalogs []*intake.Catalog) []*intake.Catalog {
 	slices.SortFunc(catalogs, func(a, b *intake.Catalog) int { return a.Index - b.Index })
 	return slices.Compact(catalogs)
 }

@@ -12,14 +12,14 @@ import (
 // A quick try takes some milliseconds at most, and more only for a large namespace.
 const quickSteps, quickStepsEach, quickPasses = 100_000, 200, 16
 
-// ended stands for the context of CEL rules that are not to run at all.
+// ended is a cancelled context. Under it no CEL rule is compiled or run.
 var ended = func() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	return ctx
 }()
 
-// tryQuickly reports whether p was decided. Whether it is never depends on timing.
+// tryQuickly resolves p under a step limit, so the outcome is deterministic. It reports whether p was decided.
 func (r *run) tryQuickly(ctx context.Context, p *Part) bool {
 	rules := ended
 	if r.Deadline.IsZero() {
@@ -30,7 +30,7 @@ func (r *run) tryQuickly(ctx context.Context, p *Part) bool {
 	return decided
 }
 
-// tryFor reports whether p was decided in the time given, which binds only if there is a deadline.
+// tryFor resolves p under a time limit, unless the run has no deadline. It reports whether p was decided.
 func (r *run) tryFor(ctx context.Context, p *Part, allowed time.Duration) bool {
 	if !r.Deadline.IsZero() {
 		var cancel context.CancelFunc
@@ -40,8 +40,8 @@ func (r *run) tryFor(ctx context.Context, p *Part, allowed time.Duration) bool {
 	return r.try(ctx, ctx, p, decide.Effort{SATOnly: r.SATOnly})
 }
 
-// try runs the phases on p. If they do not decide it, p keeps any answer that it
-// had, and otherwise learns only which installed bundles it was seen to need.
+// try runs the phases on p, and CEL rules under their own context. If that does not decide
+// p, any earlier answer stands; with none, p records the installed bundles that it needs.
 func (r *run) try(ctx, rules context.Context, p *Part, effort decide.Effort) bool {
 	g := graph.Open(rules, p.Namespace, r.Still)
 	defer g.Release()

@@ -26,6 +26,14 @@ type Rules[State, Answer any] interface {
 	Undescribed(State, Failure) (State, bool)
 }
 
+// SameBundle serves [Rules.Same]. It compares properties too, since a CSV can differ
+// from the catalog's bundle of that name. Either may be nil.
+func SameBundle(a, b *catalog.Bundle) bool {
+	return a == b || a != nil && b != nil && a.Name() == b.Name() && slices.EqualFunc(a.Properties(), b.Properties(), func(a, b catalog.Property) bool {
+		return a.Type == b.Type && string(a.Value) == string(b.Value)
+	})
+}
+
 // Step is a state and its answer.
 type Step[State, Answer any] struct {
 	State  State

@@ -77,17 +77,10 @@ func (rules) Chosen(step Step) []simulate.Choice {
 func (rules) After(step Step) resolver.Request { return step.State.After(step.Answer) }
 
 func (rules) Same(a, b Step) bool {
-	return slices.EqualFunc(a.Answer.Kept, b.Answer.Kept, sameBundle) &&
+	return slices.EqualFunc(a.Answer.Kept, b.Answer.Kept, simulate.SameBundle) &&
 		slices.EqualFunc(a.Answer.Subscriptions, b.Answer.Subscriptions, func(a, b resolver.Verdict) bool {
-			return a.Subscription == b.Subscription && sameBundle(a.Installed, b.Installed)
+			return a.Subscription == b.Subscription && simulate.SameBundle(a.Installed, b.Installed)
 		})
-}
-
-// sameBundle compares properties too, since a CSV can differ from the catalog's bundle of that name.
-func sameBundle(a, b *catalog.Bundle) bool {
-	return a == b || a != nil && b != nil && a.Name() == b.Name() && slices.EqualFunc(a.Properties(), b.Properties(), func(a, b catalog.Property) bool {
-		return a.Type == b.Type && string(a.Value) == string(b.Value)
-	})
 }
 
 func (rules) Undescribed(request resolver.Request, failure simulate.Failure) (resolver.Request, bool) {
