@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
 
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
 )
@@ -93,7 +94,7 @@ func TestGoSnippetsRun(t *testing.T) {
 			run := exec.CommandContext(t.Context(), "./program")
 			run.Dir = folder
 			output, err := run.CombinedOutput()
-			if err != nil || !strings.Contains(snippet, "// Output: "+string(output)) {
+			if want := captures(`// Output: (.+\n)`, snippet); err != nil || len(want) != 1 || string(output) != want[0] {
 				t.Errorf("%s: the program printed %q, with error %v\n%s", path, output, err, built)
 			}
 		}
@@ -178,11 +179,18 @@ func TestEveryReasonIsDocumentedAndPinned(t *testing.T) {
 	}
 	var scenarios strings.Builder
 	for _, scenario := range repository(t, ".txtar") {
-		scenarios.WriteString(scenario)
+		// Only what a command printed counts: not a description, an input or a command line.
+		for _, file := range txtar.Parse([]byte(scenario)).Files {
+			if strings.HasPrefix(file.Name, "bulkhead ") {
+				scenarios.Write(file.Data)
+			}
+		}
 	}
 	for _, reason := range verdicts {
-		if !strings.Contains(scenarios.String(), reason) {
-			t.Errorf("no scenario shows %s", reason)
+		// It must stand where a report puts a code or a reason, and not within a longer word or a sentence.
+		labelled := regexp.MustCompile(`[\[(]` + reason + `[\]),]|(reason|code)"?: "?` + reason + `\b`)
+		if !labelled.MatchString(scenarios.String()) {
+			t.Errorf("no scenario's output gives the reason %s", reason)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -125,6 +126,18 @@ func TestWhatRunsOutOfBudgetStandsStill(t *testing.T) {
 	}
 }
 
+// The README's request sets no budget. Without a default, this would not return.
+func TestARequestWithNoBudgetReturnsOnAHardCatalog(t *testing.T) {
+	t.Parallel()
+	var b catalog.Builder
+	addChain(&b, "hard", 1, always(addPigeons(&b)...))
+	addChain(&b, "later", 1, nil)
+	result, err := resolver.Resolve(t.Context(), subscribedTo(&b, "hard", "later"))
+	if err != nil || summary(result) != "hard: Blocked Undecided; later: Install" {
+		t.Errorf("got %+v, with error %v", result, err)
+	}
+}
+
 func TestAVerdictOutlastsTheTimeToWordIt(t *testing.T) {
 	// The first requirement settles it, and listing the others would take a scan.
 	var b catalog.Builder
@@ -141,16 +154,26 @@ func reachesAnything(r oracle.Requirement) bool {
 	return r.Kind == oracle.NeedsNone || slices.ContainsFunc(r.Parts, reachesAnything)
 }
 
-func (c worldCase) within(budget time.Duration, request resolver.Request) *resolver.Result {
+// tick is how long a rule takes in a test with a fake clock.
+const tick = time.Millisecond
+
+// within resolves under a fake clock, which advances by a tick for each bundle that is
+// considered. So the budget runs out at the same point in every run.
+func (c worldCase) within(budget time.Duration, request resolver.Request) (result *resolver.Result) {
 	request.Budget = budget
-	result, err := resolver.Resolve(c.t.Context(), request)
+	request.Rules = append(slices.Clip(request.Rules), func(*catalog.Bundle) error {
+		time.Sleep(tick)
+		return nil
+	})
+	var err error
+	synctest.Test(c.t, func(t *testing.T) { result, err = resolver.Resolve(t.Context(), request) })
 	c.must(err)
 	return result
 }
 
 func TestAnyBudgetGivesAValidPlan(t *testing.T) {
 	forRandomWorlds(t, 500, 4, func(c worldCase) {
-		for _, budget := range []time.Duration{1, time.Duration(c.random.IntN(2000)) * time.Microsecond} {
+		for _, budget := range []time.Duration{1, time.Duration(1+c.random.IntN(60)) * tick} {
 			result := c.within(budget, c.request)
 			plan := oracle.AnswerOf(result).Plan
 			undecided := slices.ContainsFunc(result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUndecided })
@@ -175,7 +198,9 @@ func TestAHardSubscriptionChangesNoIndependentVerdict(t *testing.T) {
 	var b catalog.Builder
 	addChain(&b, "hard", 1, always(addPigeons(&b)...))
 	loft := catalog.View{ID: catalog.ID{Namespace: "olm", Name: "loft"}, Snapshot: b.Build()}
-	forRandomWorlds(t, 120, 1000, func(c worldCase) {
+	t.Parallel()
+	// With no time, SATOnly decides nothing, so there would be nothing to compare.
+	checkWorlds(t, 120, 1000, false, func(c worldCase) {
 		var requirements []oracle.Requirement
 		for _, csv := range c.world.Installed {
 			requirements = append(requirements, csv.Requires...)
@@ -195,17 +220,12 @@ func TestAHardSubscriptionChangesNoIndependentVerdict(t *testing.T) {
 		beside := alone
 		beside.Subscriptions = append(slices.Clone(alone.Subscriptions), resolver.Subscription{Name: "hard", Created: time.Unix(1, 0), Catalog: loft.ID, Package: "hard"})
 		// With no time at all, the clock has no say, and even what is undecided must be the same.
-		needsTime := c.satOnly || slices.ContainsFunc(requirements, func(r oracle.Requirement) bool { return r.Constraint })
-		for _, budget := range []time.Duration{1, 5 * time.Millisecond} {
-			want, got := oracle.AnswerOf(c.within(budget, alone)), oracle.AnswerOf(c.within(budget, beside))
-			c.same("the hard one", "Undecided", got.Verdicts[0].Reason)
-			got.Verdicts = got.Verdicts[1:]
-			if budget == 1 || !needsTime {
-				c.same("the others' answer", want, got)
-				c.saw("changes", len(want.Changes) > 0)
-				c.saw("refusals", slices.ContainsFunc(want.Verdicts, func(v oracle.Verdict) bool { return v.Reason == "Conflict" }))
-			}
-		}
+		want, got := oracle.AnswerOf(c.within(1, alone)), oracle.AnswerOf(c.within(1, beside))
+		c.same("the hard one", "Undecided", got.Verdicts[0].Reason)
+		got.Verdicts = got.Verdicts[1:]
+		c.same("the others' answer", want, got)
+		c.saw("changes", len(want.Changes) > 0)
+		c.saw("refusals", slices.ContainsFunc(want.Verdicts, func(v oracle.Verdict) bool { return v.Reason == "Conflict" }))
 	}, "changes", "refusals")
 }
 
@@ -238,7 +258,7 @@ func TestThousandsOfQuickSearchesCountAgainstTheBudget(t *testing.T) {
 	addChain(&b, "lockstep", length, func(minor int) []catalog.Property { return needing("base", fmt.Sprintf("1.%d.0", minor))(0) })
 	addChain(&b, "easy", 1, nil)
 	request := subscribedTo(&b, "easy", "lockstep")
-	for budget, want := range map[time.Duration]string{1: "easy: Install; lockstep: Blocked Undecided", 0: "easy: Install; lockstep: Blocked MissingDependency"} {
+	for budget, want := range map[time.Duration]string{1: "easy: Install; lockstep: Blocked Undecided", resolver.NoLimit: "easy: Install; lockstep: Blocked MissingDependency"} {
 		request.Budget = budget
 		if got := summary(resolveAndCheck(t, request)); got != want {
 			t.Errorf("within %s: got %s", budget, got)

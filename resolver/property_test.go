@@ -35,27 +35,29 @@ type worldCase struct {
 }
 
 // forRandomWorlds checks a property on count worlds, one in every outageEvery
-// with a failed catalog, and fails unless it saw each of the wanted cases. It
-// checks a fifth of them again, with every decision put to gini.
+// with a failed catalog, and fails unless it saw each of the wanted cases. It checks them
+// again with every decision put to gini: a fifth, and then more until it has seen those cases.
 func forRandomWorlds(t *testing.T, count, outageEvery int, property func(worldCase), wanted ...string) {
 	t.Parallel()
-	for name, satOnly := range map[string]bool{"usual": false, "SATOnly": true} {
-		t.Run(name, func(t *testing.T) {
-			seen, worlds, wanted := map[string]int{}, count**worldScale, wanted
-			if satOnly {
-				worlds, wanted = worlds/5, nil
-			}
-			for seed := range worlds {
-				c := worldCase{t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), uint64(count))), seen: seen, satOnly: satOnly}
-				property(c.in(oracle.Generate(c.random, oracle.Options{Outage: seed%outageEvery == 0})))
-			}
-			t.Log(seen)
-			for _, name := range wanted {
-				if seen[name] == 0 {
-					t.Errorf("no world had the case %q", name)
-				}
-			}
-		})
+	t.Run("usual", func(t *testing.T) { checkWorlds(t, count, outageEvery, false, property, wanted...) })
+	t.Run("SATOnly", func(t *testing.T) { checkWorlds(t, count, outageEvery, true, property, wanted...) })
+}
+
+func checkWorlds(t *testing.T, count, outageEvery int, satOnly bool, property func(worldCase), wanted ...string) {
+	seen, worlds := map[string]int{}, count**worldScale
+	unseen := func(name string) bool { return seen[name] == 0 }
+	for seed := range worlds {
+		if satOnly && seed >= worlds/5 && !slices.ContainsFunc(wanted, unseen) {
+			break
+		}
+		c := worldCase{t: t, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), uint64(count))), seen: seen, satOnly: satOnly}
+		property(c.in(oracle.Generate(c.random, oracle.Options{Outage: seed%outageEvery == 0})))
+	}
+	t.Log(seen)
+	for _, name := range wanted {
+		if unseen(name) {
+			t.Errorf("no world had the case %q", name)
+		}
 	}
 }
 
@@ -64,7 +66,7 @@ func (c worldCase) in(w oracle.World) worldCase {
 	c.t.Helper()
 	var err error
 	c.world, c.request = w, w.Request()
-	c.request.SATOnly = c.satOnly
+	c.request.SATOnly, c.request.Budget = c.satOnly, resolver.NoLimit
 	c.result, err = resolver.Resolve(c.t.Context(), c.request)
 	c.must(err)
 	return c
