@@ -100,7 +100,7 @@ func TestEachRefusalNamesItsCauseAndTheBestRemedy(t *testing.T) {
 			catalogs: append(main("app/stable: 3 replaces 2", "app/old: 1.1 replaces 1"), sketch("whole", "app/stable: 2 replaces 1; 3 replaces 2")),
 			cause:    "lacks app.v2.0.0", remedy: "catalog olm/whole, channel stable, to get app 2.0.0"},
 		"the one channel of many that upgrades it": {catalogs: main(decoys("app/stable: 3", "app/old: 2 replaces 1")...), installed: "1",
-			cause: "channel old does upgrade from it", remedy: "channel old, to get app 2.0.0"},
+			cause: "channel old does upgrade from it", remedy: "channel old, to get app 2.0.0; that leaves it far behind 3.0.0"},
 		"a version that another channel has": {catalogs: main(decoys("app/stable: 3", "app/old: 1; 2 replaces 1")...),
 			edit:  func(_ *resolver.Request, s *resolver.Subscription) { s.VersionRange = "1.0.0" },
 			cause: "move to channel old, or widen", remedy: "channel old, to get app 1.0.0"},
@@ -116,6 +116,12 @@ func TestEachRefusalNamesItsCauseAndTheBestRemedy(t *testing.T) {
 		"its namesake, even in another channel": {catalogs: main("app/v1: 1", "stables/stable: 1"),
 			edit:  func(_ *resolver.Request, s *resolver.Subscription) { s.Package = "stable" },
 			cause: "did you mean app or stables?", remedy: "to app, channel v1, to get app 1.0.0"},
+		"an installed package that the catalog lacks": {catalogs: main("apps/stable: 1; 2 replaces 1"), installed: "1",
+			cause: "has no such package; ask its publisher"},
+		"an installed package that another catalog has": {catalogs: append(main("apps/stable: 2"), sketch("whole", "app/stable: 1; 2 replaces 1")), installed: "1",
+			cause: "but olm/whole does; use that catalog", remedy: "catalog olm/whole, channel stable, to get app 2.0.0"},
+		"an installed channel that the catalog lacks": {catalogs: main("app/lts: 3", "app/stable2: 2 replaces 1"), installed: "1",
+			cause: "ask its publisher, use a catalog that has it, or choose from stable2 and lts", remedy: "channel stable2, to get app 2.0.0; that leaves it far behind 3.0.0"},
 		"a provider in an invalid channel": {catalogs: main("app/stable: 1 needs lib", "lib/stable: 1; 2"),
 			cause: "lib 2.0.0 is ineligible: its channel stable is invalid: it has 2 heads"},
 		"as many missing as fit": {catalogs: main("app/stable: 1 needs a needs b needs c needs d needs e needs f needs kit", "kit/stable: 1 needs x needs y needs z"),
@@ -151,4 +157,25 @@ func TestALongFormThatIsCutShortStillNamesAllThatIsMissing(t *testing.T) {
 	}
 	request := resolver.Request{Catalogs: []catalog.View{sketch("main", lines...)}, Subscriptions: []resolver.Subscription{{Name: "app", Catalog: mainCatalog, Package: "app"}}}
 	wantExplanation(t, request, "app", "more lines", "part0 >=0.0.0, part1 >=0.0.0, part2 >=0.0.0, part3 >=0.0.0, part4 >=0.0.0 and part5 >=0.0.0")
+}
+
+func TestAVerdictGivesItsObstacleAsData(t *testing.T) {
+	request := resolver.Request{
+		Catalogs: []catalog.View{sketch("main", "kit/stable: 1; 2 replaces 1", "lone/stable: 1 needs absent")},
+		Subscriptions: []resolver.Subscription{
+			{Name: "first", Catalog: mainCatalog, Package: "kit", StartingCSV: "kit.v1.0.0"},
+			{Name: "lone", Catalog: mainCatalog, Package: "lone"},
+			{Name: "second", Catalog: mainCatalog, Package: "kit", StartingCSV: "kit.v2.0.0"},
+		},
+	}
+	verdicts := resolveAndCheck(t, request).Subscriptions
+	if verdicts[0].Obstacle != nil {
+		t.Errorf("an install has the obstacle %+v", verdicts[0].Obstacle)
+	}
+	if got := verdicts[1].Obstacle; got == nil || len(got.Missing) != 1 || got.Missing[0].Package() != "absent" {
+		t.Errorf("a missing dependency has the obstacle %+v", got)
+	}
+	if got := verdicts[2].Obstacle; got == nil || got.Package != "kit" {
+		t.Errorf("a conflict has the obstacle %+v", got)
+	}
 }

@@ -39,8 +39,8 @@ type Remedy struct {
 	// Unstable names the channels on its way that are less stable than the
 	// subscription's present one: see [catalog.Package.LeavesStable].
 	Unstable []string
-	// Behind is, if Bundle is far older than what the explained subscription asked
-	// for, that newer bundle.
+	// Behind is the head that Subscription was aiming for, if the edit leaves it short
+	// of that by a major version, or by more than two minor ones.
 	Behind *catalog.Bundle
 }
 
@@ -72,6 +72,12 @@ func (r Remedy) String() string {
 			steps = append(steps, "approve its upgrades by hand")
 		}
 		steps = append(steps, fmt.Sprintf("once it has %s, move it %s to channel %s", text.Version(next.At), direction, next.Channel))
+	}
+	for _, channel := range r.Unstable {
+		steps = append(steps, channel+" is an unstable channel")
+	}
+	if r.Behind != nil {
+		steps = append(steps, "that leaves it far behind "+text.Version(r.Behind))
 	}
 	return text.Plain(strings.Join(steps, "; "))
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/internal/cause"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
@@ -45,8 +46,20 @@ func verdictOf(v *cause.Verdict, culprits []*intake.Catalog) Verdict {
 		verdict.Awaiting = v.Catalog
 	case reason.AwaitingCatalog:
 		verdict.Awaiting = v.Cause.Doubt.Catalog.ID
+	case reason.MissingDependency, reason.Conflict:
+		verdict.Obstacle = obstacleOf(v.Cause.Proof)
 	}
 	return verdict
+}
+
+func obstacleOf(proof *cause.Proof) *Obstacle {
+	if proof == nil {
+		return nil
+	}
+	if len(proof.Clashes) > 0 {
+		return &Obstacle{Package: proof.Clashes[0].Claim.Package, API: proof.Clashes[0].Claim.API}
+	}
+	return &Obstacle{Missing: slice.Map(proof.Absent(), func(need cause.Need) *catalog.Requirement { return need.Requirement })}
 }
 
 func outcomeOf(v *cause.Verdict) Outcome {

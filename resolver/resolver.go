@@ -51,7 +51,7 @@ func newCall(request *Request) (call, error) {
 	}
 	setting, err := intake.NewSetting(intake.Policy{
 		Namespace: request.Namespace, Hold: request.OnOutage == OutageHold, NoAdoption: request.NoAdoption,
-		FailForward: request.FailForward, ProvidedAPIs: request.ProvidedAPIs, Refuse: allOf(request.Rules),
+		FailForward: request.FailForward, ProvidedAPIs: request.ProvidedAPIs, AvoidChannels: request.AvoidChannels, Refuse: allOf(request.Rules),
 	}, request.Catalogs)
 	if err != nil {
 		return call{}, fmt.Errorf("%w: %w", ErrInvalidRequest, err)

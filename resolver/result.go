@@ -108,6 +108,17 @@ type Verdict struct {
 	Awaiting catalog.ID
 	// Deprecations are the notices about its package, its channel and Bundle.
 	Deprecations []catalog.Deprecation
+	// Obstacle is set for ReasonMissingDependency and ReasonConflict, unless the budget ran out before it was found.
+	Obstacle *Obstacle
+}
+
+// Obstacle is what stops a subscription's best candidate.
+type Obstacle struct {
+	// Missing are the requirements, its own or its dependencies', that nothing eligible meets.
+	Missing []*catalog.Requirement
+	// Package or else API is, in a conflict, what two bundles would share.
+	Package string
+	API     catalog.API
 }
 
 // Change is a bundle to install.

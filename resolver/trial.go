@@ -27,40 +27,64 @@ type trials struct {
 	others *parts.Map // nil if there is one part
 }
 
-// remedies offers at most one edit of each kind to each subscription. One that
-// only ends a complaint, and brings no new bundle, comes after all that do.
+// The faults of a remedy that works. Their sum ranks it, lowest first.
+const (
+	onlyStays    = 1 // it ends a complaint, but brings no new bundle
+	leavesStable = 2 // it leads to an unstable channel
+)
+
+// remedies offers the best edit of each kind to each subscription.
 func (t *trials) remedies(ctx context.Context, v *cause.Verdict) ([]Remedy, error) {
 	if v.Reason() == "" && v.PassedOver() == nil {
 		return nil, nil
 	}
-	var moving, idle []Remedy
+	type ranked struct {
+		Remedy
+		faults int
+	}
+	var found []ranked // best first
 	for _, edit := range remedy.Propose(t.setting, v) {
-		similar := func(found Remedy) bool {
-			return found.Kind == RemedyKind(edit.Kind) && found.Subscription.Name == edit.Of.Name
-		}
-		if len(moving) == mostRemedies || t.outOfTime() {
+		if len(found) >= mostRemedies && found[mostRemedies-1].faults == 0 || t.outOfTime() {
 			break
 		}
-		if slices.ContainsFunc(moving, similar) {
+		faults := 0
+		if !edit.Meant && edit.Unstable(t.setting) != nil {
+			faults = leavesStable
+		}
+		similar := func(r ranked) bool { return r.Kind == RemedyKind(edit.Kind) && r.Subscription.Name == edit.Of.Name }
+		noWorse := func(r ranked) bool { return similar(r) && r.faults <= faults }
+		if slices.ContainsFunc(found, noWorse) {
 			continue
 		}
 		after, err := t.try(ctx, v, edit)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case after == nil:
-		case after.Taken != nil || v.Install == nil:
-			moving, idle = append(moving, remedyOf(edit, after)), slices.DeleteFunc(idle, similar)
-		case !slices.ContainsFunc(idle, similar):
-			idle = append(idle, remedyOf(edit, after))
+		}
+		if after == nil {
+			continue
+		}
+		if after.Taken == nil && v.Install != nil {
+			faults += onlyStays
+		}
+		if !slices.ContainsFunc(found, noWorse) {
+			found = append(slices.DeleteFunc(found, similar), ranked{t.remedyOf(v, edit, after), faults})
+			slices.SortStableFunc(found, func(a, b ranked) int { return a.faults - b.faults })
 		}
 	}
-	all := slices.Concat(moving, idle)
-	return all[:min(len(all), mostRemedies)], nil
+	var best []Remedy
+	for _, r := range found[:min(len(found), mostRemedies)] {
+		best = append(best, r.Remedy)
+	}
+	return best, nil
 }
 
-func remedyOf(edit remedy.Edit, after *cause.Verdict) Remedy {
-	r := Remedy{Kind: RemedyKind(edit.Kind), Subscription: subscriptionOf(edit.Spec), Bundle: after.Ending()}
+func (t *trials) remedyOf(before *cause.Verdict, edit remedy.Edit, after *cause.Verdict) Remedy {
+	r := Remedy{Kind: RemedyKind(edit.Kind), Subscription: subscriptionOf(edit.Spec), Bundle: after.Ending(), Unstable: edit.Unstable(t.setting)}
+	var first *catalog.Bundle
+	if edit.Of == before.Subscription && before.Install == nil {
+		first = r.Bundle
+	}
+	r.Behind = edit.Behind(t.setting, first)
 	if edit.Uninstalls {
 		r.Uninstalls = edit.Of.Install.Bundle
 	}

@@ -78,6 +78,17 @@ type Clash struct {
 	Members []Located
 }
 
+// Absent returns the requirements that have no provider, in the order stated.
+func (b *Branch) Absent() (absent []Need) {
+	for _, need := range b.Needs {
+		if need.Absence != nil {
+			absent = append(absent, need)
+		}
+		absent = append(absent, need.Absent()...)
+	}
+	return absent
+}
+
 // Size is about how many lines it takes to state.
 func (p *Proof) Size() int {
 	size := p.size() + len(p.Clashes)

@@ -10,9 +10,9 @@ import (
 )
 
 // deadEnd finds why none of the channels that s follows upgrades its bundle.
-func deadEnd(s *intake.Subscription) *cause.DeadEnd {
+func deadEnd(setting *intake.Setting, s *intake.Subscription) *cause.DeadEnd {
 	installed, end := s.Install.Bundle, new(cause.DeadEnd)
-	for _, c := range s.Offering.Channels() {
+	for _, c := range slices.Concat(s.Alternatives(setting)) {
 		if end.Exit == nil && c.BestSuccessor(installed) != nil {
 			end.Exit = c
 		}

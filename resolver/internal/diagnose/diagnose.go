@@ -47,7 +47,7 @@ func (p *prover) verdict(r *graph.Root) cause.Verdict {
 	v.Cause = &cause.Cause{Reason: why, Passed: r.Offers[:p.Taken(r)], Doubt: p.doubt(r), Near: near(p.Setting, r.Subscription)}
 	switch why {
 	case reason.NoUpgradePath:
-		v.Cause.DeadEnd = deadEnd(r.Subscription)
+		v.Cause.DeadEnd = deadEnd(p.Setting, r.Subscription)
 	case reason.ChannelInvalid:
 		v.Cause.DeadEnd = gapIn(r.InvalidChannel())
 	case reason.OutOfRange:

@@ -20,7 +20,7 @@ func (p *prover) explainAll(ctx context.Context, verdicts []cause.Verdict, wante
 			continue
 		}
 		if v.Cause.DeadEnd != nil && v.Cause.DeadEnd.Exit != nil {
-			v.Cause.Way = wayBack(ctx, v.Subscription)
+			v.Cause.Way = wayBack(ctx, p.Setting, v.Subscription)
 		}
 		var refused []solver.Var
 		for j := range v.Cause.Passed {

@@ -24,7 +24,9 @@ func near(setting *intake.Setting, s *intake.Subscription) (n cause.Near) {
 			}
 		}
 	case reason.PackageNotFound:
-		n.Packages = nearPackages(s)
+		if !s.HasItsPackage() {
+			n.Packages = nearPackages(s)
+		}
 		if others := s.OtherCatalogs(setting); others != nil {
 			n.Elsewhere = others[0]
 		}
@@ -43,7 +45,7 @@ func near(setting *intake.Setting, s *intake.Subscription) (n cause.Near) {
 			n.Start = withVersion(s.Channels, version, s.StartingCSV)
 		}
 	case reason.OutOfRange:
-		for _, c := range s.Offering.Channels() {
+		for _, c := range slices.Concat(s.Alternatives(setting)) {
 			if s.CouldMoveIn(c) {
 				n.Channels = append(n.Channels, c.Name())
 			}

@@ -9,10 +9,19 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
 )
 
-// wayBack finds the fewest switches that take s out of a dead end and back to its
-// own channel. It follows each other channel for as long as that upgrades it, and
-// leaves the last one midway only if it must.
-func wayBack(ctx context.Context, s *intake.Subscription) (midway []cause.Leg) {
+// wayBack finds the switches that take s out of a dead end and back to its own
+// channel. It uses unstable channels only if stable ones have no such way.
+func wayBack(ctx context.Context, setting *intake.Setting, s *intake.Subscription) []cause.Leg {
+	stable, unstable := s.Alternatives(setting)
+	if way := wayThrough(ctx, s, stable); way != nil || unstable == nil {
+		return way
+	}
+	return wayThrough(ctx, s, slices.Concat(stable, unstable))
+}
+
+// wayThrough finds the fewest switches among some channels. It follows each for
+// as long as that upgrades s, and leaves the last one midway only if it must.
+func wayThrough(ctx context.Context, s *intake.Subscription, channels []*catalog.Channel) (midway []cause.Leg) {
 	type state struct {
 		bundle *catalog.Bundle
 		legs   []cause.Leg
@@ -20,7 +29,7 @@ func wayBack(ctx context.Context, s *intake.Subscription) (midway []cause.Leg) {
 	home, seen := s.Channels[0], map[string]bool{s.Install.Bundle.Name(): true}
 	leadsHome := leadsToHead(home)
 	for queue := []state{{bundle: s.Install.Bundle}}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		for _, c := range s.Offering.Channels() {
+		for _, c := range channels {
 			upgrades := follow(c, queue[0].bundle)
 			if upgrades == nil {
 				continue

@@ -27,7 +27,7 @@ func Read(setting *Setting, subscriptions []Subscription, csvs []Install) (*Name
 		return nil, err
 	}
 	for _, s := range queue {
-		s.Source = setting.find(s.Catalog)
+		s.Source = setting.Find(s.Catalog)
 		if s.Source != nil {
 			s.Offering = s.Source.Package(s.Package)
 		}

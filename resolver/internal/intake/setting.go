@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -19,6 +20,8 @@ type Policy struct {
 	NoAdoption   bool
 	FailForward  bool
 	ProvidedAPIs []catalog.API
+	// AvoidChannels has patterns of the channels that are not to be suggested.
+	AvoidChannels []string
 	// Refuse applies the caller's rules. It may be nil.
 	Refuse func(*catalog.Bundle) error
 }
@@ -43,6 +46,11 @@ type Catalog struct {
 
 // NewSetting checks and orders the catalogs. A first load turns Hold on.
 func NewSetting(policy Policy, views []catalog.View) (*Setting, error) {
+	for _, pattern := range policy.AvoidChannels {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, fmt.Errorf("channel pattern %q: %w", pattern, err)
+		}
+	}
 	s := &Setting{Policy: policy, Catalogs: make([]Catalog, len(views)), Ranked: make([]*Catalog, len(views))}
 	for i := range views {
 		s.Catalogs[i].View = &views[i]
@@ -82,7 +90,8 @@ func (c *Catalog) Package(name string) *catalog.Package {
 	return c.Snapshot.Package(name)
 }
 
-func (s *Setting) find(id catalog.ID) *Catalog {
+// Find returns the catalog of that ID, or nil.
+func (s *Setting) Find(id catalog.ID) *Catalog {
 	i, found := slices.BinarySearchFunc(s.Catalogs, id, func(c Catalog, id catalog.ID) int { return c.ID.Compare(id) })
 	if !found {
 		return nil

@@ -182,6 +182,27 @@ func (s *Subscription) CouldMoveIn(c *catalog.Channel) bool {
 	return slices.ContainsFunc(s.offeredIn(c), s.InRange)
 }
 
+// Alternatives returns the channels of its package that it may be told to move to:
+// those that are not avoided, with the unstable ones apart. Its own is among the stable.
+func (s *Subscription) Alternatives(setting *Setting) (stable, unstable []*catalog.Channel) {
+	for _, c := range s.Offering.Channels() {
+		switch {
+		case c.Name() != s.Channel && c.Matches(setting.AvoidChannels):
+		case s.Offering.LeavesStable(s.Channel, c.Name()):
+			unstable = append(unstable, c)
+		default:
+			stable = append(stable, c)
+		}
+	}
+	return stable, unstable
+}
+
+// HasItsPackage reports whether it has installed a bundle of the package that it names.
+// A name that its catalog then lacks was withdrawn or never published there, not mistyped.
+func (s *Subscription) HasItsPackage() bool {
+	return s.Install != nil && s.Install.Bundle.Package() == s.Package
+}
+
 // InRange reports whether its version range, if any, lets b through.
 func (s *Subscription) InRange(b *catalog.Bundle) bool {
 	if s.Versions == nil {

@@ -37,6 +37,66 @@ type Edit struct {
 	Uninstalls bool
 	// Then are the switches that must follow.
 	Then []cause.Leg
+	// Meant says that its channel is one that the subscription misspells.
+	Meant bool
+}
+
+// Package returns the one that the edited subscription names, or nil.
+func (e Edit) Package(setting *intake.Setting) *catalog.Package {
+	if c := setting.Find(e.Spec.Catalog); c != nil && e.Kind != Remove {
+		return c.Package(e.Spec.Package)
+	}
+	return nil
+}
+
+// Unstable names the channels on its way that are less stable than the present one.
+func (e Edit) Unstable(setting *intake.Setting) (names []string) {
+	pkg := e.Package(setting)
+	if pkg == nil {
+		return nil
+	}
+	way := []string{e.Spec.Channel}
+	for _, leg := range e.Then {
+		way = append(way, leg.Channel.Name())
+	}
+	for _, name := range way {
+		if pkg.LeavesStable(e.Of.Channel, name) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Behind returns the head that the subscription was aiming for, if the edit leaves it
+// far short of that: by a major version, or by more than two minor ones. With no such
+// channel, that is the default one's. First is its first bundle after the edit, or nil.
+func (e Edit) Behind(setting *intake.Setting, first *catalog.Bundle) *catalog.Bundle {
+	pinned := e.Spec.VersionRange != "" || e.Of.Install == nil && e.Spec.StartingCSV != ""
+	pkg := e.Package(setting)
+	if pkg == nil || pinned || e.Then != nil {
+		return nil
+	}
+	aim, end := headOf(pkg, e.Of.Channel), cmp.Or(first, headOf(pkg, e.Spec.Channel))
+	if e.Of.Offering != nil {
+		aim = headOf(e.Of.Offering, e.Of.Channel)
+	}
+	if aim == nil || end == nil {
+		return nil
+	}
+	want, _ := aim.Version()
+	got, known := end.Version()
+	if known && (got.Major < want.Major || got.Major == want.Major && got.Minor+2 < want.Minor) {
+		return aim
+	}
+	return nil
+}
+
+// headOf returns the head of the named channel or else of the default one, or nil.
+func headOf(pkg *catalog.Package, channel string) *catalog.Bundle {
+	if c := cmp.Or(pkg.Channel(channel), pkg.DefaultChannel()); c != nil {
+		return c.Head()
+	}
+	return nil
 }
 
 const (
@@ -89,12 +149,14 @@ func general(setting *intake.Setting, s *intake.Subscription, near cause.Near) (
 	sameChannel, otherChannel := catalogEdits(setting, s, near.Catalogs)
 	switch s.Fault {
 	case reason.ChannelNotFound, reason.ChannelInvalid, reason.NoUpgradePath: // this catalog cannot serve that channel
-		edits = slices.Concat(sameChannel, channelEdits(s))
+		edits = slices.Concat(sameChannel, channelEdits(setting, s))
 	default:
-		edits = slices.Concat(channelEdits(s), sameChannel)
+		edits = slices.Concat(channelEdits(setting, s), sameChannel)
 	}
 	for _, name := range atMost(packagesToTry, near.Packages) {
-		e := edit(Package, s, func(e *intake.Spec) { e.Package, e.Channel = name, channelIn(s.Source.Package(name), s.Channel) })
+		e := edit(Package, s, func(e *intake.Spec) {
+			e.Package, e.Channel = name, channelIn(setting, s.Source.Package(name), s.Channel)
+		})
 		edits = append(edits, e)
 	}
 	outOfRange := slices.DeleteFunc(slices.Clone(s.Offers), func(o intake.Offer) bool { return !o.OutOfRange })
@@ -115,7 +177,7 @@ func catalogEdits(setting *intake.Setting, s *intake.Subscription, near []catalo
 		return intake.TrueFirst(slices.Contains(near, a.ID), slices.Contains(near, b.ID))
 	})
 	for _, c := range others {
-		e := edit(Catalog, s, func(e *intake.Spec) { e.Catalog, e.Channel = c.ID, channelIn(c.Package(s.Package), s.Channel) })
+		e := edit(Catalog, s, func(e *intake.Spec) { e.Catalog, e.Channel = c.ID, channelIn(setting, c.Package(s.Package), s.Channel) })
 		if e.Spec.Channel == s.Channel {
 			sameChannel = append(sameChannel, e)
 		} else {
@@ -125,32 +187,40 @@ func catalogEdits(setting *intake.Setting, s *intake.Subscription, near []catalo
 	return atMost(triesPerKind, sameChannel), atMost(triesPerKind, otherChannel)
 }
 
-// channelIn returns the wanted channel, unless pkg lacks it and has a default to offer.
-func channelIn(pkg *catalog.Package, wanted string) string {
-	if wanted == "" || pkg.Channel(wanted) != nil || len(pkg.Channels()) == 0 {
+// channelIn returns the wanted channel if pkg has it. Otherwise it returns the first
+// that is not avoided, of the default, the stable ones and the rest.
+func channelIn(setting *intake.Setting, pkg *catalog.Package, wanted string) string {
+	if wanted == "" || pkg.Channel(wanted) != nil {
 		return wanted
 	}
-	return pkg.Channels()[0].Name()
+	moved := intake.Subscription{Spec: intake.Spec{Channel: wanted}, Offering: pkg}
+	if channels := slices.Concat(moved.Alternatives(setting)); channels != nil {
+		return channels[0].Name()
+	}
+	return wanted
 }
 
 // channelEdits moves s to the other valid channels: those that it misspells, those
-// in which it could move, the default, and then by newest head.
-func channelEdits(s *intake.Subscription) (edits []Edit) {
+// in which it could move, stable ones, the default, and then by newest head.
+func channelEdits(setting *intake.Setting, s *intake.Subscription) (edits []Edit) {
 	pkg := s.Offering
 	if pkg == nil || s.Channel == "" {
 		return nil
 	}
-	channels := slices.DeleteFunc(slices.Clone(pkg.Channels()), func(c *catalog.Channel) bool { return c.Head() == nil || c.Name() == s.Channel })
+	channels := slices.DeleteFunc(slices.Concat(s.Alternatives(setting)), func(c *catalog.Channel) bool { return c.Head() == nil || c.Name() == s.Channel })
 	misspelt, moves := map[*catalog.Channel]bool{}, map[*catalog.Channel]bool{}
 	for _, c := range channels {
-		misspelt[c], moves[c] = pkg.Channel(s.Channel) == nil && text.Misspells(s.Channel, c.Name()), s.CouldMoveIn(c)
+		misspelt[c], moves[c] = pkg.Channel(s.Channel) == nil && !s.HasItsPackage() && text.Misspells(s.Channel, c.Name()), s.CouldMoveIn(c)
 	}
 	slices.SortStableFunc(channels, func(a, b *catalog.Channel) int {
 		return cmp.Or(intake.TrueFirst(misspelt[a], misspelt[b]), intake.TrueFirst(moves[a], moves[b]),
+			intake.TrueFirst(pkg.LeavesStable(s.Channel, b.Name()), pkg.LeavesStable(s.Channel, a.Name())),
 			intake.TrueFirst(a == pkg.DefaultChannel(), b == pkg.DefaultChannel()), versions.Compare(b.Head(), a.Head()))
 	})
 	for _, c := range atMost(triesPerKind, channels) {
-		edits = append(edits, edit(Channel, s, func(e *intake.Spec) { e.Channel = c.Name() }))
+		e := edit(Channel, s, func(e *intake.Spec) { e.Channel = c.Name() })
+		e.Meant = misspelt[c] && len(c.Name()) <= len(s.Channel)+1 // "stable" is no slip for "unstable"
+		edits = append(edits, e)
 	}
 	return edits
 }

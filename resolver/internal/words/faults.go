@@ -42,10 +42,16 @@ func packageNotFound(v *cause.Verdict) string {
 	if near.Elsewhere != nil {
 		message += ", but " + near.Elsewhere.ID.String() + " does"
 	}
-	if len(near.Packages) > 0 {
+	switch {
+	case v.HasItsPackage() && near.Elsewhere != nil:
+		return message + "; use that catalog"
+	case v.HasItsPackage():
+		return message + "; ask its publisher to publish it there, or use a catalog that has it"
+	case len(near.Packages) > 0:
 		return message + didYouMean(near.Packages)
+	default:
+		return message + "; check spec.name and spec.source"
 	}
-	return message + "; check spec.name and spec.source"
 }
 
 func channelNotFound(v *cause.Verdict) string {
@@ -59,6 +65,9 @@ func channelNotFound(v *cause.Verdict) string {
 		return message + ", but does in " + near.Elsewhere.ID.String() + "; change spec.source, or the channel"
 	case names == nil:
 		return "the package has no channels in " + v.Catalog.String() + "; tell the catalog's maintainers"
+	case v.HasItsPackage():
+		others := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(near.Channels, name) })
+		return message + "; ask its publisher, use a catalog that has it, or choose from " + text.List(slices.Concat(near.Channels, others), "and", 5)
 	case near.Channels != nil:
 		return message + didYouMean(near.Channels)
 	default:

@@ -23,7 +23,7 @@ func missingDependency(v *cause.Verdict) string {
 	if proof == nil {
 		return "it needs, directly or not, something that no available catalog provides" + advice
 	}
-	best, first, absent := proof.Candidates[0], proof.Needs[0], absentIn(proof.Branch)
+	best, first, absent := proof.Candidates[0], proof.Needs[0], proof.Absent()
 	requirer := absent[0].Requirers[0]
 	var alike, others []cause.Need
 	for i, need := range absent {
@@ -48,17 +48,6 @@ func missingDependency(v *cause.Verdict) string {
 		}
 	}
 	return message + cmp.Or(authorSays(absent[0].Requirement), authorSays(first.Requirement), advice)
-}
-
-// absentIn returns the requirements that have no provider, in the order stated.
-func absentIn(branch cause.Branch) (absent []cause.Need) {
-	for _, need := range branch.Needs {
-		if need.Absence != nil {
-			absent = append(absent, need)
-		}
-		absent = append(absent, absentIn(need.Branch)...)
-	}
-	return absent
 }
 
 func isPlain(a *cause.Absence) bool { return a.Err == nil && a.Ineligible == nil && a.Skipped == nil }
