@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/flowcontrol"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/cache"
@@ -42,7 +43,7 @@ type Catalogs struct {
 	// declared later. No catalog is waited for under it.
 	declaring *semaphore.Weighted
 	// mute has the catalogs that lately failed to describe a bundle.
-	mute *backoff[catalog.ID]
+	mute *flowcontrol.Backoff
 	// versions is nil without a manager.
 	versions *versionCache
 }
@@ -58,7 +59,7 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 	}
 	return &Catalogs{
 		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
-		declaring: semaphore.NewWeighted(1), mute: &backoff[catalog.ID]{first: upgrades.DescribeTimeout, longest: time.Minute},
+		declaring: semaphore.NewWeighted(1), mute: flowcontrol.NewBackOff(upgrades.DescribeTimeout, time.Minute),
 	}
 }
 
@@ -90,7 +91,7 @@ func (c *Catalogs) sync(ctx context.Context, reader client.Reader, objects *kube
 	for _, view := range c.cache.Views(namespaces...) {
 		if _, declared := health[view.ID]; !declared {
 			c.cache.Remove(view.ID)
-			c.mute.reset(view.ID)
+			c.mute.Reset(view.ID.String())
 		}
 	}
 	return c.cache.Views(namespaces...), health, nil

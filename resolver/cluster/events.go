@@ -20,48 +20,49 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// notice is something that holds of an object. It becomes an Event when it starts to hold.
-type notice struct {
+// event is a fact about an object. It is recorded when it becomes true.
+type event struct {
 	about           corev1.ObjectReference
 	warning         bool
 	reason, message string
 }
 
-// news is a notice, and whether users know it already, as they do of most after a restart.
-type news struct {
-	notice
+// observation is an event that is true now.
+type observation struct {
+	event
+	// known says that a status shows it already, so that a restart does not record it again.
 	known bool
 }
 
-// herald records each notice once for as long as it holds.
-type herald struct {
-	record func(notice)
+// eventLog records each event once for as long as it stays true.
+type eventLog struct {
+	record func(event)
 
-	mu   sync.Mutex
-	said map[string]map[notice]bool // by namespace
+	mu       sync.Mutex
+	recorded map[string]map[event]bool // by namespace
 }
 
-// announce is given all that holds in a namespace now.
-func (h *herald) announce(namespace string, all []news) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	holding := map[notice]bool{}
+// update takes all the observations of a namespace, and records the new ones.
+func (l *eventLog) update(namespace string, all []observation) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	current := map[event]bool{}
 	for _, n := range all {
-		if !n.known && !h.said[namespace][n.notice] {
-			h.record(n.notice)
+		if !n.known && !l.recorded[namespace][n.event] {
+			l.record(n.event)
 		}
-		holding[n.notice] = true
+		current[n.event] = true
 	}
-	h.said[namespace] = holding
-	if len(holding) == 0 {
-		delete(h.said, namespace)
+	l.recorded[namespace] = current
+	if len(current) == 0 {
+		delete(l.recorded, namespace)
 	}
 }
 
 // recordIn returns a function that does not block.
-func recordIn(recorder events.EventRecorder) func(notice) {
+func recordIn(recorder events.EventRecorder) func(event) {
 	const longestNote = 1024
-	return func(n notice) {
+	return func(n event) {
 		kind := corev1.EventTypeNormal
 		if n.warning {
 			kind = corev1.EventTypeWarning
@@ -77,8 +78,8 @@ func referenceTo(object client.Object) corev1.ObjectReference {
 	return corev1.ObjectReference{APIVersion: version, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID()}
 }
 
-// catalogNotices give the health and the content of the namespace's own catalogs.
-func catalogNotices(n *namespaceState) (all []news) {
+// catalogEvents give the health and the content of the namespace's own catalogs.
+func catalogEvents(n *namespaceState) (all []observation) {
 	const shortDigest = 19
 	for _, source := range n.objects.CatalogSources() {
 		health := n.health[catalog.ID{Namespace: source.Namespace, Name: source.Name}]
@@ -92,28 +93,28 @@ func catalogNotices(n *namespaceState) (all []news) {
 		if health.Digest != "" {
 			parts = append(parts, "serving content "+health.Digest[:min(len(health.Digest), shortDigest)])
 		}
-		all = append(all, news{notice: notice{referenceTo(source), health.State != cache.StateReady, "Catalog" + string(health.State), strings.Join(parts, "; ")}})
+		all = append(all, observation{event: event{referenceTo(source), health.State != cache.StateReady, "Catalog" + string(health.State), strings.Join(parts, "; ")}})
 	}
 	return all
 }
 
-func verdictNotice(s *v1alpha1.Subscription, v resolver.Verdict) notice {
-	return notice{about: referenceTo(s), reason: cmp.Or(string(v.Reason), string(v.Outcome)), message: v.Message}
+func verdictEvent(s *v1alpha1.Subscription, v resolver.Verdict) event {
+	return event{about: referenceTo(s), reason: cmp.Or(string(v.Reason), string(v.Outcome)), message: v.Message}
 }
 
-// statusNotices give each subscription's verdict, or the failure of its plan. One whose status says so already is known.
-func statusNotices(n *namespaceState, resolution kube.Resolution, out *kube.Output) (all []news) {
+// statusEvents give each subscription's verdict, or the failure of its plan. One whose status says so already is known.
+func statusEvents(n *namespaceState, resolution kube.Resolution, out *kube.Output) (all []observation) {
 	for i, before := range n.objects.Subscriptions(n.request.Namespace) {
 		verdict, _ := resolution.Result.Verdict(before.Name)
 		if n.health[verdict.Awaiting].Reason == catalog.ReasonLoading {
 			continue
 		}
-		status, said := &out.Subscriptions[i].Status, verdictNotice(before, verdict)
-		said.warning = resolutionFailed(status)
+		status, e := &out.Subscriptions[i].Status, verdictEvent(before, verdict)
+		e.warning = resolutionFailed(status)
 		if failure := status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed); failure.Status == corev1.ConditionTrue {
-			said.warning, said.reason, said.message = true, failure.Reason, failure.Message
+			e.warning, e.reason, e.message = true, failure.Reason, failure.Message
 		}
-		all = append(all, news{said, equality.Semantic.DeepEqual(&before.Status, status)})
+		all = append(all, observation{e, equality.Semantic.DeepEqual(&before.Status, status)})
 	}
 	return all
 }

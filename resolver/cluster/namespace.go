@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -100,7 +101,9 @@ func (c *Catalogs) listEverywhere(ctx context.Context, kind schema.GroupVersionK
 
 // findings has bundles described, unless a server is known not to answer.
 func (c *Catalogs) findings(ctx context.Context, objects *kube.Objects, r kube.Resolution, options kube.FindingOptions) ([]finding.Finding, error) {
-	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool { return view.Stale || c.mute.remaining(view.ID) > 0 })
+	options.Describe = !slices.ContainsFunc(r.Request.Catalogs, func(view catalog.View) bool {
+		return view.Stale || c.mute.IsInBackOffSinceUpdate(view.ID.String(), time.Now())
+	})
 	return objects.Findings(ctx, []kube.Resolution{r}, options)
 }
 

@@ -1,10 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
+
+	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
@@ -12,10 +15,10 @@ import (
 )
 
 // pacer keeps a namespace whose budget runs out from holding a worker at every event.
-type pacer struct{ hard backoff[string] }
+type pacer struct{ pauses *flowcontrol.Backoff }
 
 func newPacer() *pacer {
-	return &pacer{hard: backoff[string]{first: 15 * time.Second, longest: 15 * time.Minute}}
+	return &pacer{pauses: flowcontrol.NewBackOff(15*time.Second, 15*time.Minute)}
 }
 
 type resolveFunc func(context.Context, resolver.Request) (kube.Resolution, error)
@@ -24,17 +27,17 @@ type resolveFunc func(context.Context, resolver.Request) (kube.Resolution, error
 // budget for what is easy, so that its other subscriptions go on.
 func (p *pacer) resolve(ctx context.Context, request resolver.Request, resolve resolveFunc) (kube.Resolution, error) {
 	const pausedShare = 20
-	paused := p.hard.remaining(request.Namespace) > 0
-	if paused && request.Budget > 0 {
-		request.Budget = max(request.Budget/pausedShare, 1)
+	paused := p.pauses.IsInBackOffSinceUpdate(request.Namespace, time.Now())
+	if paused && request.Budget >= 0 && request.Budget != resolver.NoLimit {
+		request.Budget = max(cmp.Or(request.Budget, DefaultBudget)/pausedShare, 1)
 	}
 	resolution, err := resolve(ctx, request)
 	switch {
 	case err != nil:
 	case !upgrades.Undecided(resolution.Result):
-		p.hard.reset(request.Namespace)
+		p.pauses.Reset(request.Namespace)
 	case !paused:
-		p.hard.extend(request.Namespace)
+		p.pauses.Next(request.Namespace, time.Now())
 	}
 	return resolution, err
 }
@@ -45,7 +48,7 @@ func (p *pacer) retryAfter(resolution kube.Resolution) time.Duration {
 	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, errUndescribed) }):
 		return upgrades.DescribeTimeout
 	case upgrades.Undecided(resolution.Result):
-		return p.hard.remaining(resolution.Request.Namespace) + time.Second
+		return p.pauses.Get(resolution.Request.Namespace) + time.Second
 	}
 	return 0
 }

@@ -56,13 +56,13 @@ func AddReconciler(m manager.Manager, catalogs *Catalogs, options ReconcilerOpti
 	r := &reconciler{
 		options: options, catalogs: catalogs,
 		writer:  writer{client: m.GetClient(), logger: options.Logger, dryRun: options.DryRun},
-		herald:  &herald{said: map[string]map[notice]bool{}},
+		events:  &eventLog{recorded: map[string]map[event]bool{}},
 		metrics: newMetrics(catalogs.cache),
 		pacer:   newPacer(),
 	}
-	r.herald.record = recordIn(m.GetEventRecorder("bulkhead"))
+	r.events.record = recordIn(m.GetEventRecorder("bulkhead"))
 	if options.DryRun {
-		r.herald.record = func(n notice) {
+		r.events.record = func(n event) {
 			options.Logger.Info("would record", "namespace", n.about.Namespace, "object", n.about.Kind+"/"+n.about.Name, "reason", n.reason, "message", n.message)
 		}
 	}
@@ -76,7 +76,7 @@ type reconciler struct {
 	options  ReconcilerOptions
 	catalogs *Catalogs
 	writer   writer
-	herald   *herald
+	events   *eventLog
 	metrics  *metrics
 	pacer    *pacer
 }

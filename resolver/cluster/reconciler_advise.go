@@ -38,7 +38,7 @@ func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution k
 		return err
 	}
 
-	notices := catalogNotices(n)
+	observations := catalogEvents(n)
 	subjects := map[string]corev1.ObjectReference{}
 	var agreements []agreement
 	for _, s := range n.objects.Subscriptions(namespace) {
@@ -47,20 +47,20 @@ func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution k
 		comparison := compareWithOLM(verdict, &s.Status)
 		agreements = append(agreements, comparison)
 		if comparison == agreementDifferent {
-			notices = append(notices, news{notice: differenceNotice(s, verdict)})
+			observations = append(observations, observation{event: differenceEvent(s, verdict)})
 		}
 		// A verdict with a reason is among the findings.
 		if verdict.Reason == "" {
-			notices = append(notices, news{verdictNotice(s, verdict), verdict.Outcome == resolver.OutcomeUpToDate})
+			observations = append(observations, observation{verdictEvent(s, verdict), verdict.Outcome == resolver.OutcomeUpToDate})
 		}
 	}
 	for _, f := range findings {
 		if about, ok := subjects[f.Subscription]; ok {
-			notices = append(notices, news{notice: notice{about, f.Severity != resolver.SeverityNote, string(f.Code), f.Message + "; next: " + f.Next}})
+			observations = append(observations, observation{event: event{about, f.Severity != resolver.SeverityNote, string(f.Code), f.Message + "; next: " + f.Next}})
 		}
 	}
 	r.metrics.observeAdvice(namespace, findings, agreements)
-	r.herald.announce(namespace, notices)
+	r.events.update(namespace, observations)
 	return nil
 }
 
@@ -89,12 +89,12 @@ func compareWithOLM(v resolver.Verdict, status *v1alpha1.SubscriptionStatus) agr
 	return agreementDifferent
 }
 
-// differenceNotice is no warning, since every upgrade differs until OLM gets to it.
-func differenceNotice(s *v1alpha1.Subscription, v resolver.Verdict) notice {
+// differenceEvent is no warning, since every upgrade differs until OLM gets to it.
+func differenceEvent(s *v1alpha1.Subscription, v resolver.Verdict) event {
 	theirs := "OLM has chosen " + s.Status.CurrentCSV
 	if resolutionFailed(&s.Status) {
 		theirs = "OLM cannot resolve it"
 	}
 	ours := cmp.Or(string(v.Reason), string(v.Outcome))
-	return notice{about: referenceTo(s), reason: "DiffersFromOLM", message: theirs + "; the verdict here is " + ours + ": " + v.Message}
+	return event{about: referenceTo(s), reason: "DiffersFromOLM", message: theirs + "; the verdict here is " + ours + ": " + v.Message}
 }

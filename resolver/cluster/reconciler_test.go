@@ -34,7 +34,7 @@ func TestTimeoutFreesAWorkerThatHasNoBudget(t *testing.T) {
 	c.Must(err)
 	var stuck atomic.Bool
 	c.Must(AddReconciler(m, catalogs, ReconcilerOptions{Workers: 1, Timeout: 2 * time.Second, Policy: func(request *resolver.Request) {
-		request.Budget = 0
+		request.Budget = resolver.NoLimit
 		if request.Namespace == hard && request.Catalogs[0].Usable() {
 			stuck.Store(true)
 		}

@@ -42,7 +42,7 @@ func (r *reconciler) write(ctx context.Context, n *namespaceState, resolution ku
 		out.Generated = nil // until the informer has the plans, these would look abandoned
 	}
 
-	r.herald.announce(namespace, append(catalogNotices(n), statusNotices(n, resolution, out)...))
+	r.events.update(namespace, append(catalogEvents(n), statusEvents(n, resolution, out)...))
 	// One write that fails stops no other.
 	return errors.Join(
 		r.writeCatalogSources(ctx, n, now),

@@ -31,14 +31,14 @@ func Resolve(ctx context.Context, request resolver.Request) (kube.Resolution, er
 // to describe is not waited for again, so that it holds up no other namespace.
 func (c *Catalogs) resolve(ctx context.Context, request resolver.Request) (kube.Resolution, error) {
 	return resolveWith(ctx, request, func(view catalog.View, bundles []*catalog.Bundle) error {
-		if c.mute.remaining(view.ID) > 0 {
+		if c.mute.IsInBackOffSinceUpdate(view.ID.String(), time.Now()) {
 			return describe(ctx, view, bundles, 0) // it succeeds if all are described already
 		}
 		err := describe(ctx, view, bundles, upgrades.DescribeTimeout)
 		if err == nil {
-			c.mute.reset(view.ID)
+			c.mute.Reset(view.ID.String())
 		} else if ctx.Err() == nil {
-			c.mute.extend(view.ID)
+			c.mute.Next(view.ID.String(), time.Now())
 			c.cache.Refresh(view.ID)
 		}
 		return err

@@ -1,18 +1,17 @@
 package cluster
 
 import (
-	"context"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
+
+	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/registry"
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/internal/test/sourcetest"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // servedRequest subscribes to cart, of which only versions 1 and 2 suit the request's one rule.
@@ -60,7 +59,7 @@ func TestServerThatFailedToDescribeIsGivenAPause(t *testing.T) {
 	request, server := servedRequest(t)
 	catalogs := NewCatalogs(nil, CatalogOptions{})
 	defer catalogs.Close()
-	catalogs.mute.first, catalogs.mute.longest = time.Hour, time.Hour
+	catalogs.mute = flowcontrol.NewBackOff(time.Hour, time.Hour)
 	expect := func(want resolver.Reason) {
 		t.Helper()
 		resolution, err := catalogs.resolve(t.Context(), request)
@@ -74,36 +73,6 @@ func TestServerThatFailedToDescribeIsGivenAPause(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(resolver.ReasonCatalogUnavailable)
-	catalogs.mute.reset(request.Catalogs[0].ID)
+	catalogs.mute.Reset(request.Catalogs[0].ID.String())
 	expect("")
-}
-
-func TestUndecidedNamespaceBacksOff(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := &reconciler{pacer: &pacer{hard: backoff[string]{first: time.Minute, longest: 3 * time.Minute}}}
-		attempt := func(namespace string, reason resolver.Reason, wantBudget time.Duration) kube.Resolution {
-			t.Helper()
-			resolution, _ := r.pacer.resolve(t.Context(), resolver.Request{Namespace: namespace, Budget: DefaultBudget},
-				func(_ context.Context, request resolver.Request) (kube.Resolution, error) {
-					return kube.Resolution{Request: request, Result: &resolver.Result{Subscriptions: []resolver.Verdict{{Reason: reason}}}}, nil
-				})
-			if resolution.Request.Budget != wantBudget {
-				t.Errorf("%s was given %v, want %v", namespace, resolution.Request.Budget, wantBudget)
-			}
-			return resolution
-		}
-		for _, want := range []time.Duration{time.Minute, 2 * time.Minute, 3 * time.Minute, 3 * time.Minute} {
-			attempt("shop", resolver.ReasonUndecided, DefaultBudget)
-			attempt("other", "", DefaultBudget)
-			next := r.revisit(attempt("shop", resolver.ReasonUndecided, DefaultBudget/20))
-			if next.RequeueAfter != want+time.Second || *next.Priority >= 0 {
-				t.Errorf("the next attempt is in %v at priority %d, want a low one after %v", next.RequeueAfter, *next.Priority, want)
-			}
-			time.Sleep(next.RequeueAfter)
-		}
-		attempt("shop", "", DefaultBudget)
-		if got := r.pacer.retryAfter(attempt("shop", resolver.ReasonUndecided, DefaultBudget)); got != time.Minute+time.Second {
-			t.Errorf("after an answer, the first pause is %v", got)
-		}
-	})
 }

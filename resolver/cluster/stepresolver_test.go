@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/flowcontrol"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
@@ -154,7 +155,7 @@ func TestStepResolver(t *testing.T) {
 	})
 
 	t.Run("has an undecided namespace tried again", func(t *testing.T) {
-		r.pacer.hard.first, r.pacer.hard.longest = 0, 0
+		r.pacer.pauses = flowcontrol.NewBackOff(0, 0)
 		c.AddCatalog(c.Local, "shop", c.Serve(clustertest.Pigeonholes()))
 		c.Subscribe("hard", c.Local, "shop")
 		// No object or catalog changes as often as this.
