@@ -31,6 +31,8 @@ type site struct {
 	// user runs the controller. By default it has only the rights that rbac.yaml grants.
 	user       string
 	auditStart int
+	// expectRefusals stops a refused request from failing the test.
+	expectRefusals bool
 }
 
 func newSite(t *testing.T) *site {
@@ -39,7 +41,7 @@ func newSite(t *testing.T) *site {
 	c.auditStart = len(c.requests())
 	t.Cleanup(func() {
 		for _, r := range c.requests() {
-			if code := r.ResponseStatus.Code; code == http.StatusForbidden || code == http.StatusUnprocessableEntity {
+			if code := r.ResponseStatus.Code; code == http.StatusForbidden && !c.expectRefusals || code == http.StatusUnprocessableEntity {
 				t.Errorf("the API server refused the controller: %+v", r)
 			}
 		}

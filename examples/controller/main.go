@@ -64,7 +64,8 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default $KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.BoolVar(&o.reconciler.Advisory, "advisory", false, "write only Events and metrics, with findings and whether OLM agrees")
 	flags.BoolVar(&o.reconciler.DryRun, "dry-run", false, "write nothing, not even a lease, and log what would be written")
-	flags.StringSliceVar(&o.catalogs.GlobalNamespaces, "global-namespace", []string{"olm", "openshift-marketplace"}, "`namespace` whose catalogs all others see; repeatable")
+	flags.StringSliceVar(&o.catalogs.GlobalNamespaces, "global-namespace", nil, "`namespace` whose catalogs all others see (default openshift-marketplace on OpenShift, and otherwise olm)")
+	flags.BoolVar(&o.catalogs.Sources.ShareCredentials, "share-credentials", false, "pull every namespace's catalogs with this process's registry logins, and not only the global one's")
 	flags.StringVar((*string)(&o.onOutage), "on-outage", string(resolver.OutageHold), "`policy` for changes that a failed catalog could alter: hold them, or omit the catalog and mark them provisional")
 	flags.BoolVar(&o.reconciler.RelevantCatalogsOnly, "relevant-catalogs-only", false, "set CatalogSourcesUnhealthy only for catalogs that matter to the subscription")
 	flags.BoolVar(&o.catalogs.Sources.OLMPods, "olm-pods", false, "read catalog images from OLM's pods instead of pulling them; only inside a cluster where OLM runs")
@@ -92,15 +93,17 @@ func parseFlags(args []string) (o options, err error) {
 	return o, err
 }
 
+// adjust is the policy for each request.
+func (o options) adjust(r *resolver.Request) {
+	r.OnOutage, r.Budget, r.SATOnly = o.onOutage, cmp.Or(o.budget, resolver.NoLimit), o.satOnly
+}
+
 func run(o options) error {
 	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	ctrl.SetLogger(logr.FromSlogHandler(logger.Handler()))
 	klog.SetSlogLogger(logger)
 	o.catalogs.Cache.Logger, o.reconciler.Logger, o.reconciler.Metrics = logger, logger, metrics.Registry
-	o.reconciler.Policy = func(r *resolver.Request) {
-		r.OnOutage, r.Budget, r.SATOnly = o.onOutage, cmp.Or(o.budget, resolver.NoLimit), o.satOnly
-	}
-	o.reconciler.Timeout = time.Minute + 4*o.budget
+	o.reconciler.Policy, o.reconciler.Timeout = o.adjust, time.Minute+4*o.budget
 	o.manager.Cache, o.manager.LeaderElectionID, o.manager.LeaderElectionReleaseOnCancel = cluster.InformerOptions(), "bulkhead", true
 	o.manager.LeaderElection = o.manager.LeaderElection && !o.reconciler.DryRun
 

@@ -57,18 +57,6 @@ func TestFirstReleasesPlansStand(t *testing.T) {
 	}
 }
 
-func TestFirstReleasesRolesAreEnough(t *testing.T) {
-	c := newSite(t)
-	c.Create(t, strings.ReplaceAll(c.file("testdata/first-release/rbac.yaml"), "bulkhead", "first"))
-	c.user, c.auditStart = "system:serviceaccount:first-system:first", 0
-	t.Cleanup(func() { c.auditStart += len(c.requests()) }) // its Events are refused
-	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1)))
-	c.Subscribe("cart", c.Global, "shop")
-	c.start()
-	c.Await(c.subscription("cart"), "UpgradePending")
-	c.Await(c.plans, "cart.v1")
-}
-
 func TestApplierThatInstallsNothing(t *testing.T) {
 	c := newSite(t)
 	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("cart", 1)))

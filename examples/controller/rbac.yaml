@@ -1,4 +1,5 @@
 # All that the controller needs. --advisory does without bulkhead-writer, and --dry-run needs only bulkhead-reader.
+# It gives no access to Secrets: see pull-secrets.yaml.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -22,13 +23,10 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, watch]
-  # It gets the pull secrets that a CatalogSource names. Without this rule it pulls without them.
-  - apiGroups: [""]
-    resources: [secrets]
-    verbs: [get]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [list, watch]
+  # It tells OpenShift by this, and so which namespace is global.
   - apiGroups: [config.openshift.io]
     resources: [clusterversions]
     verbs: [get]

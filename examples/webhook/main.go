@@ -33,7 +33,7 @@ func main() {
 	flag.IntVar(&server.Port, "port", 9443, "`port` to listen on")
 	flag.StringVar(&server.CertDir, "cert-dir", "/etc/webhook", "`folder` with tls.crt and tls.key")
 	flag.BoolVar(&catalogs.Sources.OLMPods, "olm-pods", false, "read catalog images from OLM's pods instead of pulling them")
-	flag.Func("global-namespace", "`namespace` whose catalogs all others see; repeatable (default olm and openshift-marketplace)", func(name string) error {
+	flag.Func("global-namespace", "`namespace` whose catalogs all others see (default openshift-marketplace on OpenShift, and otherwise olm)", func(name string) error {
 		catalogs.GlobalNamespaces = append(catalogs.GlobalNamespaces, name)
 		return nil
 	})

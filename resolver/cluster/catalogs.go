@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -21,8 +22,8 @@ import (
 
 // CatalogOptions configure [Catalogs].
 type CatalogOptions struct {
-	// GlobalNamespaces are those whose catalogs all others see. If it is nil, they
-	// are olm and openshift-marketplace.
+	// GlobalNamespaces are those whose catalogs all others see. If it is nil, there is
+	// one: openshift-marketplace if the cluster has a ClusterVersion, and otherwise olm.
 	GlobalNamespaces []string
 	// Sources say how content is read. Their Reader defaults to the cluster's.
 	Sources Sources
@@ -35,6 +36,7 @@ type CatalogOptions struct {
 type Catalogs struct {
 	options CatalogOptions
 	cache   *cache.Cache
+	global  atomic.Pointer[[]string]
 	// watched may lag behind the API server, and live does not.
 	watched, live client.Reader
 	// listable has the kinds that were once listed across the cluster.
@@ -51,16 +53,17 @@ type Catalogs struct {
 // NewCatalogs returns Catalogs that watch nothing: they list a namespace's
 // CatalogSources whenever it is asked about. Call Close when done.
 func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
-	if options.GlobalNamespaces == nil {
-		options.GlobalNamespaces = []string{"olm", "openshift-marketplace"}
-	}
 	if options.Sources.Reader == nil {
 		options.Sources.Reader = reader
 	}
-	return &Catalogs{
+	c := &Catalogs{
 		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
 		declaring: semaphore.NewWeighted(1), mute: flowcontrol.NewBackOff(upgrades.DescribeTimeout, time.Minute),
 	}
+	if options.GlobalNamespaces != nil {
+		c.global.Store(&options.GlobalNamespaces)
+	}
+	return c
 }
 
 // Close stops all reading of catalogs.
@@ -68,7 +71,7 @@ func (c *Catalogs) Close() { c.cache.Close() }
 
 // visibleFrom returns the namespaces whose catalogs one may see.
 func (c *Catalogs) visibleFrom(namespace string) []string {
-	return append([]string{namespace}, c.options.GlobalNamespaces...)
+	return append([]string{namespace}, c.globals()...)
 }
 
 // sync adds the CatalogSources of the namespaces to objects, which has none yet, and
@@ -85,7 +88,7 @@ func (c *Catalogs) sync(ctx context.Context, reader client.Reader, objects *kube
 	}
 	health := map[catalog.ID]cache.Health{}
 	for _, spec := range objects.CatalogSpecs() {
-		c.cache.Set(c.options.Sources.Declaration(spec))
+		c.cache.Set(c.options.Sources.declaration(spec, slices.Contains(c.globals(), spec.ID.Namespace)))
 		health[spec.ID], _ = c.cache.Health(spec.ID)
 	}
 	for _, view := range c.cache.Views(namespaces...) {
@@ -131,7 +134,7 @@ func (c *Catalogs) affectedBy(ctx context.Context, ids []catalog.ID) (namespaces
 	global := false
 	for _, id := range ids {
 		namespaces = append(namespaces, id.Namespace)
-		global = global || slices.Contains(c.options.GlobalNamespaces, id.Namespace)
+		global = global || slices.Contains(c.globals(), id.Namespace)
 	}
 	if global {
 		subscriptions, err := list(ctx, c.watched, subscriptionKind, metav1.NamespaceAll)

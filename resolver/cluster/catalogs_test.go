@@ -43,7 +43,7 @@ func TestInformersKeepLittle(t *testing.T) {
 	c.AddCSV(c.Local, "real", "annotations: {alm-examples: ballast}", "version: 1.0.0, description: ballast")
 	c.AddCSV(c.Local, "annotated", "annotations: {olm.operatorNamespace: ballast}", "version: 2.0.0")
 	c.AddCSV(c.Local, "labelled", "labels: {olm.copiedFrom: ballast}")
-	c.Createf("apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: %s, name: map, annotations: {a: ballast}}\ndata: {a: ballast}", c.Local)
+	c.Createf("apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: %s, name: map, labels: {team: blue}, annotations: {note: mine}}\ndata: {a: ballast}", c.Local)
 	const planSpec = "approval: Manual, approved: false, clusterServiceVersionNames: []"
 	c.Createf(clustertest.Object, "InstallPlan", c.Local, "own", `labels: {bulkhead/managed: "true"}`, planSpec)
 	c.Patch(clustertest.InstallPlan, c.Local, "own", `{"status": {"phase": "Complete", "catalogSources": [], "plan": [{"resolving": "ballast", "status": "Created", "resource": {"group": "", "version": "", "kind": "", "name": "", "sourceName": "", "sourceNamespace": ""}}]}}`)
@@ -61,6 +61,9 @@ func TestInformersKeepLittle(t *testing.T) {
 	c.Must(err)
 	configMap := metadataOf(configMapKind)
 	c.Must(informers.Get(t.Context(), client.ObjectKey{Namespace: c.Local, Name: "map"}, configMap))
+	if configMap.Labels["team"] != "blue" || configMap.Annotations["note"] != "mine" {
+		t.Errorf("the importer's read of a ConfigMap's metadata gives %+v", configMap.ObjectMeta)
+	}
 	crds, err := list(t.Context(), informers, crdKind, "")
 	c.Must(err)
 	kept := fmt.Sprint(csvs, plans, crds, configMap)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
@@ -11,9 +10,9 @@ import (
 )
 
 // InformerOptions returns cache options for a manager, under which its informers
-// keep no more of CSVs, InstallPlans, CRDs and ConfigMaps than this package reads.
-// They save memory and change no answer. Typed objects are kept whole, but no
-// copied CSV is kept in any form.
+// keep no more of unstructured CSVs, InstallPlans and CRDs than this package reads.
+// They save memory and change no answer. Typed objects and metadata lose at most their
+// managedFields, but no CSV with the label of a copy is kept in any form.
 func InformerOptions() ctrlcache.Options {
 	return ctrlcache.Options{
 		DefaultTransform: ctrlcache.TransformStripManagedFields(),
@@ -21,7 +20,6 @@ func InformerOptions() ctrlcache.Options {
 			objectOf(csvKind):         {Label: notCopied(), Transform: transform(kube.TrimCSV)},
 			objectOf(installPlanKind): {Transform: transform(trimPlan)},
 			objectOf(crdKind):         {Transform: transform(trimCRD)},
-			metadataOf(configMapKind): {Transform: keepIdentityOfMetadata},
 		},
 	}
 }
@@ -33,13 +31,6 @@ func transform[T client.Object](trim func(T)) toolscache.TransformFunc {
 		}
 		return object, nil
 	}
-}
-
-func keepIdentityOfMetadata(object any) (any, error) {
-	if m, ok := object.(*metav1.PartialObjectMetadata); ok {
-		m.ObjectMeta = metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
-	}
-	return object, nil
 }
 
 // trimPlan drops the steps, which can hold whole manifests.

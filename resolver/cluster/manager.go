@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"time"
 
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
+
+// requestTimeout bounds work for which the caller gives no context.
+const requestTimeout = time.Minute
 
 // AddCatalogs returns Catalogs that live as long as a manager, and follow the cluster through its
 // informers. A ConfigMap's catalog is read again as soon as it changes. The leader
@@ -27,7 +31,12 @@ func AddCatalogs(m manager.Manager, options CatalogOptions) (*Catalogs, error) {
 	}
 	c := NewCatalogs(m.GetAPIReader(), options)
 	c.watched, c.versions = m.GetCache(), &versionCache{config: m.GetConfig(), reader: m.GetAPIReader()}
-	if err := m.Add(catalogWatch{c, catalogSources, configMaps, m.Elected()}); err != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+	defer cancel()
+	if err = c.learnGlobals(ctx); err == nil {
+		err = m.Add(catalogWatch{c, catalogSources, configMaps, m.Elected()})
+	}
+	if err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -37,6 +37,9 @@ type namespaceState struct {
 
 // read waits for no catalog: one that is on its first load is so in the request.
 func (c *Catalogs) read(ctx context.Context, reader client.Reader, namespace string, policy Policy) (*namespaceState, error) {
+	if err := c.learnGlobals(ctx); err != nil {
+		return nil, err
+	}
 	objects := new(kube.Objects)
 	views, health, err := c.sync(ctx, reader, objects, c.visibleFrom(namespace)...)
 	if err != nil {
@@ -51,7 +54,7 @@ func (c *Catalogs) read(ctx context.Context, reader client.Reader, namespace str
 }
 
 func (c *Catalogs) request(objects *kube.Objects, namespace string, views []catalog.View, policy Policy) resolver.Request {
-	request := objects.Request(namespace, views, c.options.GlobalNamespaces...)
+	request := objects.Request(namespace, views, c.globals()...)
 	request.OnOutage, request.Budget = resolver.OutageHold, DefaultBudget
 	if policy != nil {
 		policy(&request)

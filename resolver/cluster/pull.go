@@ -22,15 +22,15 @@ import (
 )
 
 // image returns the source of a catalog that is pulled, and all that it depends on.
-func (s *Sources) image(spec kube.CatalogSpec) (location string, source catalog.Source) {
+func (s *Sources) image(spec kube.CatalogSpec, ownCredentials bool) (location string, source catalog.Source) {
 	if s.pullers == nil {
 		s.pullers = &pullers{byKey: map[pullKey]weak.Pointer[puller]{}}
 	}
-	location = fmt.Sprintf("image %q %q %q", spec.Image, spec.CatalogDir, spec.Service)
+	location = fmt.Sprintf("image %q %q %q %t", spec.Image, spec.CatalogDir, spec.Service, ownCredentials)
 	if len(spec.Secrets) > 0 {
 		location += fmt.Sprintf(" %q %q", spec.ID.Namespace, spec.Secrets)
 	}
-	return location, &imageCatalog{sources: *s, spec: spec}
+	return location, &imageCatalog{sources: *s, spec: spec, ownCredentials: ownCredentials}
 }
 
 // imageCatalog reads its pull secrets at each fetch, so that one which is created
@@ -38,6 +38,8 @@ func (s *Sources) image(spec kube.CatalogSpec) (location string, source catalog.
 type imageCatalog struct {
 	sources Sources
 	spec    kube.CatalogSpec
+	// ownCredentials says that the process's logins may be used.
+	ownCredentials bool
 	// latest keeps alive the puller that has its snapshot.
 	latest atomic.Pointer[puller]
 }
@@ -67,7 +69,10 @@ func (c *imageCatalog) Walk(ctx context.Context, visit func(fbc.Object) error) e
 
 // puller leaves out a secret that cannot be read, as the kubelet does, and says why.
 func (c *imageCatalog) puller(ctx context.Context) (p *puller, unread []string) {
-	source := &image.Source{Reference: c.spec.Image, Folder: c.spec.CatalogDir, Limits: c.sources.Limits, CacheDir: c.sources.CacheDir}
+	source := &image.Source{
+		Reference: c.spec.Image, Folder: c.spec.CatalogDir, OnlyPullSecrets: !c.ownCredentials,
+		Limits: c.sources.Limits, CacheDir: c.sources.CacheDir,
+	}
 	for _, name := range c.spec.Secrets {
 		content, err := c.pullSecret(ctx, name)
 		if err != nil {
@@ -105,12 +110,13 @@ type pullers struct {
 
 type pullKey struct {
 	reference, folder string
+	onlyPullSecrets   bool
 	credentials       [sha256.Size]byte
 }
 
 // of returns the puller of an equal source, or else a new one of this source.
 func (all *pullers) of(source *image.Source) *puller {
-	key := pullKey{source.Reference, source.Folder, sha256.Sum256(fmt.Appendf(nil, "%q", source.PullSecrets))}
+	key := pullKey{source.Reference, source.Folder, source.OnlyPullSecrets, sha256.Sum256(fmt.Appendf(nil, "%q", source.PullSecrets))}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	maps.DeleteFunc(all.byKey, func(_ pullKey, p weak.Pointer[puller]) bool { return p.Value() == nil })

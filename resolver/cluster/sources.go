@@ -27,6 +27,10 @@ type Sources struct {
 	// OLMPods has an image read from the pod in which OLM serves it, and never
 	// pulled. It works only inside a cluster in which OLM is running.
 	OLMPods bool
+	// ShareCredentials lets every catalog be pulled with the process's own registry logins.
+	// Otherwise those serve only the global namespace's catalogs, since whoever can create
+	// a CatalogSource can read what it pulls. Set it only if they are all trusted.
+	ShareCredentials bool
 	// PollInterval is how often a server or a ConfigMap is read, if its
 	// CatalogSource sets no interval. Default: 2m.
 	PollInterval time.Duration
@@ -40,8 +44,12 @@ type Sources struct {
 
 // Declaration returns the source of a catalog, with all else that a cache needs to
 // know of it. Catalogs of equal location and credentials share one snapshot. It does
-// no I/O, and is not safe for concurrent use.
+// no I/O, takes no namespace to be global, and is not safe for concurrent use.
 func (s *Sources) Declaration(spec kube.CatalogSpec) cache.Declaration {
+	return s.declaration(spec, false)
+}
+
+func (s *Sources) declaration(spec kube.CatalogSpec, global bool) cache.Declaration {
 	d := cache.Declaration{ID: spec.ID, UID: spec.UID, Priority: spec.Priority, Shared: true}
 	// Only a read shows that a server has died or changed.
 	d.PollInterval = cmp.Or(spec.PollInterval, s.PollInterval, defaultPollInterval)
@@ -57,7 +65,7 @@ func (s *Sources) Declaration(spec kube.CatalogSpec) cache.Declaration {
 	case s.OLMPods:
 		d.Location, d.Source = "grpc "+spec.Service+" "+spec.Image, s.server(spec.Service)
 	default:
-		d.Location, d.Source = s.image(spec)
+		d.Location, d.Source = s.image(spec, global || s.ShareCredentials)
 		d.PollInterval = spec.PollInterval
 	}
 	return d

@@ -3,12 +3,15 @@ package cluster
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -168,6 +171,32 @@ func TestNamespacesThatNameOneImageShareIt(t *testing.T) {
 	for _, view := range views {
 		if !view.Usable() || view.Snapshot != views[0].Snapshot || image.downloads.Load() != 1 {
 			t.Fatalf("after %d downloads, %+v differs from %+v", image.downloads.Load(), view, views[0])
+		}
+	}
+}
+
+func TestOwnCredentialsServeOnlyGlobalCatalogs(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	image := publish(c, "configs")
+	image.private.Store(true)
+	login := fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, image.host, base64.StdEncoding.EncodeToString([]byte("admin:secret")))
+	c.Must(os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), []byte(login), 0o600))
+	for _, namespace := range []string{c.Global, c.Local} {
+		c.Createf(clustertest.Object, "CatalogSource", namespace, "shop", "", fmt.Sprintf("sourceType: grpc, image: %q", image.reference))
+	}
+	cacheDir := t.TempDir()
+	for _, share := range []bool{true, false} {
+		catalogs := NewCatalogs(c.Client, CatalogOptions{GlobalNamespaces: []string{c.Global}, Sources: Sources{ShareCredentials: share, CacheDir: cacheDir}})
+		t.Cleanup(catalogs.Close)
+		// The global catalog is loaded first, so that the tenant's could share its snapshot.
+		for _, namespace := range []string{c.Global, c.Local} {
+			_, err := catalogs.read(t.Context(), c.Client, namespace, nil)
+			c.Must(err)
+			c.Must(catalogs.cache.Wait(t.Context()))
+			view := catalogs.cache.Views(namespace)[0]
+			if want := share || namespace == c.Global; view.Usable() != want || !want && !strings.Contains(view.Err.Error(), "401") {
+				t.Errorf("with ShareCredentials %t, catalog %s has the error %v", share, view.ID, view.Err)
+			}
 		}
 	}
 }

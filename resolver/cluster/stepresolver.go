@@ -14,9 +14,6 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// stepTimeout frees one of OLM's two workers from an API server that does not answer.
-const stepTimeout = time.Minute
-
 // StepOptions configure a [StepResolver].
 type StepOptions struct {
 	// Policy, if set, adjusts each request.
@@ -78,7 +75,7 @@ func (r *StepResolver) requeueRetries(requeue func(namespace string)) {
 // describes. It waits for no catalog to load. OLM copies an error to every subscription,
 // so there is one only if the API server cannot be read or the policy spoils the request.
 func (r *StepResolver) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
-	ctx, cancel := context.WithTimeout(r.ctx, stepTimeout)
+	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
 	defer cancel()
 	// An informer that had yet to see OLM's last write would cause a second plan.
 	state, err := r.catalogs.read(ctx, r.catalogs.live, namespace, r.policy)

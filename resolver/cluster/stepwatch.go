@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
@@ -74,6 +75,13 @@ func newQuietManager(config *rest.Config) (manager.Manager, error) {
 			ByObject:         map[client.Object]ctrlcache.ByObject{metadataOf(csvKind): {Label: notCopied()}, metadataOf(configMapKind): {Label: touchedByOLM}},
 		},
 	})
+}
+
+func keepIdentityOfMetadata(object any) (any, error) {
+	if m, ok := object.(*metav1.PartialObjectMetadata); ok {
+		m.ObjectMeta = metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
+	}
+	return object, nil
 }
 
 // refreshOnReconnection reads a catalog again when OLM connects to it anew,
