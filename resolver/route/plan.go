@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
@@ -91,10 +92,7 @@ func (p *planner) plan(ctx context.Context) (*Route, error) {
 			return nil, err
 		}
 	}
-	route := &Route{Namespace: p.namespace.Request.Namespace, Stages: make([]Stage, len(p.releases))}
-	for i, r := range p.releases {
-		route.Stages[i].Version = r.name
-	}
+	route := &Route{Namespace: p.namespace.Request.Namespace, Stages: stagesOf(p.releases)}
 	for _, g := range p.groups {
 		part, err := g.narrate(ctx)
 		if errors.Is(err, errUndecided) {
@@ -105,7 +103,7 @@ func (p *planner) plan(ctx context.Context) (*Route, error) {
 		}
 		route.merge(part)
 	}
-	route.finish()
+	route.finish(p.budget)
 	return route, ctx.Err()
 }
 
@@ -166,9 +164,7 @@ func validate(request resolver.Request) error {
 }
 
 func (p *planner) undecided(g *group) *Route {
-	budget := cmp.Or(p.namespace.Request.Budget, simulate.DefaultBudget)
-	stop := obstacle(p.releases[0], "", finding.Code(resolver.ReasonUndecided), fmt.Sprintf("the search used up its budget of %s, so a route may yet exist", budget))
-	stop.Next, stop.Action.Supply = "allow more time", finding.InputBudget
+	stop := undecided(p.releases[0])
 	if len(g.request.Subscriptions) == 0 {
 		return &Route{Stops: []finding.Finding{stop}}
 	}
@@ -185,7 +181,11 @@ func (r *Route) merge(part *Route) {
 	for i, stage := range part.Stages {
 		into := &r.Stages[i]
 		into.Arrival.merge(stage.Arrival)
-		into.Switches = append(into.Switches, stage.Switches...)
+		if stage.unblocks() {
+			into.Switches = slices.Concat(stage.Switches, into.Switches)
+		} else {
+			into.Switches = append(into.Switches, stage.Switches...)
+		}
 		for n, approval := range stage.Approvals {
 			if n == len(into.Approvals) {
 				into.Approvals = append(into.Approvals, Approval{})
@@ -198,6 +198,10 @@ func (r *Route) merge(part *Route) {
 	r.Provisional = append(r.Provisional, part.Provisional...)
 	r.Histories = append(r.Histories, part.Histories...)
 }
+
+// unblocks reports whether the stage begins with a hold for which stock OLM refuses the whole namespace.
+// Its switches go first, since no other has an effect until they are made.
+func (s Stage) unblocks() bool { return slices.ContainsFunc(s.Arrival.Held, StopsNamespace) }
 
 func (e *Effect) merge(other Effect) {
 	for n, step := range other.Steps {
@@ -212,8 +216,18 @@ func (e *Effect) merge(other Effect) {
 
 func bySubscription(a, b finding.Finding) int { return cmp.Compare(a.Subscription, b.Subscription) }
 
-// finish puts the merged lists in order, and works out the reach.
-func (r *Route) finish() {
+func stagesOf(releases []release) []Stage {
+	return slice.Map(releases, func(r release) Stage { return Stage{Version: r.name} })
+}
+
+// finish puts the merged lists in order, works out the reach, and hands on what is left of the budget.
+func (r *Route) finish(budget *simulate.Budget) {
+	r.Budget = budget.Left()
+	for _, history := range r.Histories {
+		for i := range history {
+			history[i].Request.Budget, history[i].Extension.Budget = r.Budget, r.Budget
+		}
+	}
 	for i := range r.Stops {
 		r.Stops[i].Namespace = r.Namespace
 	}

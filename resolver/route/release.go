@@ -14,6 +14,7 @@ import (
 type release struct {
 	name     string
 	catalogs []catalog.View
+	dropped  []catalog.ID
 	admits   resolver.Rule // refuses an installed bundle that keeps the cluster off it
 	runs     resolver.Rule // refuses a new bundle that needs a later Kubernetes
 }
@@ -31,11 +32,11 @@ func readVersions(versions []Version) (releases []release, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var catalogs []catalog.View
+	var given Version
 	for _, minor := range series {
 		name := minor.Name
 		if name == bareVersion(versions[0].Name) {
-			name, catalogs, versions = versions[0].Name, versions[0].Catalogs, versions[1:]
+			name, given, versions = versions[0].Name, versions[0], versions[1:]
 		}
 		kube, kubeErr := platform.KubeVersionOf(name)
 		admits, admitsErr := resolver.MaxOpenShiftVersion(name)
@@ -43,7 +44,7 @@ func readVersions(versions []Version) (releases []release, err error) {
 		if err := errors.Join(kubeErr, admitsErr, runsErr); err != nil {
 			return nil, err
 		}
-		releases = append(releases, release{name, catalogs, admits, runs})
+		releases = append(releases, release{name, given.Catalogs, given.Dropped, admits, runs})
 	}
 	return releases, nil
 }
@@ -52,14 +53,22 @@ func readVersions(versions []Version) (releases []release, err error) {
 func seenBy(request resolver.Request, releases []release) []release {
 	seen := slices.Clone(releases)
 	for i, r := range releases {
-		seen[i].catalogs = slices.Clone(request.Catalogs)
-		for j, view := range request.Catalogs {
-			if other := upgrades.View(r.catalogs, view.ID); other.ID == view.ID {
-				seen[i].catalogs[j] = other
+		seen[i].catalogs = nil
+		for _, view := range request.Catalogs {
+			if view, kept := r.viewOf(view); kept {
+				seen[i].catalogs = append(seen[i].catalogs, view)
 			}
 		}
 	}
 	return seen
+}
+
+// viewOf returns what one of the present catalogs is on the release, unless it is dropped.
+func (r release) viewOf(present catalog.View) (view catalog.View, kept bool) {
+	if view = upgrades.View(r.catalogs, present.ID); view.ID != present.ID {
+		view = present
+	}
+	return view, !slices.Contains(r.dropped, present.ID)
 }
 
 // packageOf returns the subscription's package in its own catalog, or nil.

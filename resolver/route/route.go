@@ -7,8 +7,11 @@
 package route
 
 import (
+	"time"
+
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
@@ -19,6 +22,8 @@ type Version struct {
 	// Catalogs stand in, on this version, for a namespace's catalogs of the same
 	// IDs. Its other catalogs serve every version.
 	Catalogs []catalog.View
+	// Dropped names the catalogs that the cluster no longer has on it.
+	Dropped []catalog.ID
 }
 
 // Namespace is a namespace as it is now, and what its route must respect.
@@ -36,9 +41,10 @@ type Namespace struct {
 	Minimal bool
 }
 
-// Route is what to do in one namespace.
+// Route is what to do in one namespace, or with one ClusterExtension.
 type Route struct {
 	Namespace string
+	Extension string
 	// Stages has one item for each version. Past a subscription's stop, they are
 	// planned as if it stood still, and neither required anything nor held the cluster back.
 	Stages []Stage
@@ -53,13 +59,17 @@ type Route struct {
 	// Histories has, for each group of entangled operators, its state at the start
 	// and at each action. A group that is Undecided has none.
 	Histories [][]State
+	// Budget is what is left of the request's.
+	Budget time.Duration
 }
 
 // State is a group of operators at the start of a route, or just as an action is taken.
 type State struct {
 	Version string
-	Request resolver.Request
-	// Steps are the upgrades that then follow from Request.
+	// Request is a namespace's. An extension's route sets Extension instead, with just that extension.
+	Request   resolver.Request
+	Extension extension.Request
+	// Steps are the upgrades that then follow.
 	Steps [][]resolver.Change
 	// Waits says that the route is minimal, so that any further step awaits approval.
 	Waits bool
@@ -73,11 +83,11 @@ type Stage struct {
 	Arrival Effect
 	// Switches are to be made in order, each once the upgrades before it are done.
 	Switches []Switch
-	// Approvals are those of a minimal route, in order.
+	// Approvals are those of a minimal route or a pinned extension, in order.
 	Approvals []Approval
 }
 
-// Switch moves a subscription to another channel.
+// Switch moves a subscription to another channel, or makes that an extension's only one.
 type Switch struct {
 	// Subscription may be one that an earlier step gives to a dependency.
 	Subscription string
@@ -94,11 +104,12 @@ type Switch struct {
 	Why string
 }
 
-// Approval approves one InstallPlan, which takes one step for the whole namespace.
+// Approval approves one InstallPlan, which takes one step for the whole namespace. For an
+// extension that is pinned to a version, it moves the pin to that of the step's bundle.
 type Approval struct {
 	// Effect has that one step.
 	Effect Effect
-	// Why says, in one line, what would go wrong without it.
+	// Why says, in one line, what would go wrong without it. It is empty unless the route is minimal.
 	Why string
 }
 
@@ -109,6 +120,15 @@ type Effect struct {
 	// Held are warnings about the subscriptions that are then held or blocked. After a
 	// switch, only those entangled with the one switched are listed.
 	Held []finding.Finding
+}
+
+// StopsNamespace reports whether stock OLM upgrades nothing in a namespace while one of its subscriptions is so held.
+func StopsNamespace(held finding.Finding) bool {
+	switch resolver.Reason(held.Code) {
+	case resolver.ReasonCatalogNotFound, resolver.ReasonPackageNotFound, resolver.ReasonChannelNotFound, resolver.ReasonChannelInvalid:
+		return held.Subscription != ""
+	}
+	return false
 }
 
 // Steps returns the changes of each InstallPlan on the route, in order of their stages.

@@ -318,3 +318,17 @@ func TestMalformedInputAndCancellationAreErrors(t *testing.T) {
 		t.Errorf("after cancellation: %v", err)
 	}
 }
+
+func TestADroppedCatalogStopsItsSubscribers(t *testing.T) {
+	hub := channel{pkg: "hub", name: "stable", version: "1.0.0"}
+	versions := append(versionsOf([]channel{hub}), route.Version{Name: "4.20", Dropped: []catalog.ID{trains.ID()}})
+	check(t, plan(t, versions, following(versions, hub)), `4.20: "hub" stops: CatalogNotFound`)
+}
+
+func TestASwitchThatLetsStockOLMResolveAgainComesFirst(t *testing.T) {
+	app1, app2 := channel{pkg: "app", name: "v1", version: "1.0.0", properties: maxOpenShift("4.18")}, channel{pkg: "app", name: "v2", version: "2.0.0", from: "1.0.0"}
+	db := channel{pkg: "db", name: "stable", version: "1.0.0"}
+	versions := versionsOf([]channel{app1, app2, db}, []channel{app2, db})
+	db.name = "stabel"
+	check(t, plan(t, versions, following(versions, app1, db)), "4.18: db to stable", "4.18: app to v2")
+}

@@ -222,8 +222,7 @@ func attribute(result *resolver.Result, owners map[string]string) []ownedChange 
 func (s *simulator) stepFaults(r release, changes []ownedChange) (faults []finding.Finding) {
 	for _, change := range changes {
 		if err := s.failure(r, change.Bundle); err != nil {
-			message := fmt.Sprintf("%s would be installed on %s, and fail: %v", text.Bundle(change.Bundle), r.name, err)
-			faults = append(faults, about(change.Bundle, obstacle(r, change.owner, finding.StepFails, message)))
+			faults = append(faults, wouldFail(r, change.owner, change.Bundle, err))
 		}
 	}
 	return faults

@@ -2,11 +2,13 @@ package route
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
@@ -31,6 +33,10 @@ func about(b *catalog.Bundle, f finding.Finding) finding.Finding {
 func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) finding.Finding {
 	message := v.Message
 	switch {
+	case v.Reason == resolver.ReasonCatalogNotFound && slices.Contains(r.dropped, s.Catalog):
+		f := about(v.Installed, obstacle(r, v.Subscription, finding.Code(v.Reason), fmt.Sprintf("%s no longer has catalog %s", r.name, s.Catalog)))
+		f.Package, f.Next = s.Package, "subscribe to another catalog that has it, keep that one with a CatalogSource of your own, or remove the operator"
+		return f
 	case v.Reason == resolver.ReasonCatalogNotFound:
 		message = fmt.Sprintf("catalog %s was not found", s.Catalog)
 	case v.Reason == resolver.ReasonCatalogUnavailable:
@@ -56,6 +62,17 @@ func lacksChannel(r release, subscription, channel string) finding.Finding {
 	return obstacle(r, subscription, finding.Code(resolver.ReasonChannelNotFound), fmt.Sprintf("%s's catalog has no channel %s", r.name, channel))
 }
 
+func undecided(first release) finding.Finding {
+	stop := obstacle(first, "", finding.Code(resolver.ReasonUndecided), "the search used up its budget, so a route may yet exist")
+	stop.Next, stop.Action.Supply = "allow more time", finding.InputBudget
+	return stop
+}
+
+func wouldFail(r release, subscription string, b *catalog.Bundle, err error) finding.Finding {
+	message := fmt.Sprintf("%s would be installed on %s, and fail: %v", text.Bundle(b), r.name, err)
+	return about(b, obstacle(r, subscription, finding.StepFails, message))
+}
+
 func blocks(b *catalog.Bundle, subscription string, next release) finding.Finding {
 	most, _ := b.Property("olm.maxOpenShiftVersion")
 	message := fmt.Sprintf("%s blocks the upgrade to %s: its olm.maxOpenShiftVersion is %s", text.Bundle(b), next.name, strings.Trim(most, `"`))
@@ -65,16 +82,19 @@ func blocks(b *catalog.Bundle, subscription string, next release) finding.Findin
 // withNext gives a stop its next step. No edit to a channel is one, or the route would have made it.
 func withNext(stop finding.Finding) finding.Finding {
 	switch reason := resolver.Reason(stop.Code); {
+	case stop.Next != "":
 	case stop.Action.Supply == finding.InputCatalog || reason == resolver.ReasonAwaitingCatalog:
 		stop.Next = "supply that catalog's content for " + stop.Version
-	case stop.Subscription == "":
+	case stop.Subscription == "" && stop.Extension == "":
 		stop.Next = "subscribe to it so that it can be upgraded, or remove it"
 	case reason == resolver.ReasonPackageNotFound:
 		stop.Next = "ask its publisher to publish it for " + stop.Version + ", subscribe to a catalog that has it, or remove it"
 	case reason == resolver.ReasonOutOfRange:
 		stop.Next = "widen or remove its version range"
-	case reason == resolver.ReasonInvalidSubscription:
-		stop.Next = "correct the Subscription"
+	case reason == resolver.ReasonInvalidSubscription || reason == extension.ReasonInvalidExtension:
+		stop.Next = "correct its spec"
+	case reason == extension.ReasonAmbiguousCatalog:
+		stop.Next = "give it a selector, or give one of those catalogs a higher priority"
 	case reason.Transient():
 		stop.Next = "plan again once that has passed"
 	default:
