@@ -28,12 +28,13 @@ func Markdown(s string) string {
 		if !strings.Contains(code, "(") && len(code) > 1 {
 			code = strings.TrimSuffix(code, ")")
 		}
-		parts, words = append(parts, codeSpan(code)+run[len(code):]), words[n:]
+		parts, words = append(parts, CodeSpan(code)+run[len(code):]), words[n:]
 	}
 	return strings.Join(parts, " ")
 }
 
-func codeSpan(code string) string {
+// CodeSpan returns one line of plain text as Markdown's inline code.
+func CodeSpan(code string) string {
 	fence := "`"
 	for _, run := range backticks.FindAllString(code, -1) {
 		fence = max(fence, run+"`")

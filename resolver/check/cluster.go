@@ -18,6 +18,8 @@ type Cluster struct {
 	// Catalogs are all of its catalogs, failed ones included. One that was never
 	// fetched has an error of reason [catalog.ReasonNoLocation].
 	Catalogs []catalog.View
+	// Images has the image of each catalog for which that is known.
+	Images map[catalog.ID]string
 	// Required names the catalogs whose failure is an error even if nothing needs them.
 	Required []catalog.ID
 	// Puller, if set, gets the manifests of a bundle being judged, where its catalog does not hold them.
@@ -83,6 +85,12 @@ func (c Cluster) GlobalNamespace() (string, error) {
 		return openShiftGlobal, nil
 	}
 	return upstreamGlobal, nil
+}
+
+// Empty reports whether the objects hold nothing to survey, and no fault either.
+func (c Cluster) Empty() bool {
+	o := cmp.Or(c.Objects, new(kube.Objects))
+	return len(o.Namespaces())+len(o.CatalogSources())+len(o.Errors())+len(finding.Gaps(o.InputFindings())) == 0
 }
 
 // completed fills in what was left to be worked out.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -43,13 +44,15 @@ type Effect struct {
 	Namespace string
 	// Proposed has the verdicts of the Subscriptions that are created or updated.
 	Proposed []resolver.Verdict
+	// Group is the OperatorGroup that an [Install] has brought with it, if it needs one.
+	Group *operatorsv1.OperatorGroup
 	// Difference has only the other subscriptions among its Verdicts.
 	resolver.Difference
 }
 
 // preview surveys the cluster with the proposal and then, on what is left of the budgets, without it.
 func preview(ctx context.Context, before Cluster, options Options) (*Report, error) {
-	after, proposed, err := propose(ctx, before, options)
+	after, proposed, groups, err := propose(ctx, before, options)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +69,9 @@ func preview(ctx context.Context, before Cluster, options Options) (*Report, err
 		return nil, err
 	}
 	p := &Preview{Findings: broughtBy(proposed, without.Findings, r.Findings), Effects: effects(proposed, without, r)}
+	for i, e := range p.Effects {
+		p.Effects[i].Group = groups[e.Namespace]
+	}
 	p.WillWork = !slices.ContainsFunc(p.Findings, func(f finding.Finding) bool { return f.IsGap() || holdsBack(f) })
 	r.Preview = p
 	return r, nil
@@ -79,9 +85,11 @@ func holdsBack(f finding.Finding) bool {
 	return f.Severity == resolver.SeverityWarning && f.Accepted == "" && (f.Subscription != "" || f.Extension != "") && !slices.Contains(advice, f.Code)
 }
 
-// propose returns the cluster with the proposal carried out, and the operators that it creates or updates.
-func propose(ctx context.Context, c Cluster, options Options) (after Cluster, proposed []finding.Subject, err error) {
-	after, p := c, options.Proposal
+// propose returns the cluster with the proposal carried out, the operators that
+// it creates or updates, and by namespace the groups that its installs need.
+func propose(ctx context.Context, c Cluster, options Options) (after Cluster, proposed []finding.Subject, groups map[string]*operatorsv1.OperatorGroup, err error) {
+	after, groups = c, map[string]*operatorsv1.OperatorGroup{}
+	p := options.Proposal
 	after.Objects = c.Objects.Clone()
 	after.Objects.Delete(p.Delete...)
 	apply := func(objects []runtime.Object) {
@@ -98,11 +106,14 @@ func propose(ctx context.Context, c Cluster, options Options) (after Cluster, pr
 	for _, install := range p.Install {
 		objects, err := install.objects(ctx, after, options)
 		if err != nil {
-			return after, nil, err
+			return after, nil, nil, err
+		}
+		if group, ok := objects[0].(*operatorsv1.OperatorGroup); ok {
+			groups[group.Namespace] = group
 		}
 		apply(objects)
 	}
-	return after, proposed, nil
+	return after, proposed, groups, nil
 }
 
 func (c Cluster) declares(id catalog.ID) bool {

@@ -3,9 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/internal/slice"
-	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 func newAuditCommand(c Console) *cobra.Command {
@@ -13,7 +14,7 @@ func newAuditCommand(c Console) *cobra.Command {
 		Use:   "audit LOCATION",
 		Short: "Find whom a catalog leaves unable to install or upgrade",
 		Long: "Follow the upgrades of everyone who could be using a catalog, and report who is stranded,\n" +
-			"what cannot be installed, and what is lost on the way.\n\n" + locationHelp,
+			"what cannot be installed, and what is lost on the way.\n\n" + catalogs.Help,
 		Example: "  bulkhead audit ./catalog --since docker://registry.example/catalog:latest",
 		Args:    arguments(1, 1, "give the LOCATION of one catalog"),
 	}
@@ -42,7 +43,7 @@ func newAuditCommand(c Console) *cobra.Command {
 		if err := output.write(c, newAuditReport(request, found, args[0])); err != nil {
 			return err
 		}
-		return threshold.judge(slice.Map(found.Findings, func(f audit.Finding) resolver.Severity { return f.Severity }))
+		return threshold.judge(slice.Map(found.Findings, func(f audit.Finding) finding.Finding { return finding.Finding{Severity: f.Severity} }))
 	}
 	return cmd
 }

@@ -15,7 +15,7 @@ import (
 
 // auditFlags are the inputs of an audit, which list also makes.
 type auditFlags struct {
-	sources    sourceFlags
+	sources    loaderFlags
 	effort     effortFlags
 	background []string
 	packages   []string
@@ -23,8 +23,8 @@ type auditFlags struct {
 
 func (f *auditFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.background, "with", nil, "take dependencies from the catalog at `LOCATION` too; repeat it, best first")
-	f.effort.addTo(cmd, "package")
 	f.sources.addTo(cmd)
+	f.effort.addTo(cmd, "package")
 }
 
 // read takes the location of the catalog, and perhaps of an older one.
@@ -32,7 +32,11 @@ func (f *auditFlags) read(ctx context.Context, c Console, locations ...string) (
 	if err := f.effort.validate(); err != nil {
 		return audit.Request{}, err
 	}
-	snapshots, err := f.sources.read(ctx, c, slices.Concat(locations, f.background)...)
+	loader, err := f.sources.loader(c)
+	if err != nil {
+		return audit.Request{}, err
+	}
+	snapshots, err := loader.Read(ctx, slices.Concat(locations, f.background)...)
 	if err != nil {
 		return audit.Request{}, err
 	}
@@ -61,7 +65,7 @@ func findPackage(name string, snapshots []*catalog.Snapshot) error {
 // describe fetches the install modes that a registry server does not list. Those
 // that it cannot fetch stay unknown, and reports say so.
 func (f *auditFlags) describe(ctx context.Context, c Console, snapshots ...*catalog.Snapshot) {
-	ctx, cancel := context.WithTimeout(ctx, f.sources.timeout)
+	ctx, cancel := context.WithTimeout(ctx, f.sources.Timeout)
 	defer cancel()
 	for _, s := range snapshots {
 		if s == nil {

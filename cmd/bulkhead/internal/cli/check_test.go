@@ -22,8 +22,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/survey"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // wantOutcome looks for the parts in both streams, wherever their lines are broken.
@@ -169,7 +171,7 @@ func TestControlCharactersSurviveInData(t *testing.T) {
 		if got.Status != exitOK || got.Stdout == "" || strings.ContainsAny(got.Stdout, "\x00\x1b\x7f\u0085\u009b") {
 			t.Fatalf("%s: got %#v", format, got)
 		}
-		var decoded report
+		var decoded survey.Data
 		switch format {
 		case "json":
 			_ = json.Unmarshal([]byte(got.Stdout), &decoded)
@@ -215,7 +217,7 @@ func TestBulkheadUsage(t *testing.T) {
 		"check -f x --budget -1s":                         "cannot be negative",
 		"check --catalog x --catalog y":                   "only one --catalog can go without a name",
 		"check --catalog x -f " + sampleCluster:           "could be olm/main or olm/vendor",
-		"check --install /lts --catalog " + sampleCatalog: "want PACKAGE or PACKAGE/CHANNEL",
+		"check --install /lts --catalog " + sampleCatalog: "want PACKAGE, with any /CHANNEL",
 	} {
 		wantOutcome(t, runBulkhead(t, strings.Fields(args)...), exitFailed, want)
 	}
@@ -224,8 +226,10 @@ func TestBulkheadUsage(t *testing.T) {
 func TestEffortFlagsReachTheRequest(t *testing.T) {
 	original := checkFormats["json"]
 	defer func() { checkFormats["json"] = original }()
-	checkFormats["json"] = func(p *printer.Page, a *answer) {
-		p.Line(printer.Plain, fmt.Sprint(a.resolved[0].request.Budget, a.resolved[0].request.SATOnly))
+	checkFormats["json"] = func(p *printer.Page, a *survey.Answer) {
+		var request resolver.Request
+		a.Clusters[0].Options.Policy(&request)
+		p.Line(printer.Plain, fmt.Sprint(request.Budget, request.SATOnly))
 	}
 	args := []string{"check", "-f", sampleCluster, "-o", "json"}
 	wantOutcome(t, runBulkhead(t, args...), exitFound, "2s false")

@@ -10,6 +10,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // Console is a program's surroundings.
@@ -19,8 +21,6 @@ type Console struct {
 	Colour         bool // on Stdout
 	Progress       bool // on Stderr
 	Now            time.Time
-
-	program string
 }
 
 // Terminal returns the surroundings of this process.
@@ -34,5 +34,23 @@ func Terminal() Console {
 }
 
 func (c Console) warn(message string) {
-	_, _ = fmt.Fprintln(c.Stderr, c.program+":", text.Plain(redact.Message(message)))
+	_, _ = fmt.Fprintln(c.Stderr, "bulkhead:", text.Plain(redact.Message(message)))
+}
+
+// warnOfInput says what could not be read, for a format that has no place for it.
+func (c Console) warnOfInput(findings []finding.Finding) {
+	for _, g := range finding.Fold(finding.ByCause(findings)) {
+		ofInput := g.Subject == finding.Subject{Cluster: g.Cluster} && g.Code != finding.NotChecked && g.Code != finding.Code(resolver.ReasonCatalogUnavailable)
+		if !ofInput {
+			continue
+		}
+		message := g.Message
+		if g.Position.File != "" && g.Code != finding.UnreadableObject {
+			message = g.Position.String() + ": " + message
+		}
+		if len(g.Findings) > 1 {
+			message += " (and " + text.Count(len(g.Findings)-1, "other") + " of this kind)"
+		}
+		c.warn(message)
+	}
 }

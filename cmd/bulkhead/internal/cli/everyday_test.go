@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
@@ -35,9 +37,14 @@ func tempFile(t *testing.T, content string) string {
 	return path
 }
 
+var positions = regexp.MustCompile(`(?m)^ *"(file|line)": .*\n`)
+
+// sampleAnswer leaves out files and lines, which differ between two ways of saving one cluster.
 func sampleAnswer(t *testing.T, cluster, location string, more ...string) outcome {
 	t.Helper()
-	return runCheck(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
+	o := runCheck(t, append([]string{"-f", cluster, "--catalog", "olm/main=" + location, "-o", "json"}, more...)...)
+	o.Stdout = positions.ReplaceAllString(o.Stdout, "")
+	return o
 }
 
 func TestEverydayFiles(t *testing.T) {
@@ -112,7 +119,7 @@ func TestHungCatalogShowsProgressAndTimesOut(t *testing.T) {
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hung.Close()
 	got := runWith(t, Console{Progress: true, Colour: true}, "bulkhead", "check", "-f", sampleCluster, "--catalog", "olm/main="+sampleCatalog,
-		"--catalog", "olm/vendor="+hung.URL, "--catalog-timeout", (4 * progressInterval).String())
+		"--catalog", "olm/vendor="+hung.URL, "--catalog-timeout", (4 * catalogs.ProgressInterval).String())
 	if !strings.Contains(got.Stderr, "loading olm/vendor") || !strings.HasSuffix(got.Stderr, "\r\x1b[K") {
 		t.Errorf("progress was %q", got.Stderr)
 	}
@@ -151,7 +158,7 @@ func TestUsage(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                                "-f or --catalog",
 		"-f absent.yaml":                  "absent.yaml: no such file",
-		"-f x -o xml":                     "want table, dot, json, manifests, mermaid, wide or yaml",
+		"-f x -o xml":                     "want table, dot, json, manifests, markdown, mermaid, sarif, wide or yaml",
 		"-f x --on-outage skip":           "want omit or hold",
 		"-f x --catalog main=.":           "want NS/NAME=LOCATION",
 		"-f x --provided-api v1/Pod":      "want GROUP/VERSION/KIND",

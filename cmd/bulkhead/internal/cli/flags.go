@@ -1,14 +1,22 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // choice is a flag that takes one of a few words.
@@ -42,12 +50,38 @@ func (f *failOn) addTo(cmd *cobra.Command) {
 	addChoice(cmd, f, "fail-on", "", "exit with status 1 for a finding at or above `SEVERITY`: error, warning or never", "error", "warning", "never")
 }
 
-// judge returns errFound if one of the severities reaches f.
-func (f failOn) judge(severities []resolver.Severity) error {
-	if f != "never" && (slices.Contains(severities, resolver.SeverityError) || slices.Contains(severities, resolver.Severity(f))) {
+// judge returns errFound if a finding that was not accepted reaches f.
+func (f failOn) judge(findings []finding.Finding) error {
+	reaches := func(each finding.Finding) bool {
+		return each.IsGap() || each.Accepted == "" && each.Severity == resolver.Severity(f)
+	}
+	if f != "never" && slices.ContainsFunc(findings, reaches) {
 		return errFound
 	}
 	return nil
+}
+
+// acceptFlags name the findings that fail nothing.
+type acceptFlags struct {
+	codes     []string
+	baselines []string
+}
+
+func (f *acceptFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.codes, "ignore", nil, "accept the findings of this `CODE` (repeatable)")
+	cmd.Flags().StringArrayVar(&f.baselines, "baseline", nil, "accept the findings that the JSON report in `FILE` had")
+}
+
+func (f *acceptFlags) read(ctx context.Context, limits catalog.Limits) (finding.Accept, error) {
+	accept := finding.Accept{Codes: slice.Map(f.codes, func(code string) finding.Code { return finding.Code(strings.TrimSpace(code)) })}
+	for _, file := range f.baselines {
+		known, err := report.ReadBaseline(ctx, file, limits)
+		if err != nil {
+			return accept, fmt.Errorf("--baseline: %w", err)
+		}
+		accept.Baseline = append(accept.Baseline, known...)
+	}
+	return accept, nil
 }
 
 // effortFlags say how each resolution is decided.
@@ -64,7 +98,7 @@ func (f *effortFlags) addTo(cmd *cobra.Command, each string) {
 
 func (f *effortFlags) validate() error {
 	if f.budget < 0 {
-		return usagef("--budget cannot be negative")
+		return usage.Errorf("--budget cannot be negative")
 	}
 	if f.budget == 0 {
 		f.budget = resolver.NoLimit

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -29,7 +31,7 @@ func newListCommand(c Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list LOCATION [PACKAGE]",
 		Short: "Show a catalog's packages, or one package's channels and upgrade graph",
-		Long:  "Show a catalog's packages, one package's channels and upgrade graph, or who provides a kind.\n\n" + locationHelp,
+		Long:  "Show a catalog's packages, one package's channels and upgrade graph, or who provides a kind.\n\n" + catalogs.Help,
 		Example: "  bulkhead list ./catalog --provides Certificate\n" +
 			"  bulkhead list ./catalog ledger -o dot | dot -Tpng -o ledger.png",
 		Args: arguments(1, 2, "give the LOCATION of a catalog, and perhaps a PACKAGE"),
@@ -47,11 +49,11 @@ func newListCommand(c Console) *cobra.Command {
 		hasPackage := len(args) > 1
 		switch {
 		case hasPackage && *kind != "":
-			return usagef("give a PACKAGE or --provides, not both")
+			return usage.Errorf("give a PACKAGE or --provides, not both")
 		case !hasPackage && len(*channels) > 0:
-			return usagef("--channel needs a PACKAGE")
+			return usage.Errorf("--channel needs a PACKAGE")
 		case !hasPackage && (output.format == "dot" || output.format == "mermaid"):
-			return usagef("-o %s draws one package: give a PACKAGE", output.format)
+			return usage.Errorf("-o %s draws one package: give a PACKAGE", output.format)
 		}
 		flags.packages = args[1:]
 		request, err := flags.read(cmd.Context(), c, args[0])

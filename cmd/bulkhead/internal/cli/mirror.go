@@ -3,19 +3,21 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
 )
 
 const mirrorHelp = `List the bundles and images that a disconnected cluster needs: those of every upgrade and
 dependency, for a cluster, for --install packages alone, or with --versions for a whole route.
 
-` + locationHelp + `
+` + catalogs.Help + `
 ` + versionHelp + `
 
 Exit status: 0; 1 if the list falls short, or the mirror of --have lacks something; 2 if the command could not run.`
 
 type mirrorFlags struct {
-	state    stateFlags
+	state    clusterFlags
 	versions versionsFlag
 	have     []string // as typed
 	folder   string
@@ -43,7 +45,7 @@ func newMirrorCommand(c Console) *cobra.Command {
 	flags.state.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("write-catalog") && flags.folder == "" {
-			return usagef("--write-catalog needs a folder")
+			return usage.Errorf("--write-catalog needs a folder")
 		}
 		a, err := flags.answer(cmd.Context(), c)
 		if err != nil {

@@ -9,8 +9,11 @@ import (
 	"syscall"
 
 	"github.com/bulkhead/bulkhead/catalog/fbc"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
@@ -29,7 +32,7 @@ type cargo struct {
 }
 
 func (f *mirrorFlags) answer(ctx context.Context, c Console) (*cargo, error) {
-	have, err := parseLocations("--have", f.have)
+	have, err := catalogs.ParseLocations("--have", f.have)
 	if err != nil {
 		return nil, err
 	}
@@ -37,14 +40,14 @@ func (f *mirrorFlags) answer(ctx context.Context, c Console) (*cargo, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range s.declared {
-		s.declared[i].pull = f.folder != "" // a pod does not serve the original objects
+	for i := range s.Declared {
+		s.Declared[i].Pull = f.folder != "" // a pod does not serve the original objects
 	}
 	a, err := s.planCargo(ctx, c, f.versions)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.choose(ctx, c, have, f.folder != ""); err != nil {
+	if err := a.choose(ctx, have, f.folder != ""); err != nil {
 		return nil, err
 	}
 	if a.images, err = mirror.Images(ctx, a.bundles); err != nil {
@@ -63,8 +66,8 @@ func (s *state) planCargo(ctx context.Context, c Console, versions []string) (a 
 	if a.editions, err = s.loadEditions(ctx, c, versions); err != nil {
 		return nil, err
 	}
-	if len(s.objects.Namespaces()) == 0 && s.live == nil {
-		return nil, usagef("nothing to mirror: give subscriptions with -f, or packages with --install")
+	if len(s.report.Namespaces) == 0 && !s.Live {
+		return nil, usage.Errorf("nothing to mirror: give subscriptions with -f, or packages with --install")
 	}
 	if len(versions) == 0 {
 		a.set, err = s.planPresent(ctx)
@@ -81,35 +84,25 @@ func (s *state) planCargo(ctx context.Context, c Console, versions []string) (a 
 
 // planPresent is for a cluster that stays on its version.
 func (s *state) planPresent(ctx context.Context) (*mirror.Set, error) {
-	// Stock OLM passes over no bundle for the cluster's version, so one that was only learned makes no rule.
-	asked, err := s.flags.policy(s.flags.kubeVersion, s.flags.openShiftVersion)
-	if err != nil {
-		return nil, err
-	}
-	views := viewsOf(s.catalogs)
-	return mirror.Plan(ctx, slice.Map(s.namespaces(), func(namespace string) resolver.Request {
-		request := s.request(namespace, views)
-		request.Rules = asked.Rules
-		return request
-	})...)
+	return mirror.Plan(ctx, slice.Map(s.report.Namespaces, func(ns check.Namespace) resolver.Request { return ns.Request })...)
 }
 
 func (a *cargo) editionOf(c *mirror.Catalog) edition {
-	return a.editions[slices.IndexFunc(a.editions, func(e edition) bool { return e.spec.ID == c.ID && e.view.Snapshot == c.Snapshot })]
+	return a.editions[slices.IndexFunc(a.editions, func(e edition) bool { return e.Spec.ID == c.ID && e.View.Snapshot == c.Snapshot })]
 }
 
 func (a *cargo) origin(c *mirror.Catalog) (mirror.Origin, error) {
 	e := a.editionOf(c)
-	objects, ok := a.state.source(e.declared).(fbc.Walker)
+	objects, ok := e.Source().(fbc.Walker)
 	if !ok {
 		return mirror.Origin{}, errors.New("its source does not keep the original objects: give --catalog its image or its files")
 	}
-	return mirror.Origin{Objects: objects, Limits: a.state.flags.sources.limits, Version: e.version}, nil
+	return mirror.Origin{Objects: objects, Limits: a.state.loader.Limits, Version: e.version}, nil
 }
 
 func (a *cargo) complete() bool {
 	rejected := slices.ContainsFunc(a.written, func(w mirror.Written) bool { return len(w.Rejected) > 0 })
-	return len(a.set.Gaps) == 0 && !a.lacking && !rejected && len(a.state.objects.Errors()) == 0
+	return len(a.set.Gaps) == 0 && !a.lacking && !rejected && len(a.state.report.Cluster.Objects.Errors()) == 0
 }
 
 // bundleNames lists a bundle once, however many catalogs have it.

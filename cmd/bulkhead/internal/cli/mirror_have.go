@@ -6,13 +6,16 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/clusters"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
 // choose sets the bundles to list. A catalog that is written must offer none that is not mirrored.
-func (a *cargo) choose(ctx context.Context, c Console, have locations, writing bool) error {
-	present, err := a.readMirrors(ctx, c, have)
+func (a *cargo) choose(ctx context.Context, have catalogs.Locations, writing bool) error {
+	present, err := a.readMirrors(ctx, have)
 	if err != nil {
 		return err
 	}
@@ -29,25 +32,25 @@ func (a *cargo) choose(ctx context.Context, c Console, have locations, writing b
 }
 
 // readMirrors returns what the present mirror has in place of each catalog: nothing, unless --have says.
-func (a *cargo) readMirrors(ctx context.Context, c Console, have locations) (map[*mirror.Catalog]*catalog.Snapshot, error) {
+func (a *cargo) readMirrors(ctx context.Context, have catalogs.Locations) (map[*mirror.Catalog]*catalog.Snapshot, error) {
 	needed := slice.Map(a.set.Catalogs, func(c *mirror.Catalog) catalog.ID { return c.ID })
 	for id := range have {
-		if _, known := a.state.catalog(id); !known && id != (catalog.ID{}) {
-			return nil, usagef("--have %s: there is no such catalog", id)
+		if a.state.Catalog(id) == nil && id != (catalog.ID{}) {
+			return nil, usage.Errorf("--have %s: there is no such catalog", id)
 		}
 	}
-	if err := have.name("--have", needed, a.state.defaultCatalog()); err != nil {
+	if err := have.Name("--have", needed, a.state.DefaultCatalog()); err != nil {
 		return nil, err
 	}
 	present, read := map[*mirror.Catalog]*catalog.Snapshot{}, map[string]*catalog.Snapshot{"": {}}
 	for _, needed := range a.set.Catalogs {
 		location, version := have[needed.ID], a.editionOf(needed).version
-		if version == "" && strings.Contains(location, versionMark) {
-			return nil, usagef("--have has %s, but catalog %s is the same on every version", versionMark, needed.ID)
+		if version == "" && strings.Contains(location, clusters.VersionMark) {
+			return nil, usage.Errorf("--have has %s, but catalog %s is the same on every version", clusters.VersionMark, needed.ID)
 		}
-		location = strings.ReplaceAll(location, versionMark, version)
+		location = strings.ReplaceAll(location, clusters.VersionMark, version)
 		if read[location] == nil {
-			snapshots, err := a.state.flags.sources.read(ctx, c, location)
+			snapshots, err := a.state.loader.Read(ctx, location)
 			if err != nil {
 				return nil, err
 			}

@@ -1,11 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/clusters"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
-	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
 )
 
@@ -25,15 +26,12 @@ func writeImageSet(c Console, p *printer.Page, a *cargo) {
 
 // image returns the catalog's image or, if that is not known, a placeholder that oc-mirror refuses.
 func (e edition) image(present string) (image string, known bool) {
-	if image, ok := strings.CutPrefix(e.location, "docker://"); ok {
-		return redact.Location(image), true
+	image = e.Image()
+	if e.version != "" && e.Location != "" && !strings.HasPrefix(e.Location, "docker://") {
+		moved, tagged := (&clusters.Catalog{Spec: e.Spec}).On(e.version, present)
+		if image = moved.Image(); !tagged {
+			image = ""
+		}
 	}
-	source, tagged := declared{spec: e.spec}, true
-	if e.version != "" && e.location != "" {
-		source, tagged = source.movedTo(e.version, present)
-	}
-	if source.spec.Image == "" || !tagged {
-		return "<image of " + e.String() + ">", false
-	}
-	return redact.Location(source.spec.Image), true
+	return cmp.Or(image, "<image of "+e.String()+">"), image != ""
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
@@ -69,5 +70,5 @@ func (a *cargo) report() cargoReport {
 }
 
 func reportNeed(n mirror.Need) needReport {
-	return needReport{n.Namespace, n.Subscription, n.Channel.Name(), string(n.Outcome), nameOf(n.RequiredBy)}
+	return needReport{n.Namespace, n.Subscription, n.Channel.Name(), string(n.Outcome), report.NameOf(n.RequiredBy)}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -23,16 +24,16 @@ func (s *state) planRoutes(ctx context.Context, names []string, editions []editi
 		version := route.Version{Name: name}
 		for _, e := range editions {
 			if e.version == name {
-				version.Catalogs = append(version.Catalogs, e.view)
+				version.Catalogs = append(version.Catalogs, e.View)
 			}
 		}
 		return version
 	})
-	foresee := s.objects.Foresee()
-	return route.Plan(ctx, versions, slice.Map(s.namespaces(), func(namespace string) route.Namespace {
-		request := s.request(namespace, viewsOf(s.catalogs))
+	foresee := s.report.Cluster.Objects.Foresee()
+	return route.Plan(ctx, versions, slice.Map(s.report.Namespaces, func(ns check.Namespace) route.Namespace {
+		request := ns.Request
 		request.Rules = nil // they are about the present version
-		return route.Namespace{Request: request, Fails: foresee(namespace)}
+		return route.Namespace{Request: request, Fails: foresee(ns.Name)}
 	}))
 }
 
@@ -51,7 +52,7 @@ func (it *itinerary) reach() string {
 // constant lists the catalogs that serve each of several versions.
 func (it *itinerary) constant() (catalogs []string) {
 	for _, e := range it.editions {
-		if e.version == "" && e.view.Usable() && len(it.versions) > 1 {
+		if e.version == "" && e.View.Usable() && len(it.versions) > 1 {
 			catalogs = append(catalogs, e.String())
 		}
 	}
@@ -62,7 +63,7 @@ func (it *itinerary) constant() (catalogs []string) {
 func (it *itinerary) unchecked() (namespaces []string) {
 	for _, r := range it.routes {
 		installs := slices.ContainsFunc(r.Stages, func(s route.Stage) bool { return len(s.Arrival.Steps)+len(s.Switches) > 0 })
-		if installs && it.state.objects.InstallModeRule(r.Namespace) == nil {
+		if installs && it.state.report.Cluster.Objects.InstallModeRule(r.Namespace) == nil {
 			namespaces = append(namespaces, r.Namespace)
 		}
 	}
@@ -71,7 +72,7 @@ func (it *itinerary) unchecked() (namespaces []string) {
 
 // manual reports whether a namespace's InstallPlans wait for approval, as they all do if one subscription is Manual.
 func (it *itinerary) manual(namespace string) bool {
-	return slices.ContainsFunc(it.state.objects.Subscriptions(namespace), func(s *v1alpha1.Subscription) bool {
+	return slices.ContainsFunc(it.state.report.Cluster.Objects.Subscriptions(namespace), func(s *v1alpha1.Subscription) bool {
 		return s.Spec != nil && s.GetInstallPlanApproval() == v1alpha1.ApprovalManual
 	})
 }

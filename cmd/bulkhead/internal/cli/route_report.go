@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
@@ -39,9 +40,9 @@ type switchReport struct {
 }
 
 type sequelReport struct {
-	At    string           `json:"at"`
-	Steps [][]changeReport `json:"steps,omitempty"`
-	Held  []obstacleReport `json:"held,omitempty"`
+	At    string            `json:"at"`
+	Steps [][]report.Change `json:"steps,omitempty"`
+	Held  []obstacleReport  `json:"held,omitempty"`
 }
 
 type obstacleReport struct {
@@ -79,7 +80,7 @@ func (it *itinerary) reportRoute(r *route.Route) routeReport {
 }
 
 func reportSequel(version string, effect route.Effect) sequelReport {
-	return sequelReport{version, slice.Map(effect.Steps, reportChanges), slice.Map(effect.Held, reportObstacle)}
+	return sequelReport{version, slice.Map(effect.Steps, report.Changes), slice.Map(effect.Held, reportObstacle)}
 }
 
 func reportObstacle(o finding.Finding) obstacleReport {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/clusters"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -89,7 +90,7 @@ func (b *runbook) upgradeAction(to int) {
 	var moved []string
 	for _, e := range b.editions {
 		if e.version == b.versions[to] {
-			moved = append(moved, e.spec.ID.String())
+			moved = append(moved, e.Spec.ID.String())
 		}
 	}
 	if moved != nil {
@@ -155,7 +156,7 @@ func (b *runbook) notes() {
 		b.Paragraph("while a subscription's channel or package is missing, stock OLM upgrades nothing in its namespace", printer.Label(printer.Yellow, "note: "))
 	}
 	if constant := b.constant(); constant != nil {
-		b.Paragraph("every version was given the same "+text.List(constant, "and", 5)+"; if that is not so, put "+versionMark+" in a --catalog", printer.Label(printer.Faint, "note: "))
+		b.Paragraph("every version was given the same "+text.List(constant, "and", 5)+"; if that is not so, put "+clusters.VersionMark+" in a --catalog", printer.Label(printer.Faint, "note: "))
 	}
 	if unchecked := b.unchecked(); unchecked != nil {
 		b.Paragraph("install modes were not checked in "+text.List(unchecked, "and", 3)+": add OperatorGroups to the input", printer.Label(printer.Faint, "note: "))

@@ -2,18 +2,18 @@ package cli
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/clusters"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
 const (
-	versionMark = "{version}"
-	versionHelp = versionMark + ` in a location stands for each version; a location without it serves them all.
+	versionHelp = clusters.VersionMark + ` in a location stands for each version; a location without it serves them all.
 On a live cluster or with --connect, a catalog whose image is tagged with the present version needs no --catalog.`
 )
 
@@ -25,25 +25,22 @@ func (v *versionsFlag) addTo(cmd *cobra.Command) {
 }
 
 // open checks the versions, before and after it opens the state.
-func (v versionsFlag) open(ctx context.Context, c Console, flags *stateFlags) (*state, error) {
+func (v versionsFlag) open(ctx context.Context, c Console, flags *clusterFlags) (*state, error) {
 	for i := range v {
 		v[i] = strings.TrimPrefix(strings.TrimSpace(v[i]), "v")
 	}
 	if len(v) > 0 {
 		if _, err := route.Plan(ctx, slice.Map(v, func(name string) route.Version { return route.Version{Name: name} }), nil); err != nil {
-			return nil, usagef("--versions: %s", strings.TrimPrefix(err.Error(), "invalid request: "))
+			return nil, usage.Errorf("--versions: %s", strings.TrimPrefix(err.Error(), "invalid request: "))
 		}
 	}
-	s, err := flags.open(ctx, c)
+	fleet, options, err := flags.open(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	if present := minorOf(s.openShiftVersion); len(v) > 0 && present != "" && present != minorOf(v[0]) {
-		return nil, usagef("the cluster is on %s, so --versions must start with %s", s.openShiftVersion, present)
+	s := &state{Cluster: fleet.Clusters[0], fleet: fleet, options: options, loader: flags.inputs.Loader}
+	if present := clusters.MinorOf(s.OpenShiftVersion); len(v) > 0 && present != "" && present != clusters.MinorOf(v[0]) {
+		return nil, usage.Errorf("the cluster is on %s, so --versions must start with %s", s.OpenShiftVersion, present)
 	}
 	return s, nil
 }
-
-var minorVersion = regexp.MustCompile(`\d+\.\d+`)
-
-func minorOf(version string) string { return minorVersion.FindString(version) }

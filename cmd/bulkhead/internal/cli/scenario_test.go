@@ -16,6 +16,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/survey"
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
 	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
@@ -29,16 +30,16 @@ func TestMain(m *testing.M) {
 	for name, value := range isolated.Environment(home) {
 		_ = os.Setenv(name, value)
 	}
-	for _, all := range []formats[*answer]{checkFormats} {
-		for name, write := range all {
-			all[name] = func(p *printer.Page, a *answer) {
-				for _, ns := range a.resolved {
-					if err := oracle.CheckResult(ns.request, ns.Result); err != nil {
-						panic(fmt.Sprintf("invalid answer for namespace %s: %v", ns.request.Namespace, err))
+	for name, write := range checkFormats {
+		checkFormats[name] = func(p *printer.Page, a *survey.Answer) {
+			for _, c := range a.Clusters {
+				for _, ns := range c.Namespaces {
+					if err := oracle.CheckResult(ns.Request, ns.Result); err != nil {
+						panic(fmt.Sprintf("invalid answer for namespace %s: %v", ns.Name, err))
 					}
 				}
-				write(p, a)
 			}
+			write(p, a)
 		}
 	}
 	m.Run()

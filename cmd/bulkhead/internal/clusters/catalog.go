@@ -1,0 +1,198 @@
+package clusters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
+	"github.com/bulkhead/bulkhead/internal/redact"
+	"github.com/bulkhead/bulkhead/resolver/cluster"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// VersionMark stands, in a location, for a minor version of OpenShift.
+const VersionMark = "{version}"
+
+// Catalog is one that a cluster could use.
+type Catalog struct {
+	Spec kube.CatalogSpec
+	// Location is from --catalog, and overrides the spec's.
+	Location string
+	// Pull says that it is not to be read from a live cluster's pod.
+	Pull bool
+	// Attempt is set once it is loaded.
+	catalogs.Attempt
+
+	// pattern is Location as it was typed.
+	pattern string
+	cluster *Cluster
+}
+
+// declare settles the global namespace, and lists the CatalogSources that could be used and the catalogs that only --catalog names.
+func (c *Cluster) declare(given catalogs.Locations) error {
+	given = maps.Clone(given)
+	if len(c.GlobalNamespaces) == 0 {
+		named := c.Cluster
+		for id := range given {
+			named.Catalogs = append(named.Catalogs, catalog.View{ID: id})
+		}
+		global, err := named.GlobalNamespace()
+		if err != nil {
+			return fmt.Errorf("%w: say which, with --global-namespace", err)
+		}
+		c.GlobalNamespaces = []string{global}
+	}
+	specs := c.Objects.CatalogSpecs()
+	if err := given.Name("--catalog", c.unlocated(specs), c.DefaultCatalog()); err != nil {
+		return err
+	}
+	for id := range given {
+		i := slices.IndexFunc(specs, func(spec kube.CatalogSpec) bool { return spec.ID == id })
+		if i < 0 {
+			specs = append(specs, kube.CatalogSpec{ID: id})
+		} else if !slices.ContainsFunc(c.Objects.Errors(), func(e *kube.ObjectError) bool { return errors.Is(specs[i].Err, e.Err) }) {
+			specs[i].Err = nil // it was readable, and what it says of its location no longer matters
+		}
+		c.Required = append(c.Required, id)
+	}
+	slices.SortFunc(specs, func(a, b kube.CatalogSpec) int { return a.ID.Compare(b.ID) })
+	for _, spec := range specs {
+		if location := given[spec.ID]; location != "" || c.inScope(spec.ID) {
+			c.Declared = append(c.Declared, &Catalog{Spec: spec, Location: location, pattern: location, cluster: c})
+		}
+	}
+	if c.Server != nil || c.inputs.Connect {
+		c.Puller = c.inputs.Loader.Puller()
+	}
+	return nil
+}
+
+func (c *Cluster) inScope(id catalog.ID) bool {
+	only := c.inputs.Namespace
+	return only == "" || id.Namespace == "" || id.Namespace == only || slices.Contains(c.GlobalNamespaces, id.Namespace)
+}
+
+// unlocated lists the catalogs that are declared or subscribed to, and whose content is not among the objects.
+func (c *Cluster) unlocated(specs []kube.CatalogSpec) (ids []catalog.ID) {
+	inline := map[catalog.ID]bool{}
+	for _, spec := range specs {
+		ids, inline[spec.ID] = append(ids, spec.ID), spec.ConfigMap != ""
+	}
+	for _, namespace := range c.Objects.Namespaces() {
+		for _, subscription := range c.Objects.Subscriptions(namespace) {
+			asked := c.inputs.Namespace == "" || c.inputs.Namespace == namespace
+			if spec := subscription.Spec; asked && spec != nil && spec.CatalogSource != "" && spec.CatalogSourceNamespace != "" {
+				ids = append(ids, catalog.ID{Namespace: spec.CatalogSourceNamespace, Name: spec.CatalogSource})
+			}
+		}
+	}
+	return slices.DeleteFunc(ids, func(id catalog.ID) bool { return inline[id] || !c.inScope(id) })
+}
+
+// DefaultCatalog is the name of a catalog that nothing else names.
+func (c *Cluster) DefaultCatalog() catalog.ID {
+	return catalog.ID{Namespace: c.GlobalNamespaces[0], Name: "catalog"}
+}
+
+// Catalog returns the declared one of that ID, or nil.
+func (c *Cluster) Catalog(id catalog.ID) *Catalog {
+	if i := slices.IndexFunc(c.Declared, func(d *Catalog) bool { return d.Spec.ID == id }); i >= 0 {
+		return c.Declared[i]
+	}
+	return nil
+}
+
+var minorVersion = regexp.MustCompile(`\d+\.\d+`)
+
+// MinorOf returns 4.18 for v4.18.3.
+func MinorOf(version string) string { return minorVersion.FindString(version) }
+
+// fillIn puts the cluster's version in its locations.
+func (c *Cluster) fillIn(otherwise string) error {
+	version := otherwise
+	if own := MinorOf(c.OpenShiftVersion); own != "" && own != MinorOf(otherwise) {
+		version = own
+	}
+	for _, d := range c.Declared {
+		if version == "" && strings.Contains(d.pattern, VersionMark) {
+			return fmt.Errorf("the location of %s has %s, but the cluster's version is not known: give --openshift-version, or its ClusterVersion", d.Spec.ID, VersionMark)
+		}
+		d.Location = strings.ReplaceAll(d.pattern, VersionMark, version)
+	}
+	return nil
+}
+
+// On returns the catalog, not yet loaded, as it is on some version of the cluster, and whether that depends on the version.
+func (d *Catalog) On(version, present string) (moved *Catalog, varies bool) {
+	moved = &Catalog{Spec: d.Spec, Location: strings.ReplaceAll(d.pattern, VersionMark, version), Pull: d.Pull, pattern: d.pattern, cluster: d.cluster}
+	if d.pattern != "" {
+		return moved, strings.Contains(d.pattern, VersionMark)
+	}
+	for _, separator := range []string{":v", ":"} {
+		repository, tagged := strings.CutSuffix(d.Spec.Image, separator+MinorOf(present))
+		if !tagged || present == "" {
+			continue
+		}
+		if version != present {
+			// No server in the cluster has that content yet.
+			moved.Pull, moved.Spec.Service, moved.Spec.Image = true, "", repository+separator+MinorOf(version)
+		}
+		return moved, true
+	}
+	return moved, false
+}
+
+// Image returns the catalog's image, less any credentials, or "" if that is not known.
+func (d *Catalog) Image() string {
+	given, _ := strings.CutPrefix(d.Location, "docker://")
+	if given == d.Location {
+		given = ""
+	}
+	return redact.Location(cmp.Or(given, d.Spec.Image))
+}
+
+// Source reads the catalog from where it is kept, and never from a pod that serves it.
+func (d *Catalog) Source() catalog.Source { return d.declaration().Source }
+
+// forwarded reads it from a live cluster's pod where it can.
+func (d *Catalog) forwarded() cache.Declaration {
+	declaration := d.declaration()
+	if server := d.cluster.Server; server != nil && d.Location == "" && !d.Pull && !d.isInline() {
+		declaration.Source, declaration.Shared = server.Forward(d.Spec, d.cluster.inputs.Loader.Limits, declaration.Source), false
+	}
+	return declaration
+}
+
+func (d *Catalog) declaration() cache.Declaration {
+	c, spec, loader := d.cluster, d.Spec, d.cluster.inputs.Loader
+	sources := &cluster.Sources{Objects: c.Objects, Limits: loader.Limits, CacheDir: loader.CacheDir, ShareCredentials: true}
+	if c.Server != nil && !d.isInline() {
+		sources.Reader = c.Server.Reader
+	}
+	declaration := sources.Declaration(spec)
+	// The names of ConfigMaps and Secrets mean something else in each cluster.
+	declaration.Shared = spec.ConfigMap == "" && len(spec.Secrets) == 0
+	switch {
+	case spec.Err != nil:
+	case d.Location != "":
+		given := loader.Declare(spec.ID, d.Location)
+		declaration.Source, declaration.Location, declaration.Shared = given.Source, given.Location, true
+	case spec.ConfigMap == "" && c.Server == nil && !c.inputs.Connect:
+		cause := errors.New("its content was not fetched: give --catalog " + spec.ID.String() + "=LOCATION, or --connect")
+		declaration.Source, declaration.Shared = catalogs.Failing(&catalog.Error{Reason: catalog.ReasonNoLocation, Err: cause}), false
+	}
+	return declaration
+}
+
+// isInline reports whether the content is among the objects, from -f.
+func (d *Catalog) isInline() bool {
+	_, err := d.cluster.Objects.ConfigMapData(d.Spec.ID.Namespace, d.Spec.ConfigMap)
+	return err == nil
+}
