@@ -29,6 +29,8 @@ type Request struct {
 	Catalogs []Catalog
 	// OnOutage says what to do with an answer that a failed catalog could alter.
 	OnOutage resolver.OutagePolicy
+	// AvoidChannels has patterns, as for [path.Match], of the channels to which no remedy may lead.
+	AvoidChannels []string
 	// Budget is the time that one call of [UpgradePath] or [Remedies] may take.
 	// Zero means two seconds. [Resolve] makes no search, and needs none.
 	Budget time.Duration

@@ -78,35 +78,24 @@ func (s *search) otherPackages(yield func([]Extension) bool) {
 	}
 }
 
-// otherChannels proposes likely spellings, then default channels, then the rest.
+// otherChannels proposes likely spellings first, unless something is installed, which was not mistyped.
 func (s *search) otherChannels(yield func([]Extension) bool) {
-	if len(s.from.Channels) == 0 {
-		return
-	}
-	channels := s.request.channelsOf(&s.from)
+	channels := slices.Concat(s.request.OtherChannels(s.from))
 	var first []string
 	for _, named := range s.from.Channels {
-		first = append(first, text.Near(named, channels)...)
-	}
-	for _, c := range s.request.Selected(s.from) {
-		if c.Usable() {
-			if p := c.Snapshot.Package(s.from.Package); p != nil && p.DefaultChannel() != nil {
-				first = append(first, p.DefaultChannel().Name())
-			}
+		if s.from.Installed == (Installed{}) {
+			first = append(first, text.Near(named, channels)...)
 		}
 	}
 	seen := map[string]bool{}
 	for _, name := range append(first, channels...) {
 		e := s.from
-		if e.Channels = []string{name}; !seen[name] && CanName(name) && !yield([]Extension{e}) {
+		if e.Channels = []string{name}; !seen[name] && !yield([]Extension{e}) {
 			return
 		}
 		seen[name] = true
 	}
 }
-
-// CanName reports whether a ClusterExtension may name a channel. Its CRD refuses capitals and underscores.
-func CanName(channel string) bool { return isSubdomain(channel) }
 
 // otherVersion proposes the highest version that works, as a pin or else as a ceiling.
 func (s *search) otherVersion(ctx context.Context) iter.Seq[[]Extension] {
@@ -159,8 +148,12 @@ func (s *search) hops(ctx context.Context) iter.Seq[[]Extension] {
 		s.budget.Spend(func(left time.Duration) {
 			ctx, cancel := context.WithTimeout(ctx, left)
 			defer cancel()
-			if pins = s.shortestPins(ctx, s.from.Channels); pins == nil && len(s.from.Channels) > 0 {
-				pins = s.shortestPins(ctx, nil)
+			pins = s.shortestPins(ctx, s.from.Channels)
+			stable, unstable := s.request.OtherChannels(s.from)
+			for _, others := range [][]string{stable, slices.Concat(stable, unstable)} {
+				if pins == nil && len(others) > 0 {
+					pins = s.shortestPins(ctx, slices.Concat(s.from.Channels, others))
+				}
 			}
 		})
 		// The search took one edge at a time, and the extension's own spec may take the last few by itself.
@@ -207,7 +200,7 @@ func (s *search) shortestPins(ctx context.Context, channels []string) []Extensio
 			pin := at
 			pin.Version = Pin(versionOf(d.Bundle))
 			if own.edgeTo(d) == nil {
-				pin.Channels = slices.DeleteFunc([]string{wide.edgeTo(d).Channel}, func(name string) bool { return !CanName(name) })
+				pin.Channels = []string{wide.edgeTo(d).Channel}
 			}
 			if v := s.request.decide(pin); v.Changes() && !seen[v.Bundle.Name()] && !s.refused(v.Bundle) {
 				seen[v.Bundle.Name()] = true

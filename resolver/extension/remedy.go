@@ -21,6 +21,8 @@ type Remedy struct {
 	Edits []Edit
 	// Bundle is what the extension then ends with.
 	Bundle *catalog.Bundle
+	// Unstable says that an edit moves it to a channel that is not meant for production.
+	Unstable bool
 }
 
 // Edit is one change to an extension's spec.
@@ -47,8 +49,12 @@ func Remedies(ctx context.Context, request Request, e Extension, refuses func(*c
 		return nil, err
 	}
 	var remedies []Remedy
+	_, unstable := request.OtherChannels(e)
 	for specs := range s.proposals(ctx, w) {
 		if remedy, works := s.try(ctx, specs); works {
+			remedy.Unstable = slices.ContainsFunc(specs, func(spec Extension) bool {
+				return len(spec.Channels) == 1 && slices.Contains(unstable, spec.Channels[0])
+			})
 			remedies = append(remedies, remedy)
 		}
 		if len(remedies) == most || s.budget.Spent() || ctx.Err() != nil {
@@ -119,7 +125,11 @@ func (r Remedy) String() string {
 		}
 		steps, before = append(steps, step), edit.Extension
 	}
-	return text.Plain(strings.Join(steps, "; once that is installed, "))
+	instruction := strings.Join(steps, "; once that is installed, ")
+	if r.Unstable {
+		instruction += " (an unstable channel)"
+	}
+	return text.Plain(instruction)
 }
 
 func wordEdit(from, to Extension) string {

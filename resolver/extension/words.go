@@ -3,8 +3,6 @@ package extension
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -117,15 +115,4 @@ func (r *Request) wordVersions(e *Extension, passes func(*catalog.Declared) bool
 		return text.Version(lowest)
 	}
 	return text.Version(lowest) + " to " + text.Version(highest)
-}
-
-// channelsOf returns the channels that hold a bundle on offer, sorted.
-func (r *Request) channelsOf(e *Extension) []string {
-	channels := map[string]bool{}
-	for d := range r.offers(e) {
-		for _, edge := range d.Edges {
-			channels[edge.Channel] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(channels))
 }

@@ -86,4 +86,5 @@ const (
 	InstalledTwice Code = "InstalledTwice" // several namespaces have it
 	WidensScope    Code = "WidensScope"    // its OperatorGroup targets less than the whole cluster
 	DiffersOnV1    Code = "DiffersOnV1"    // the two OLMs end on different bundles
+	NotCarriedOver Code = "NotCarriedOver" // it has settings for which OLM v1 has no place
 )

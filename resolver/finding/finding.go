@@ -8,6 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 )
 
 // Finding is one such thing. Codes and severities are stable across releases; the
@@ -77,6 +78,8 @@ type Reference struct {
 type Action struct {
 	// Remedy is an edit to a subscription.
 	Remedy *resolver.Remedy
+	// ExtensionRemedy is a series of edits to a ClusterExtension.
+	ExtensionRemedy *extension.Remedy
 	// Entries are to be put in the subject's channel, in place of any of the same names.
 	Entries []catalog.EntrySpec
 	// Kubectl has the arguments of a kubectl command, less those that choose the cluster.
@@ -96,6 +99,7 @@ const (
 	InputOpenShiftVersion Input = "OpenShiftVersion" // that of OpenShift
 	InputCatalog          Input = "Catalog"          // the content of the catalog in Cause
 	InputObjects          Input = "Objects"          // the objects of the kind in Cause
+	InputManifests        Input = "Manifests"        // a way to pull bundles' images
 	InputBudget           Input = "Budget"           // more time
 )
 

@@ -24,8 +24,8 @@ type Contents struct {
 // CRD is a CustomResourceDefinition.
 type CRD struct {
 	Name, Group, Kind string
-	// Stored are the versions in which its objects may be stored.
-	Stored []string
+	// Versions are all that it has, and Stored those in which its objects may be stored.
+	Versions, Stored []string
 	// Converted says that the CSV gives it a conversion webhook.
 	Converted bool
 	JSON      []byte
@@ -106,7 +106,7 @@ func (c *Contents) addCRD(name string, manifest []byte) error {
 	}](manifest)
 	crd := CRD{Name: name, Group: spec.Group, Kind: spec.Names.Kind, JSON: manifest}
 	for _, version := range spec.Versions {
-		if version.Storage {
+		if crd.Versions = append(crd.Versions, version.Name); version.Storage {
 			crd.Stored = append(crd.Stored, version.Name)
 		}
 	}
