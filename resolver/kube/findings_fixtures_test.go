@@ -54,7 +54,15 @@ func stockroom() []catalog.View {
 	stock(&b, "plain", plain, plain)
 	stock(&b, "ledger", supporting(everyMode, widgetOf("ledger", "v1")), supporting(everyMode, widgetOf("ledger", "v2")))
 	stock(&b, "global", global)
+	stock(&b, "local", supporting([]catalog.InstallMode{catalog.InstallModeOwnNamespace}))
 	stock(&b, "narrowing", plain, global)
+	stock(&b, "late", plain, plain, global, global)
+	stock(&b, "growing", plain, plain, supporting(everyMode, catalog.RequiresPackage("global", ">=1.0.0")))
+	stock(&b, "stalling", plain, plain, supporting(everyMode, catalog.RequiresPackage("absent", ">=1.0.0")))
+	stock(&b, "souring", plain, plain, supporting(everyMode, catalog.RequiresPackage("plain", "soon")))
+	stock(&b, "brisk", plain)
+	b.AddBundle(catalog.BundleSpec{Package: "brisk", Name: "brisk.v2", Version: "2.0.0", Image: "registry.example/bundle:1", InstallModes: everyMode})
+	b.AddChannel(catalog.ChannelSpec{Package: "brisk", Name: "nightly", Entries: []catalog.EntrySpec{{Name: "brisk.v2", Replaces: "brisk.v1", SkipRange: "<2.0.0"}}})
 	stock(&b, "bumpy", plain, global, plain)
 	stock(&b, "app", supporting(everyMode, catalog.RequiresPackage("global", ">=1.0.0")))
 	stock(&b, "suite", supporting(everyMode, catalog.RequiresPackage("app", ">=1.0.0")))
@@ -63,7 +71,7 @@ func stockroom() []catalog.View {
 	stock(&b, "modern", needingKube("1.31.2"), needingKube("1.40.0"))
 	b.AddPackage(catalog.PackageSpec{Name: "aging", DefaultChannel: "stable"})
 	b.AddChannel(catalog.ChannelSpec{Package: "aging", Name: "stable", Entries: []catalog.EntrySpec{{Name: "aging.v1"}, {Name: "aging.v2", Replaces: "aging.v1"}}})
-	b.AddBundle(catalog.BundleSpec{Package: "aging", Name: "aging.v1", Version: "1.0.0", Image: "registry.example/bundle:1"})
+	b.AddBundle(catalog.BundleSpec{Package: "aging", Name: "aging.v1", Version: "1.0.0", Image: "registry.example/bundle:1", InstallModes: everyMode})
 	b.AddBundle(catalog.BundleSpec{Package: "aging", Name: "aging.v2", Version: "2.0.0", Image: "registry.example/bundle:1", MinKubeVersion: "1.40.0"})
 	stock(&b, "future", needingKube("1.40.0"))
 	stock(&b, "sloppy", needingKube("1.20"))
@@ -98,6 +106,10 @@ func following(name, channel, status string) string {
 	return in("Subscription", name, "", fmt.Sprintf("spec: {name: %s, channel: %s, source: main, sourceNamespace: olm}, status: {%s}", baseOf(name), channel, status))
 }
 
+func manual(name, status string) string {
+	return following(name, "stable, installPlanApproval: Manual", status)
+}
+
 // csvOf writes the CSV named PKG.vN, which replaces the one before.
 func csvOf(name, status string, properties ...catalog.Property) string {
 	pkg, number, _ := strings.Cut(baseOf(name), ".v")
@@ -123,7 +135,7 @@ type findingCase struct {
 	objects []string
 	options kube.FindingOptions
 	edit    func(*resolver.Request)
-	// Each is the start of a summary, and then after ... any parts of the rest.
+	// Each is the start of a summary, and then after ... any parts of the rest, which ends in $.
 	want []string
 }
 
@@ -132,7 +144,14 @@ func summary(f finding.Finding) string {
 	if f.Consequence {
 		s += " (follows)"
 	}
-	return strings.TrimPrefix(s, "shop/") + ": " + f.Message + " => " + f.Next
+	s = strings.TrimPrefix(s, "shop/") + ": " + f.Message + " => " + f.Next
+	if f.Action.Remedy != nil {
+		s += " [" + string(f.Action.Remedy.Kind) + "]"
+	}
+	if f.Action.Kubectl != nil {
+		s += " $ " + strings.Join(f.Action.Kubectl, " ")
+	}
+	return s
 }
 
 func (c findingCase) findings(t *testing.T) []finding.Finding {
@@ -167,6 +186,9 @@ func checkFindings(t *testing.T, cases map[string]findingCase, filter func(findi
 				if f.Message == "" || f.Next == "" {
 					t.Errorf("%+v lacks a message or a next step", f)
 				}
+				if f.Cause.Kind == "" && f.Code != finding.NotChecked || strings.Contains(f.Next, "kubectl") {
+					t.Errorf("%+v lacks a cause, or has a command in its text", f)
+				}
 				if filter(f) {
 					got = append(got, summary(f))
 				}
@@ -176,7 +198,7 @@ func checkFindings(t *testing.T, cases map[string]findingCase, filter func(findi
 				parts := strings.Split(c.want[i], "...")
 				same = strings.HasPrefix(got[i], parts[0])
 				for _, part := range parts[1:] {
-					same = same && strings.Contains(got[i], part)
+					same = same && strings.Contains(got[i]+"$", part)
 				}
 			}
 			if !same {

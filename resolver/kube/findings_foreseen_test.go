@@ -1,10 +1,13 @@
 package kube_test
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -17,10 +20,28 @@ func TestFindingsOfOperatorGroups(t *testing.T) {
 	selecting := func(status string) string {
 		return in("OperatorGroup", "g", "", "spec: {selector: {matchLabels: {a: b}}}, status: {"+status+"}")
 	}
+	scoped := func(status string) string {
+		return in("OperatorGroup", "g", "", "spec: {serviceAccountName: installer}, status: {"+status+"}")
+	}
 	checkFindings(t, map[string]findingCase{
-		"one":                  {objects: []string{ownGroup, plain}},
-		"none":                 {objects: []string{plain}, want: []string{"plain error NoOperatorGroup"}},
-		"none in manifests":    {objects: []string{proposed(plain)}, want: []string{"plain warning NoOperatorGroup"}},
+		"one":                        {objects: []string{ownGroup, plain}},
+		"none":                       {objects: []string{plain}, want: []string{"plain error NoOperatorGroup"}},
+		"none in manifests":          {objects: []string{proposed(plain), groupIn("lab")}, want: []string{"plain warning NoOperatorGroup"}},
+		"none anywhere in manifests": {objects: []string{proposed(plain)}},
+		"none anywhere in a dump of a running operator": {objects: []string{following("plain", "stable", "installedCSV: plain.v2"), csvOf("plain.v2", "")}},
+		"two, and only a CSV":                           {objects: []string{ownGroup, in("OperatorGroup", "h", "", "spec: {}"), csvOf("old.v1", "")}, want: []string{" error TooManyOperatorGroups"}},
+		"a service account that OLM has not found": {
+			objects: []string{scoped("namespaces: ['']"), plain}, want: []string{"plain error ServiceAccountMissing...ServiceAccount installer"},
+		},
+		"one that it has":            {objects: []string{scoped("namespaces: [''], serviceAccountRef: {name: installer}"), plain}},
+		"one that it has not sought": {objects: []string{scoped(""), plain}},
+		"new targets that a running operator does not support": {
+			objects: []string{
+				in("OperatorGroup", "g", "", "spec: {}, status: {namespaces: [shop]}"),
+				in("ClusterServiceVersion", "old.v1", "", "spec: {installModes: [{type: OwnNamespace, supported: true}]}, status: {phase: Succeeded}"),
+			},
+			want: []string{" error UnsupportedInstallMode: installed old.v1 will fail...AllNamespaces"},
+		},
 		"none could be listed": {objects: []string{plain}, options: kube.FindingOptions{Unlisted: []string{"OperatorGroup"}}},
 		"the shipped one":      {objects: []string{following("operators/global", "stable", ""), following("openshift-operators/global", "stable", "")}},
 		"a second beside the shipped one": {
@@ -51,11 +72,18 @@ func TestFindingsOfInstallModes(t *testing.T) {
 		},
 		"no channel whose way passes through a failure": {
 			objects: []string{ownGroup, following("bumpy", "v2", "installedCSV: bumpy.v1"), csvOf("bumpy.v1", "")},
-			want:    []string{"bumpy error UnsupportedInstallMode...to channel v1, to stay on bumpy 1.0.0"},
+			want:    []string{"bumpy error UnsupportedInstallMode...to channel v1, to stay at bumpy 1.0.0 [Channel]"},
 		},
 		"other targets suit": {
 			objects: []string{ownGroup, following("global", "stable", "")},
-			want:    []string{`global error UnsupportedInstallMode...=> make OperatorGroup "g" target all namespaces`},
+			want:    []string{`global error UnsupportedInstallMode...=> make OperatorGroup "g" target all namespaces...$ -n shop patch operatorgroup g...{"selector":null,"targetNamespaces":null}`},
+		},
+		"fewer targets would harm a running operator": {
+			objects: []string{
+				groupIn("shop", "a"), following("local", "stable", ""),
+				in("ClusterServiceVersion", "old.v1", "", "spec: {installModes: [{type: OwnNamespace, supported: true}]}, status: {phase: Succeeded}"),
+			},
+			want: []string{"local error UnsupportedInstallMode...=> install it where"},
 		},
 		"other targets would clash": {
 			objects: []string{ownGroup, following("global", "stable", ""), following("ledger", "v1", ""), groupIn("lab", "lab"), csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))},
@@ -83,6 +111,9 @@ func TestFindingsOfInstallModes(t *testing.T) {
 
 func TestFindingsOfAPIs(t *testing.T) {
 	ledger, rival := following("ledger", "v1", ""), csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))
+	static := func(namespace, apis, target string) string {
+		return in("OperatorGroup", namespace+"/g", "annotations: {olm.providedAPIs: '"+apis+"'}", "spec: {staticProvidedAPIs: true, targetNamespaces: ["+target+"]}")
+	}
 	clash := []string{"ledger error APIOwnedElsewhere...ledger.v1 in namespace lab already provides Widget"}
 	checkFindings(t, map[string]findingCase{
 		"apart":                  {objects: []string{ownGroup, ledger, groupIn("lab", "lab"), rival}},
@@ -97,6 +128,21 @@ func TestFindingsOfAPIs(t *testing.T) {
 		"two changes": {
 			objects: []string{ownGroup, ledger, groupIn("lab"), following("lab/ledger", "v1", "")},
 			want:    []string{"lab/ledger error APIOwnedElsewhere...in namespace shop will provide", "ledger error APIOwnedElsewhere...in namespace lab will provide"},
+		},
+		"the holder upgrades, and only the newcomer fails": {
+			objects: []string{ownGroup, following("ledger", "v1", "installedCSV: ledger.v0"), csvOf("ledger.v0", "", widgetOf("ledger", "v1")), groupIn("lab"), following("lab/ledger", "v1", "")},
+			want:    []string{"lab/ledger error APIOwnedElsewhere...already provides"},
+		},
+		"a static group claims it": {
+			objects: []string{ownGroup, ledger, static("lab", "Widget.v1.ledger.example.io", "shop")},
+			want:    []string{`ledger error APIOwnedElsewhere...OperatorGroup "g" in namespace lab claims Widget`},
+		},
+		"a static group elsewhere":      {objects: []string{ownGroup, ledger, static("lab", "Widget.v1.ledger.example.io", "lab")}},
+		"its own static group has it":   {objects: []string{ledger, static("shop", "A.v1.b.io,Widget.v1.ledger.example.io", "shop")}},
+		"its own static group lacks it": {objects: []string{ledger, static("shop", "A.v1.b.io", "shop")}, want: []string{"ledger error APIOwnedElsewhere...=> add Widget.v1.ledger.example.io"}},
+		"no version is kept, with no CRD to hand": {
+			objects: []string{ownGroup, following("ledger", "stable", "installedCSV: ledger.v1"), csvOf("ledger.v1", "", widgetOf("ledger", "v1"))},
+			want:    []string{"ledger warning StoredVersionDropped: ledger 2.0.0 is likely to fail"},
 		},
 		"a stored version is kept": {objects: []string{ownGroup, ledger, crdStoring("ledger", "v1")}},
 		"a stored version is dropped": {
@@ -133,7 +179,7 @@ func TestFindingsOfVersions(t *testing.T) {
 		},
 		"a startingCSV is the cause": {
 			objects: []string{ownGroup, following("bumpy", "stable, startingCSV: bumpy.v2", "")},
-			want:    []string{"bumpy error UnsupportedInstallMode...=> remove the startingCSV...bumpy 3.0.0"},
+			want:    []string{"bumpy error UnsupportedInstallMode...=> remove the startingCSV...bumpy 3.0.0", "bumpy note StartingCSVIsNoPin"},
 		},
 		"two numbers fail on any cluster": {objects: []string{ownGroup, following("sloppy", "stable", "")}, want: []string{"sloppy error KubeVersion...not three numbers"}},
 		"OpenShift implies Kubernetes": {
@@ -146,7 +192,13 @@ func TestFindingsOfVersions(t *testing.T) {
 		},
 		"a block that upgrades clear": {
 			objects: []string{ownGroup, following("capped", "stable", "installedCSV: capped.v1"), capped}, options: kube.FindingOptions{OpenShiftVersion: "4.18"},
-			want: []string{"capped warning BlocksClusterUpgrade: capped 2.0.0...=> let it go on upgrading, to capped 3.0.0"},
+		},
+		"a block that only approvals clear": {
+			objects: []string{ownGroup, manual("capped", "installedCSV: capped.v1"), capped}, options: kube.FindingOptions{OpenShiftVersion: "4.18"},
+			want: []string{"capped warning BlocksClusterUpgrade: capped 1.0.0...=> upgrade it as far as capped 3.0.0"},
+		},
+		"a block with no subscription": {
+			objects: []string{capped}, options: kube.FindingOptions{OpenShiftVersion: "4.18"}, want: []string{" warning BlocksClusterUpgrade...=> it has no Subscription"},
 		},
 		"no block yet": {objects: []string{ownGroup, following("capped", "v1", "")}, options: kube.FindingOptions{OpenShiftVersion: "4.17"}},
 		"a newer channel that would fail": {
@@ -173,6 +225,19 @@ func TestForeseeGivesTheSameFailuresAsRules(t *testing.T) {
 		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%+v: got %v", test, err)
 		}
+	}
+}
+
+func TestForeseeLeavesOutAcceptedCodes(t *testing.T) {
+	objects := readManifests(t, in("OperatorGroup", "g", "", "spec: {serviceAccountName: a, targetNamespaces: [shop]}, status: {namespaces: [shop]}"))
+	var accepted []finding.Code
+	for range 3 {
+		if failure, ok := errors.AsType[kube.Failure](objects.Foresee(accepted...)("shop")(stockroom()[0].Snapshot.Package("global").Bundle("global.v1"))); ok {
+			accepted = append(accepted, failure.Code)
+		}
+	}
+	if want := []finding.Code{finding.UnsupportedInstallMode, finding.ServiceAccountMissing}; !slices.Equal(accepted, want) {
+		t.Errorf("got %v, want %v", accepted, want)
 	}
 }
 

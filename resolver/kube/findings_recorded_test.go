@@ -16,9 +16,6 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		waiting     = "spec: {approval: Manual, clusterServiceVersionNames: [plain.v2]}, status: {phase: RequiresApproval}"
 	)
 	plan := func(rest string) string { return in("InstallPlan", "install-a", "", rest) }
-	manual := func(name, status string) string {
-		return following(name, "stable, installPlanApproval: Manual", status)
-	}
 	checkFindings(t, map[string]findingCase{
 		"a failed upgrade comes before the refusal that hides it": {
 			objects: []string{
@@ -47,7 +44,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 				plan("status: {phase: Failed, conditions: [{type: Installed, status: False, reason: InstallComponentFailed, message: risky}]}"),
 				csvOf("ledger.v2", "phase: Pending, reason: RequirementsNotMet, requirementStatus: [{kind: A, name: a, status: Present}, {kind: B, name: b, status: NotPresent}]", widgetOf("ledger", "v2")),
 			},
-			want: []string{"ledger error PlanFailed: InstallPlan install-a has failed (InstallComponentFailed): risky => migrate", "ledger error CSVPending (follows)...unmet: B b (NotPresent) =>"},
+			want: []string{"ledger error PlanFailed: InstallPlan install-a has failed (InstallComponentFailed): risky => migrate...; then set the plan's status.phase back to Installing...--subresource status", "ledger error CSVPending (follows)...unmet: B b (NotPresent) =>"},
 		},
 		"a failed plan that is not in the input": {
 			objects: []string{ownGroup, following("plain", "stable", planned+"conditions: [{type: InstallPlanFailed, status: True, reason: Broken, message: badly}]")},
@@ -55,7 +52,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		},
 		"a plan that was deleted while it waited": {
 			objects: []string{ownGroup, manual("plain", planned+"currentCSV: plain.v2, installedCSV: plain.v1, "+planMissing), csvOf("plain.v1", "")},
-			want:    []string{"plain error PlanFailed: InstallPlan install-a was deleted before it installed plain.v2"},
+			want:    []string{"plain error PlanFailed: InstallPlan install-a was deleted before it installed plain.v2...=> clear that plan"},
 		},
 		"one that was deleted afterwards": {objects: []string{
 			ownGroup, manual("plain", planned+"currentCSV: plain.v2, installedCSV: plain.v2, "+planMissing), csvOf("plain.v2", ""),
@@ -73,7 +70,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		},
 		"a CSV that is only unchecked": {objects: []string{
 			ownGroup, following("plain", "stable", "installedCSV: plain.v2"), csvOf("plain.v2", "phase: Pending, reason: RequirementsUnknown"),
-		}},
+		}, want: []string{"plain warning CSVInstalling: CSV plain.v2 is in phase Pending (RequirementsUnknown) => if that lasts"}},
 		"a missing CSV": {
 			objects: []string{ownGroup, following("plain", "stable", "installedCSV: plain.v1"), csvOf("lab/old.v1", "")},
 			want:    []string{"plain error CSVMissing...plain.v1, which does not exist"},
@@ -84,11 +81,19 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		},
 		"a plan that waits": {
 			objects: []string{ownGroup, manual("plain", planned), plan(waiting)},
-			want:    []string{"plain warning AwaitingApproval...install-a...plain.v2 => approve the plan"},
+			want:    []string{"plain warning AwaitingApproval...install-a...plain.v2 => approve the plan $ -n shop patch installplan install-a"},
+		},
+		"one that moves two": {
+			objects: []string{ownGroup, manual("plain", planned), manual("pinned", planned), plan(strings.Replace(waiting, "[", "[pinned.v2, ", 1))},
+			want:    []string{`pinned warning AwaitingApproval...subscriptions "pinned" and "plain"`, `plain warning AwaitingApproval...subscriptions "pinned" and "plain"`},
+		},
+		"one that is out of date": {
+			objects: []string{ownGroup, manual("plain", planned+"currentCSV: plain.v1"), plan(strings.Replace(waiting, "v2", "v1", 1))},
+			want:    []string{"plain warning AwaitingApproval...out of date: OLM would now take plain 2.0.0 => delete the plan...$ -n shop delete installplan install-a"},
 		},
 		"one with a name that a shell would act on": {
 			objects: []string{ownGroup, manual("plain", "installPlanRef: {name: 'a; b'}, conditions: [{type: InstallPlanPending, status: True, reason: RequiresApproval}]")},
-			want:    []string{"plain warning AwaitingApproval...=> set the plan's spec.approved"},
+			want:    []string{"plain warning AwaitingApproval...=> approve the plan$"},
 		},
 		"one that waits though its subscription is Automatic": {
 			objects: []string{ownGroup, following("plain", "stable", planned), plan(waiting)},
@@ -96,7 +101,7 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 		},
 		"one that a neighbour made manual": {
 			objects: []string{ownGroup, following("plain", "stable", planned), manual("pinned", ""), plan(waiting)},
-			want:    []string{`plain warning AwaitingApproval..."pinned" is Manual`},
+			want:    []string{"plain warning AwaitingApproval", `plain warning MixedApproval..."pinned" is Manual`},
 		},
 		"one that will fail": {
 			objects: []string{ownGroup, manual("global", planned), plan(strings.Replace(waiting, "plain.v2", "global.v1", 1))},

@@ -87,7 +87,19 @@ func TestWhoIsToldOfARefusal(t *testing.T) {
 		},
 		"an adopter, though it is up to date": {
 			objects: []string{ownGroup, following("plain", "stable", ""), csvOf("plain.v2", "")},
-			want:    []string{"plain error RefusedByOLM...=> delete CSV plain.v2"},
+			want:    []string{`plain error RefusedByOLM...=> set status.installedCSV...$ -n shop patch subscriptions.operators.coreos.com plain --subresource status`},
+		},
+		"an adopter whose catalog is not at hand": {
+			objects: []string{ownGroup, following("plain", "stable", ""), csvOf("plain.v2", "")}, edit: func(r *resolver.Request) { r.Catalogs = nil },
+			want: []string{"plain error CatalogNotFound", "plain error RefusedByOLM...created over CSV plain.v2"},
+		},
+		"a neighbour gets the culprit's remedy": {
+			objects: []string{ownGroup, following("pinned", "stabel", ""), following("plain", "stable", "")},
+			want:    []string{"pinned error ChannelNotFound", `plain error RefusedByOLM...=> move subscription "pinned" to channel stable...[Channel]`},
+		},
+		"a refusal that lies ahead": {
+			objects: []string{ownGroup, following("souring", "stable", "installedCSV: souring.v1"), csvOf("souring.v1", "")},
+			want:    []string{"souring error RefusedByOLM: 1 step from now...souring.v3", "souring warning Ineligible"},
 		},
 		"a refusal that we cannot explain": {
 			objects: []string{ownGroup, following("plain", "stable", failed)},

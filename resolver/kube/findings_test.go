@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -50,6 +46,8 @@ func TestNothingPassesForWantOfData(t *testing.T) {
 	note := func(parts string) []string { return []string{"/ note NotChecked..." + parts} }
 	checkFindings(t, map[string]findingCase{
 		"nothing is lacking":     {objects: with(ledger, modern), options: kube.FindingOptions{KubeVersion: "1.31.2"}},
+		"manifests":              {objects: []string{proposed(ledger), proposed(modern)}, want: note("only manifests: OperatorGroups, clashes...minKubeVersion and catalogs' health")},
+		"bundles' manifests":     {objects: with(following("plain", "stable", "installedCSV: plain.v1"), csvOf("plain.v1", "")), want: note("selector is changed by plain.v2")},
 		"the group":              {objects: without(0, proposed(ledger)), want: note("in shop...OperatorGroup")},
 		"a rival's group":        {objects: with(ledger, csvOf("lab/ledger.v1", "", widgetOf("ledger", "v1"))), want: note("in lab...OperatorGroup")},
 		"a templated target":     {objects: without(0, ledger, groupIn("shop", "'{{ .Values.target }}'")), want: note("in shop")},
@@ -103,31 +101,4 @@ func TestFindingsGiveUpOnAServerThatHasHung(t *testing.T) {
 			t.Errorf("it was asked %d times, and gave %+v", asked, findings)
 		}
 	})
-}
-
-// declared returns the values of a package's constants of one string type.
-func declared(t *testing.T, folder, typeName string) (values []string) {
-	t.Helper()
-	constant := regexp.MustCompile(`(?m)^\t` + typeName + `\w+ +` + typeName + ` = "(\w+)"`)
-	for _, match := range constant.FindAllStringSubmatch(readAll(t, folder+"/*.go"), -1) {
-		values = append(values, match[1])
-	}
-	if len(values) == 0 {
-		t.Fatalf("%s declares no %s", folder, typeName)
-	}
-	return values
-}
-
-func readAll(t *testing.T, pattern string) string {
-	t.Helper()
-	var all strings.Builder
-	paths, _ := filepath.Glob(pattern)
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		all.Write(content)
-	}
-	return all.String()
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Fetch  bool
 	Edits  []Edit
 	Stop   func(Step) bool
+	// Known, if set, is the request's answer, which is then not worked out again. It takes no Edits.
+	Known *resolver.Result
 }
 
 // Follow takes a namespace to the end of its upgrades.
@@ -39,7 +41,7 @@ func Follow(ctx context.Context, request resolver.Request, options Options) (Way
 		options.Budget = simulate.NewBudget(request.Budget)
 	}
 	return simulate.Simulation[resolver.Request, *resolver.Result]{
-		Rules: rules{}, Budget: options.Budget, Fetch: options.Fetch, Edits: options.Edits, Stop: options.Stop,
+		Rules: &resuming{known: options.Known}, Budget: options.Budget, Fetch: options.Fetch, Edits: options.Edits, Stop: options.Stop,
 	}.Follow(ctx, request)
 }
 
@@ -57,6 +59,20 @@ func Changes(way Way) (steps [][]resolver.Change) {
 		steps = append(steps, step.Answer.Changes)
 	}
 	return steps
+}
+
+// resuming gives an answer that is known, once.
+type resuming struct {
+	rules
+	known *resolver.Result
+}
+
+func (r *resuming) Resolve(ctx context.Context, request resolver.Request, budget time.Duration) (*resolver.Result, error) {
+	if known := r.known; known != nil {
+		r.known = nil
+		return known, nil
+	}
+	return r.rules.Resolve(ctx, request, budget)
 }
 
 type rules struct{}

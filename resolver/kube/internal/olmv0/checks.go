@@ -1,7 +1,6 @@
 package olmv0
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -16,21 +15,31 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-// Foresee returns, for any namespace, a rule that refuses the bundles which stock OLM
-// would fail to install there, given the OperatorGroups, CSVs and CRDs. What cannot be
-// checked passes, and the cluster's version is not looked at. It indexes the whole
-// cluster, so call it once, when all objects have been added.
-func Foresee(o *store.Store) func(namespace string) resolver.Rule {
-	f := newInstallChecks(o)
+// Failure is why a rule from Foresee refuses a bundle.
+type Failure struct {
+	Code    finding.Code
+	Message string
+}
+
+func (f Failure) Error() string { return f.Message }
+
+// Foresee is [kube.Objects.Foresee].
+func Foresee(o *store.Store, accepted []finding.Code) func(namespace string) resolver.Rule {
+	checks, in := newInstallChecks(o), inputOf(o, nil)
 	return func(namespace string) resolver.Rule {
 		s := groupOf(o, namespace)
-		groups, _ := groupFinding(o, namespace)
+		var ofGroup []failure
+		if f, _ := groupCountFinding(o, namespace, in); f.Severity == resolver.SeverityError {
+			ofGroup = append(ofGroup, failure{code: f.Code, why: f.Message})
+		}
+		if f, missing := s.serviceAccountFinding(); missing {
+			ofGroup = append(ofGroup, failure{code: f.Code, why: f.Message})
+		}
 		return func(b *catalog.Bundle) error {
-			if groups.Severity == resolver.SeverityError {
-				return errors.New(text.Plain(groups.Message))
-			}
-			if failures := f.judge(s, b).failures; len(failures) > 0 {
-				return errors.New(text.Plain(failures[0].why))
+			for _, f := range append(checks.judge(s, b).failures, ofGroup...) {
+				if !slices.Contains(accepted, f.code) {
+					return Failure{f.code, text.Plain(f.why)}
+				}
 			}
 			return nil
 		}
@@ -40,13 +49,20 @@ func Foresee(o *store.Store) func(namespace string) resolver.Rule {
 // installChecks say whether OLM can install a bundle, given the rest of the cluster.
 type installChecks struct {
 	owners   owners
+	held     map[heldAPI]bool
 	crds     map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition // those with stored versions
 	withCSVs []string                                                       // the namespaces that have any
 	kube     kubeRules
 }
 
+// heldAPI is one that a CSV in the namespace provides.
+type heldAPI struct {
+	namespace string
+	api       catalog.API
+}
+
 func newInstallChecks(o *store.Store) *installChecks {
-	f := &installChecks{owners: owners{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
+	f := &installChecks{owners: owners{}, held: map[heldAPI]bool{}, crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
 	for _, namespace := range o.AllNamespaces() {
 		ns, s := o.In(namespace), groupOf(o, namespace)
 		if len(ns.CSVs) > 0 {
@@ -54,9 +70,20 @@ func newInstallChecks(o *store.Store) *installChecks {
 		}
 		for _, csv := range store.ByName(ns.CSVs) {
 			// The loser of such a conflict holds no API against the winner.
-			if csv.Status.Reason != v1alpha1.CSVReasonInterOperatorGroupOwnerConflict {
-				f.owners.add(s, outline(o, csv), true)
+			if csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict {
+				continue
 			}
+			apis := outline(o, csv).APIs()
+			f.owners.add(s, apis, owner{bundle: csv.Name, present: true})
+			for _, api := range apis {
+				f.held[heldAPI{namespace, api}] = true
+			}
+		}
+		for _, group := range store.ByName(ns.Groups) {
+			claimant := operatorGroup{namespace: namespace}
+			claimant.targeting, claimant.targets = targetsOf(group)
+			apis, _ := staticAPIs(group)
+			f.owners.add(claimant, apis, owner{group: group.Name, present: true})
 		}
 		for _, crd := range store.ByName(ns.CRDs) {
 			if len(crd.Status.StoredVersions) > 0 {
@@ -93,14 +120,27 @@ type failure struct {
 	code finding.Code
 	why  string
 	next string // for when no edit helps
+	// avoidable says that it rests on a state that the cluster has yet to reach, and may not.
+	avoidable bool
+}
+
+func (f failure) verb() string {
+	if f.avoidable {
+		return "is likely to fail"
+	}
+	return "will fail"
 }
 
 func (j *judgement) fail(code finding.Code, why, next string) {
-	j.failures = append(j.failures, failure{code, why, next})
+	j.failures = append(j.failures, failure{code: code, why: why, next: next})
 }
 
-// wordFailure words the failure of a bundle that is yet to be installed.
-func wordFailure(b *catalog.Bundle, f failure) string { return text.Bundle(b) + " will fail: " + f.why }
+// ofGroup returns the failures that depend on the OperatorGroup's targets.
+func (j judgement) ofGroup() []failure {
+	return slices.DeleteFunc(j.failures, func(f failure) bool {
+		return f.code != finding.UnsupportedInstallMode && f.code != finding.APIOwnedElsewhere
+	})
+}
 
 func (j *judgement) lack(what lack, subject string) {
 	j.skipped = append(j.skipped, skippedCheck{what, subject})
@@ -161,21 +201,32 @@ func (j *judgement) checkOwners(f *installChecks, s operatorGroup, b *catalog.Bu
 	if s.targeting != targetsAll && s.targeting != targetsListed {
 		return
 	}
+	claimed, static := staticAPIs(s.object)
 	for _, api := range b.APIs() {
 		if other, found := f.owners.outsider(s.namespace, apiScope{api: api, targeting: targetsUnknown}); found {
 			j.lack(lackTargets, other.namespace)
 		}
-		rival, found := f.owners.rival(s, api)
-		if !found {
+		const apart = ", or make the two OperatorGroups cover different namespaces"
+		switch rival, found := f.owners.rival(s, api); {
+		case found && rival.group != "":
+			j.fail(finding.APIOwnedElsewhere,
+				fmt.Sprintf("OperatorGroup %q in namespace %s claims %s with staticProvidedAPIs, and overlaps this namespace's", rival.group, rival.namespace, api),
+				"use the operator that "+rival.namespace+" provides"+apart)
+		case found && rival.present:
+			j.fail(finding.APIOwnedElsewhere,
+				fmt.Sprintf("%s in namespace %s already provides %s, and the two OperatorGroups overlap", rival.bundle, rival.namespace, api),
+				"use the operator in "+rival.namespace+" instead"+apart)
+		case found && !f.held[heldAPI{s.namespace, api}]:
+			j.fail(finding.APIOwnedElsewhere,
+				fmt.Sprintf("%s in namespace %s will provide %s too, unless this comes first, and the two OperatorGroups overlap", rival.bundle, rival.namespace, api),
+				"subscribe in only one of the namespaces "+s.namespace+" and "+rival.namespace+apart)
+		case static && !slices.Contains(claimed, api):
+			j.fail(finding.APIOwnedElsewhere,
+				fmt.Sprintf("OperatorGroup %q has staticProvidedAPIs, which leave out %s", s.name, api),
+				fmt.Sprintf("add %s.%s.%s to that group's annotation olm.providedAPIs, or turn staticProvidedAPIs off", api.Kind, api.Version, api.Group))
+		default:
 			continue
 		}
-		provides := "already provides " + api.String()
-		if !rival.installed {
-			provides = "will provide " + api.String() + " too, unless this comes first"
-		}
-		j.fail(finding.APIOwnedElsewhere,
-			fmt.Sprintf("%s in namespace %s %s, and the two OperatorGroups overlap", rival.bundle, rival.namespace, provides),
-			fmt.Sprintf("keep it in only one of the namespaces %s and %s, or make their OperatorGroups cover different ones", s.namespace, rival.namespace))
 		return
 	}
 }
@@ -196,6 +247,27 @@ func (j *judgement) checkStoredVersions(f *installChecks, b *catalog.Bundle) {
 			versions := text.List(dropped, "and", 3)
 			j.fail(finding.StoredVersionDropped, fmt.Sprintf("it drops %s from CRD %s, which lists that in status.storedVersions", versions, crd.Name),
 				fmt.Sprintf("migrate the %s objects off %s, then remove that from the CRD's status.storedVersions", api.Kind, versions))
+			return
+		}
+	}
+}
+
+// checkSharedVersions finds an upgrade that keeps a kind and none of its versions. One of those is
+// stored by then, whatever the input's CRDs say now, unless the kind is served by an API service.
+func (j *judgement) checkSharedVersions(change resolver.Change) {
+	old, next := change.Replaces, change.Bundle
+	if old.OwnsAPIServices() || next.OwnsAPIServices() || slices.ContainsFunc(j.failures, func(f failure) bool { return f.code == finding.StoredVersionDropped }) {
+		return
+	}
+	for _, api := range old.APIs() {
+		sameKind := func(other catalog.API) bool { return other.Group == api.Group && other.Kind == api.Kind }
+		shared := func(other catalog.API) bool { return sameKind(other) && slices.Contains(old.APIs(), other) }
+		if slices.ContainsFunc(next.APIs(), sameKind) && !slices.ContainsFunc(next.APIs(), shared) {
+			j.failures = append(j.failures, failure{
+				code: finding.StoredVersionDropped, avoidable: true,
+				why:  fmt.Sprintf("it has no version of %s (%s) in common with %s, so it drops the one that is stored", api.Kind, api.Group, text.Bundle(old)),
+				next: "read the operator's notes on that upgrade: the " + api.Kind + " objects need migrating by hand",
+			})
 			return
 		}
 	}

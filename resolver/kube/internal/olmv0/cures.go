@@ -1,160 +1,128 @@
 package olmv0
 
 import (
-	"context"
-	"fmt"
+	"regexp"
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-// mostAlternatives bounds the channels, and the older bundles, that are tried for one finding.
-const mostAlternatives = 8
-
-// cure returns an edit that avoids a foreseen failure, or "". It is to the first
-// of the subscriptions concerned, or to the OperatorGroup.
-func (in *inspection) cure(ctx context.Context, concerned []string, code finding.Code) string {
-	if len(concerned) == 0 {
-		return ""
-	}
-	s := in.subscription(concerned[0])
-	anyBundle := func(*catalog.Bundle) bool { return true }
-	if move := in.findMove(ctx, s, code, anyBundle); move != "" {
-		return move
-	}
-	switch code {
-	case finding.UnsupportedInstallMode:
-		return in.findTargets(ctx)
-	case finding.KubeVersion:
-		return in.findPin(ctx, s, code)
-	}
-	return ""
+// cure is the next step for a failure that recurs. OLM records these only as text, so
+// they are known by the words of its message. The templates take the pattern's groups.
+type cure struct {
+	pattern *regexp.Regexp
+	next    string
+	// deletes, if set, is the Deployment that the step deletes.
+	deletes string
 }
 
-func (in *inspection) subscription(name string) resolver.Subscription {
-	all := in.first.State.Subscriptions
-	return all[slices.IndexFunc(all, func(s resolver.Subscription) bool { return s.Name == name })]
+// cures are tried in order.
+var cures = []cure{
+	{
+		pattern: regexp.MustCompile(`Deployment\.\w+ "([^"]+)" is invalid: \[?spec\.selector: .*immutable`),
+		next:    "delete Deployment $1, whose selector cannot be changed; OLM creates it again with the new one", deletes: "$1",
+	},
+	{
+		pattern: regexp.MustCompile(`schema for "([^"]+)".*conversion webhook for`),
+		next: "bring back the conversion webhook of CRD $1; if its operator is gone, back up the CRD's objects " +
+			"and remove its spec.conversion",
+	},
+	{
+		pattern: regexp.MustCompile(`conversion webhook for ([^/ ]+)/\w+, Kind=(\w+)`),
+		next: "bring back the conversion webhook of the CRD for $2 in $1; if its operator is gone, back up the CRD's objects " +
+			"and remove its spec.conversion",
+	},
+	{
+		pattern: regexp.MustCompile(`risk of data loss updating "?([^" :]+)"?: new CRD removes version (\S+)`),
+		next:    "rewrite the objects of CRD $1 in a version that the new CRD keeps, then remove $2 from its status.storedVersions",
+	},
+	{
+		pattern: regexp.MustCompile(`validating existing CRs against new CRD's schema for "([^"]+)".*(?:error validating|is too restrictive)`),
+		next:    "correct the objects of CRD $1 that the new schema refuses",
+	},
+	{
+		pattern: regexp.MustCompile(`[Uu]ser "system:serviceaccount:[^:"]+:([^"]+)"`),
+		next:    "grant ServiceAccount $1, as which OLM installs here, what it was refused",
+	},
+	{
+		pattern: regexp.MustCompile(`api-server resource not found installing \w+ [^:]+: GroupVersionKind ([^ ,]+), Kind=(\w+)`),
+		next:    "install what serves $2 in $1; if Kubernetes has dropped that API, it takes a release of the operator that does without it",
+	},
+	{
+		pattern: regexp.MustCompile(`(?:failed to populate resolver cache from source|error using catalog(?:source)?) ([\w./-]+)`),
+		next:    "repair CatalogSource $1, which OLM could not read",
+	},
 }
 
-// findMove looks for an edit after which the subscription ends up to date, on a bundle that suits.
-func (in *inspection) findMove(ctx context.Context, s resolver.Subscription, curing finding.Code, suits func(*catalog.Bundle) bool) string {
-	var edits []resolver.Remedy
-	if v, _ := in.first.Answer.Verdict(s.Name); s.StartingCSV != "" && v.Installed == nil {
-		edit := resolver.Remedy{Kind: resolver.RemedyStartingCSV, Subscription: s}
-		edit.Subscription.StartingCSV = ""
-		edits = append(edits, edit)
+// cureFor returns the step for one of OLM's messages, if it is a known one.
+func (in *inspection) cureFor(message string) nextStep {
+	for _, c := range cures {
+		match := c.pattern.FindStringSubmatchIndex(message)
+		if match == nil {
+			continue
+		}
+		expand := func(template string) string { return string(c.pattern.ExpandString(nil, template, message, match)) }
+		if c.deletes != "" {
+			return kubectl(expand(c.next), in.namespace, "delete deployment", expand(c.deletes))
+		}
+		return advice(expand(c.next))
 	}
-	for _, channel := range otherChannels(in.packageOf(s), s.Channel) {
-		if len(edits) < mostAlternatives && suits(channel.Head()) {
-			edits = append(edits, toChannel(s, channel))
+	return nextStep{}
+}
+
+// cureUnmet returns the step for a pending CSV's first unmet requirement.
+func (in *inspection) cureUnmet(csv *v1alpha1.ClusterServiceVersion) nextStep {
+	requirements := unmet(csv)
+	if len(requirements) == 0 {
+		return in.describeCSV(csv)
+	}
+	r := requirements[0]
+	owned := slices.ContainsFunc(csv.Spec.CustomResourceDefinitions.Owned, func(crd v1alpha1.CRDDescription) bool { return crd.Name == r.Name })
+	switch absent := r.Status == v1alpha1.RequirementStatusReasonNotPresent; {
+	case r.Kind == v1alpha1.ClusterServiceVersionKind:
+		return advice("upgrade the cluster, or use an older version of the operator")
+	case r.Kind == serviceAccountKind && absent:
+		return kubectl("create ServiceAccount "+r.Name+", which OLM does not create a second time", in.namespace, "create serviceaccount", r.Name)
+	case r.Kind == serviceAccountKind && len(r.Dependents) == 0:
+		return kubectl("remove the ownerReferences of ServiceAccount "+r.Name+", which tie it to another CSV",
+			in.namespace, "patch serviceaccount", r.Name, "--type", "merge", "-p", `{"metadata":{"ownerReferences":null}}`)
+	case r.Kind == serviceAccountKind:
+		return advice("restore the roles and bindings that give ServiceAccount " + r.Name + " the permissions that the CSV lists")
+	case r.Kind == store.CRDKind && owned:
+		return advice("apply CRD " + r.Name + " from the operator's bundle, with the version that the CSV lists")
+	case r.Kind == store.CRDKind:
+		return advice("install the operator that provides CRD " + r.Name + "; OLM then carries on")
+	}
+	return advice("install or repair what serves " + r.Kind + " " + r.Name + "; OLM then carries on")
+}
+
+func (in *inspection) describeCSV(csv *v1alpha1.ClusterServiceVersion) nextStep {
+	return kubectl("read the conditions and events of CSV "+csv.Name, in.namespace, "describe clusterserviceversion", csv.Name)
+}
+
+// skipperOf returns a later release that a subscription can reach without the named one, or nil.
+func (in *inspection) skipperOf(s resolver.Subscription, failed, previous string) *catalog.Bundle {
+	pkg := in.packageOf(s)
+	bundle := func(name string) *catalog.Bundle {
+		if i := slices.IndexFunc(in.first.State.Installed, func(c resolver.Installed) bool { return c.Bundle.Name() == name }); i >= 0 {
+			return in.first.State.Installed[i].Bundle
+		}
+		return pkg.Bundle(name)
+	}
+	for _, channel := range upgrades.Followed(pkg, s) {
+		if bundle(failed) == nil {
+			return nil
+		}
+		for _, b := range channel.AppendSuccessors(nil, bundle(failed)) {
+			if channel.Replaces(b.Name()) != failed || bundle(previous) != nil && slices.Contains(channel.AppendSuccessors(nil, bundle(previous)), b) {
+				return b
+			}
 		}
 	}
-	for _, edit := range edits {
-		if words, _ := in.tryMove(ctx, edit, curing); words != "" {
-			return words
-		}
-	}
-	return ""
-}
-
-func toChannel(s resolver.Subscription, channel *catalog.Channel) resolver.Remedy {
-	s.Channel = channel.Name()
-	return resolver.Remedy{Kind: resolver.RemedyChannel, Subscription: s}
-}
-
-// tryMove words the edit if the subscription ends up to date by it. Otherwise it may give the obstacle.
-func (in *inspection) tryMove(ctx context.Context, edit resolver.Remedy, curing finding.Code) (words, obstacle string) {
-	name := edit.Subscription.Name
-	o := in.try(ctx, trial{request: withRemedy(in.first.State, edit), subscription: name, curing: curing})
-	switch now, _ := in.first.Answer.Verdict(name); {
-	case !o.works:
-		return "", o.obstacle
-	case o.final.Outcome != resolver.OutcomeUpToDate:
-		return "", o.final.Message
-	case o.final.Bundle.Name() == nameOf(now.Installed):
-		return edit.String() + ", to stay on " + text.Bundle(now.Installed), ""
-	}
-	edit.Bundle = o.final.Bundle
-	return edit.String(), ""
-}
-
-// otherChannels returns the valid ones but the current: the default, then by newest head.
-func otherChannels(pkg *catalog.Package, current string) []*catalog.Channel {
-	if pkg == nil {
-		return nil
-	}
-	channels := slices.DeleteFunc(slices.Clone(pkg.Channels()), func(c *catalog.Channel) bool { return c.Head() == nil || c.Name() == current })
-	rest := channels
-	if len(rest) > 0 && rest[0] == pkg.DefaultChannel() {
-		rest = rest[1:]
-	}
-	slices.SortStableFunc(rest, func(a, b *catalog.Channel) int {
-		first, _ := a.Head().Version()
-		second, _ := b.Head().Version()
-		return second.Compare(first)
-	})
-	return channels
-}
-
-// findPin looks for an older bundle that a new subscription could start from, and stay on.
-func (in *inspection) findPin(ctx context.Context, s resolver.Subscription, curing finding.Code) string {
-	channels := upgrades.Followed(in.packageOf(s), s)
-	if v, _ := in.first.Answer.Verdict(s.Name); v.Installed != nil || len(channels) == 0 {
-		return ""
-	}
-	// Bundles that are known to fail cost nothing to pass over.
-	older := slices.DeleteFunc(slices.Clone(channels[0].Order()), func(b *catalog.Bundle) bool {
-		return len(in.checks.judge(in.group, b).failures) > 0
-	})
-	for _, b := range older[:min(len(older), mostAlternatives)] {
-		s.StartingCSV = b.Name()
-		edited := withRemedy(in.first.State, resolver.Remedy{Kind: resolver.RemedyStartingCSV, Subscription: s})
-		if in.try(ctx, trial{request: edited, subscription: s.Name, curing: curing, oneStep: true}).works {
-			return fmt.Sprintf("give subscription %q the startingCSV %s and Manual approval, and approve only its first plan", s.Name, b.Name())
-		}
-	}
-	return ""
-}
-
-// findTargets looks for targets that suit every operator that the namespace has or will have.
-func (in *inspection) findTargets(ctx context.Context) string {
-	if in.retarget == nil {
-		in.retarget = new(in.tryTargets(ctx))
-	}
-	return *in.retarget
-}
-
-func (in *inspection) tryTargets(ctx context.Context) string {
-	before := in.baseline(ctx)
-	if before == nil || in.group.name == "" || shipsWithGroup(in.namespace) {
-		return ""
-	}
-	var bundles []*catalog.Bundle
-	for _, csv := range store.ByName(in.ns.CSVs) {
-		bundles = append(bundles, outline(in.objects, csv))
-	}
-	for _, change := range before.changes {
-		in.describe(ctx, change)
-		bundles = append(bundles, change.Bundle)
-	}
-	own, all := in.group, in.group
-	own.targeting, own.targets = targetsListed, []string{in.namespace}
-	all.targeting, all.targets = targetsAll, nil
-	for _, s := range []operatorGroup{own, all} {
-		unfit := func(b *catalog.Bundle) bool {
-			_, known := b.InstallModes()
-			return !known || slices.ContainsFunc(in.checks.judge(s, b).failures, func(f failure) bool {
-				return f.code == finding.UnsupportedInstallMode || f.code == finding.APIOwnedElsewhere
-			})
-		}
-		if !slices.ContainsFunc(bundles, unfit) {
-			return fmt.Sprintf("make OperatorGroup %q target %s, which every operator there supports", s.name, s.wordTargets())
-		}
-	}
-	return ""
+	return nil
 }

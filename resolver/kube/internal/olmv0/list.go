@@ -1,7 +1,6 @@
 package olmv0
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -16,25 +15,45 @@ import (
 
 // findingList files a namespace's findings under the subscriptions that they concern.
 type findingList struct {
-	namespace string
-	result    *resolver.Result
-	entries   map[string][]finding.Finding // by subscription; "" for the namespace itself
-	holders   map[string][]string          // the subscriptions that have a bundle or will, by its name
-	requirers map[string][]string          // the bundles that need one; nil until asked for
+	first   upgrades.Step
+	users   *bundleUsers                 // at first
+	entries map[string][]finding.Finding // by subscription; "" for the namespace itself
 }
 
-func newFindingList(step upgrades.Step) *findingList {
-	l := &findingList{namespace: step.State.Namespace, result: step.Answer, entries: map[string][]finding.Finding{}, holders: map[string][]string{}}
+func newFindingList(first upgrades.Step) *findingList {
+	l := &findingList{first: first, entries: map[string][]finding.Finding{}}
+	l.users = l.usersAt(first)
+	return l
+}
+
+// known returns the name of a subscription that exists, and "" for one that a later step would generate.
+func (l *findingList) known(subscription string) string {
+	v, _ := l.first.Answer.Verdict(subscription)
+	return v.Subscription
+}
+
+// bundleUsers says which of the existing subscriptions have or need each bundle, at one step.
+type bundleUsers struct {
+	result    *resolver.Result
+	holders   map[string][]string // the subscriptions that have a bundle or are getting it, by its name
+	requirers map[string][]string // the bundles that need one; nil until asked for
+}
+
+func (l *findingList) usersAt(step upgrades.Step) *bundleUsers {
+	u := &bundleUsers{result: step.Answer, holders: map[string][]string{}}
 	for _, s := range step.State.Subscriptions {
+		if l.known(s.Name) == "" {
+			continue
+		}
 		v, _ := step.Answer.Verdict(s.Name)
 		names := []string{s.CurrentCSV, s.InstalledCSV, nameOf(v.Installed), nameOf(v.Bundle)}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			l.holders[name] = append(l.holders[name], s.Name)
+			u.holders[name] = append(u.holders[name], s.Name)
 		}
 	}
-	delete(l.holders, "")
-	return l
+	delete(u.holders, "")
+	return u
 }
 
 func nameOf(b *catalog.Bundle) string {
@@ -46,7 +65,7 @@ func nameOf(b *catalog.Bundle) string {
 
 // add drops a finding that the subscription already has, unless that one came at second hand.
 func (l *findingList) add(subscription string, f finding.Finding) {
-	f.Namespace, f.Subscription, f.Message, f.Next = l.namespace, subscription, text.Status(f.Message), text.Status(f.Next)
+	f.Namespace, f.Subscription, f.Message, f.Next = l.first.State.Namespace, subscription, text.Status(f.Message), text.Status(f.Next)
 	known := l.entries[subscription]
 	switch i := slices.IndexFunc(known, func(k finding.Finding) bool { return k.Code == f.Code && k.Cause == f.Cause }); {
 	case i < 0:
@@ -58,19 +77,19 @@ func (l *findingList) add(subscription string, f finding.Finding) {
 
 // addAbout files a finding about a bundle under its subscriptions, and under those
 // that need it if it is an error or has none. Failing both, it is the namespace's.
-func (l *findingList) addAbout(bundle string, f finding.Finding) {
-	holders := l.holders[bundle]
+func (l *findingList) addAbout(users *bundleUsers, bundle string, f finding.Finding) {
+	holders := users.holders[bundle]
 	for _, subscription := range holders {
 		l.add(subscription, f)
 	}
 	if len(holders) > 0 && f.Severity != resolver.SeverityError {
 		return
 	}
-	if len(l.concerned(bundle)) == 0 {
+	if len(users.concerned(bundle)) == 0 {
 		l.add("", f)
 	}
 	f.Consequence = f.Consequence || len(holders) > 0
-	l.tellDependents(bundle, f)
+	l.tellDependents(users, bundle, f)
 }
 
 // addFor files a finding about a subscription, and an error under those that need its bundle too.
@@ -78,36 +97,36 @@ func (l *findingList) addFor(v resolver.Verdict, f finding.Finding) {
 	l.add(v.Subscription, f)
 	if v.Bundle != nil && f.Severity == resolver.SeverityError {
 		f.Consequence = true
-		l.tellDependents(v.Bundle.Name(), f)
+		l.tellDependents(l.users, v.Bundle.Name(), f)
 	}
 }
 
-func (l *findingList) tellDependents(bundle string, f finding.Finding) {
+func (l *findingList) tellDependents(users *bundleUsers, bundle string, f finding.Finding) {
 	f.Message = "in a dependency, " + f.Message
-	for _, subscription := range l.dependents(bundle) {
+	for _, subscription := range users.dependents(bundle) {
 		l.add(subscription, f)
 	}
 }
 
 // concerned returns the subscriptions that have the bundle, then those that need it.
-func (l *findingList) concerned(bundle string) []string {
-	return slices.Concat(l.holders[bundle], l.dependents(bundle))
+func (u *bundleUsers) concerned(bundle string) []string {
+	return slices.Concat(u.holders[bundle], u.dependents(bundle))
 }
 
 // dependents returns the subscriptions whose bundles need this one, directly or not.
-func (l *findingList) dependents(bundle string) (subscriptions []string) {
-	if l.requirers == nil {
-		l.requirers = map[string][]string{}
-		for _, d := range dependenciesOf(l.result) {
-			l.requirers[nameOf(d.Provider)] = append(l.requirers[nameOf(d.Provider)], d.Requirer.Name())
+func (u *bundleUsers) dependents(bundle string) (subscriptions []string) {
+	if u.requirers == nil {
+		u.requirers = map[string][]string{}
+		for _, d := range dependenciesOf(u.result) {
+			u.requirers[nameOf(d.Provider)] = append(u.requirers[nameOf(d.Provider)], d.Requirer.Name())
 		}
 	}
 	seen := map[string]bool{bundle: true}
 	for queue := []string{bundle}; len(queue) > 0; queue = queue[1:] {
-		for _, requirer := range l.requirers[queue[0]] {
+		for _, requirer := range u.requirers[queue[0]] {
 			if !seen[requirer] {
 				seen[requirer], queue = true, append(queue, requirer)
-				subscriptions = append(subscriptions, l.holders[requirer]...)
+				subscriptions = append(subscriptions, u.holders[requirer]...)
 			}
 		}
 	}
@@ -122,14 +141,20 @@ func dependenciesOf(result *resolver.Result) []resolver.Dependency {
 	return result.Dependencies()
 }
 
-// firstError returns the subscription's first error that passes the test.
-func (l *findingList) firstError(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
-	for _, f := range l.entries[subscription] {
-		if f.Severity == resolver.SeverityError && test(f) {
-			return f, true
-		}
+// find returns the subscription's first finding that passes the test.
+func (l *findingList) find(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
+	if i := slices.IndexFunc(l.entries[subscription], test); i >= 0 {
+		return l.entries[subscription][i], true
 	}
 	return finding.Finding{}, false
+}
+
+func (l *findingList) firstError(subscription string, test func(finding.Finding) bool) (finding.Finding, bool) {
+	return l.find(subscription, func(f finding.Finding) bool { return f.Severity == resolver.SeverityError && test(f) })
+}
+
+func hasCause(cause finding.Reference) func(finding.Finding) bool {
+	return func(f finding.Finding) bool { return f.Cause == cause }
 }
 
 func hasCode(codes ...finding.Code) func(finding.Finding) bool {
@@ -139,10 +164,8 @@ func hasCode(codes ...finding.Code) func(finding.Finding) bool {
 // sorted puts each subscription's gravest findings first. Otherwise they stay in
 // the order found, which has causes before their consequences.
 func (l *findingList) sorted() (findings []finding.Finding) {
-	severities := []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote}
-	rank := func(f finding.Finding) int { return slices.Index(severities, f.Severity) }
 	for _, subscription := range slices.Sorted(maps.Keys(l.entries)) {
-		slices.SortStableFunc(l.entries[subscription], func(a, b finding.Finding) int { return cmp.Compare(rank(a), rank(b)) })
+		slices.SortStableFunc(l.entries[subscription], finding.Compare)
 		findings = append(findings, l.entries[subscription]...)
 	}
 	return findings
@@ -154,6 +177,10 @@ func (in *inspection) csvReference(name string) finding.Reference {
 
 func (in *inspection) subscriptionReference(name string) finding.Reference {
 	return finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: in.namespace, Name: name}
+}
+
+func (in *inspection) namespaceReference() finding.Reference {
+	return finding.Reference{Kind: "Namespace", Name: in.namespace}
 }
 
 func catalogReference(id catalog.ID) finding.Reference {

@@ -19,15 +19,18 @@ type lack int
 const (
 	lackTargets lack = iota
 	lackMetadata
+	lackManifests
 	lackCSVs
 	lackCRDs
 	lackKubeVersion
 	lackKubePatch
 	lackCatalogStatus
-	lackAnswer
 	lackCSVStatus
 	lackPlans
 	lackOpenShiftVersion
+	// These are failures, and not input that was left out.
+	lackReadableManifests
+	lackAnswer
 )
 
 // skippedCheck is one check that was not made. Its subject is a bundle, namespace or catalog.
@@ -36,69 +39,83 @@ type skippedCheck struct {
 	subject string
 }
 
-// lackWords make the note "not checked: QUESTION SUBJECTS; BECAUSE".
-var lackWords = map[lack]struct {
-	code                    finding.Code
-	kind                    string
-	question, because, next string
-}{
-	lackTargets: {finding.UnsupportedInstallMode, operatorsv1.OperatorGroupKind, "install modes and shared APIs in",
+// lackRow makes the note "not checked: QUESTION SUBJECTS; BECAUSE". Topic stands for it in the one note for manifests.
+type lackRow struct {
+	code                           finding.Code
+	supply                         finding.Input
+	kind                           string
+	topic, question, because, next string
+}
+
+var lackRows = map[lack]lackRow{
+	lackTargets: {finding.UnsupportedInstallMode, finding.InputObjects, operatorsv1.OperatorGroupKind, "OperatorGroups", "install modes and shared APIs in",
 		"the OperatorGroup's targets are not known", "supply the namespace's OperatorGroup, with its status if it has a selector"},
-	lackMetadata: {finding.UnsupportedInstallMode, "", "the install modes and minKubeVersion of",
+	lackMetadata: {finding.UnsupportedInstallMode, finding.InputCatalog, "", "install modes", "the install modes and minKubeVersion of",
 		"the catalog gave no CSV metadata", "supply a catalog that has olm.csv.metadata or olm.bundle.object properties"},
-	lackCSVs: {finding.APIOwnedElsewhere, v1alpha1.ClusterServiceVersionKind, "whether an installed operator has the APIs of",
+	lackManifests: {finding.SelectorChanged, finding.InputManifests, "", "Deployments' selectors", "whether a Deployment's selector is changed by",
+		"the bundles' manifests are not at hand", "allow the bundles' images to be pulled, or supply a catalog that has olm.bundle.object properties"},
+	lackReadableManifests: {finding.SelectorChanged, "", "", "", "the Deployments' selectors in",
+		"the manifests could not be read", "make sure that the bundle can be fetched, since OLM needs it too"},
+	lackCSVs: {finding.APIOwnedElsewhere, finding.InputObjects, v1alpha1.ClusterServiceVersionKind, "clashes with installed operators", "whether an installed operator has the APIs of",
 		"the input has no CSVs of other namespaces", "supply the ClusterServiceVersions of all namespaces, if there are any"},
-	lackCRDs: {finding.StoredVersionDropped, store.CRDKind, "whether a stored API version is dropped by",
+	lackCRDs: {finding.StoredVersionDropped, finding.InputObjects, store.CRDKind, "stored API versions", "whether a stored API version is dropped by",
 		"the input has no CRD with a status", "supply the cluster's CustomResourceDefinitions"},
-	lackKubeVersion: {finding.KubeVersion, "", "the minKubeVersion of",
+	lackKubeVersion: {finding.KubeVersion, finding.InputKubeVersion, "", "minKubeVersion", "the minKubeVersion of",
 		"the cluster's version is not known", "supply the Kubernetes version"},
-	lackKubePatch: {finding.KubeVersion, "", "the minKubeVersion of",
+	lackKubePatch: {finding.KubeVersion, finding.InputKubeVersion, "", "minKubeVersion", "the minKubeVersion of",
 		"it depends on the cluster's patch level", "supply the Kubernetes version as three numbers"},
-	lackCatalogStatus: {finding.RefusedByOLM, v1alpha1.CatalogSourceKind, "whether OLM can reach",
+	lackCatalogStatus: {finding.RefusedByOLM, finding.InputObjects, v1alpha1.CatalogSourceKind, "catalogs' health", "whether OLM can reach",
 		"the input has no CatalogSource status to say so", "supply the cluster's CatalogSources"},
-	lackAnswer: {finding.RefusedByOLM, "", "what OLM will do in",
+	lackAnswer: {finding.RefusedByOLM, finding.InputCatalog, "", "", "what OLM will do in",
 		"not every subscription there could be resolved here", "supply the catalogs that are missing, or a larger budget for what is Undecided"},
-	lackCSVStatus: {finding.CSVFailed, v1alpha1.ClusterServiceVersionKind, "the state of the operators in",
+	lackCSVStatus: {finding.CSVFailed, finding.InputObjects, v1alpha1.ClusterServiceVersionKind, "installed operators", "the state of the operators in",
 		"CSVs could not be listed", "supply the ClusterServiceVersions"},
-	lackPlans: {finding.PlanFailed, v1alpha1.InstallPlanKind, "the state of the InstallPlans in",
+	lackPlans: {finding.PlanFailed, finding.InputObjects, v1alpha1.InstallPlanKind, "InstallPlans", "the state of the InstallPlans in",
 		"the input has none", "supply the InstallPlans"},
-	lackOpenShiftVersion: {finding.BlocksClusterUpgrade, "", "the olm.maxOpenShiftVersion of",
+	lackOpenShiftVersion: {finding.BlocksClusterUpgrade, finding.InputOpenShiftVersion, "", "olm.maxOpenShiftVersion", "the olm.maxOpenShiftVersion of",
 		"the cluster's version is not known", "supply the OpenShift version, if the cluster has one"},
+}
+
+// hides reports whether a failure of that code can pass unseen for this lack.
+func (l lack) hides(code finding.Code) bool {
+	return lackRows[l].code == code || l == lackMetadata && code == finding.KubeVersion
 }
 
 // skippedChecks collects the checks that a whole run did not make.
 type skippedChecks map[lack]map[string]bool
 
-func (g skippedChecks) add(found ...skippedCheck) {
-	for _, each := range found {
-		if g[each.lack] == nil {
-			g[each.lack] = map[string]bool{}
-		}
-		g[each.lack][each.subject] = true
+func (s skippedChecks) add(check skippedCheck) {
+	if s[check.lack] == nil {
+		s[check.lack] = map[string]bool{}
 	}
+	s[check.lack][check.subject] = true
 }
 
-func (g skippedChecks) notes() (notes []finding.Finding) {
-	for _, what := range slices.Sorted(maps.Keys(g)) {
-		words, subjects := lackWords[what], text.List(slices.Sorted(maps.Keys(g[what])), "and", 3)
+// notes gives one for each lack. Manifests are expected to lack a cluster's state, so for them all that was left out is one note.
+func (s skippedChecks) notes(onlyManifests bool) (notes []finding.Finding) {
+	var topics []string
+	for _, what := range slices.Sorted(maps.Keys(s)) {
+		row := lackRows[what]
+		if onlyManifests && row.topic != "" {
+			topics = append(topics, row.topic)
+			continue
+		}
+		subjects := text.List(slices.Sorted(maps.Keys(s[what])), "and", 3)
+		if onlyManifests && what == lackAnswer {
+			continue // each such subscription has a finding that says so
+		}
 		notes = append(notes, finding.Finding{
-			Code: finding.NotChecked, Severity: resolver.SeverityNote, Unchecked: words.code, Cause: finding.Reference{Kind: words.kind},
-			Message: text.Status("not checked: " + words.question + " " + subjects + "; " + words.because), Next: words.next,
-			Action: finding.Action{Supply: what.input()},
+			Code: finding.NotChecked, Severity: resolver.SeverityNote, Unchecked: row.code, Cause: finding.Reference{Kind: row.kind},
+			Message: text.Status("not checked: " + row.question + " " + subjects + "; " + row.because), Next: row.next,
+			Action: finding.Action{Supply: row.supply},
+		})
+	}
+	if topics = slices.Compact(topics); len(topics) > 0 {
+		notes = append(notes, finding.Finding{
+			Code: finding.NotChecked, Severity: resolver.SeverityNote, Action: finding.Action{Supply: finding.InputObjects},
+			Message: "not checked, since the input is only manifests: " + text.List(topics, "and", len(topics)),
+			Next:    "check them on top of the cluster, or of a dump of it",
 		})
 	}
 	return notes
-}
-
-// input returns what the caller can supply to fill the lack.
-func (l lack) input() finding.Input {
-	switch l {
-	case lackKubeVersion, lackKubePatch:
-		return finding.InputKubeVersion
-	case lackOpenShiftVersion:
-		return finding.InputOpenShiftVersion
-	case lackMetadata, lackAnswer:
-		return finding.InputCatalog
-	}
-	return finding.InputObjects
 }

@@ -45,6 +45,9 @@ type FindingOptions struct {
 	// Steps asks for every [Resolution.Steps]. Without it they are set only where the
 	// request's way is the one that was judged.
 	Steps bool
+	// ForeseenOnly asks just for the bundles that will fail and for RefusedByOLM, with no edits
+	// tried. The requests may then be future states, several to a namespace.
+	ForeseenOnly bool
 	// OwnResolver says that the cluster runs this resolver in place of OLM's. Then the
 	// request's own way is the one judged, and nothing is RefusedByOLM.
 	OwnResolver bool

@@ -6,11 +6,13 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-// owner is a bundle that provides APIs from one namespace, or is about to.
+// owner provides APIs from one namespace, or is about to. It is a bundle, or a group with staticProvidedAPIs.
 type owner struct {
 	namespace string
 	bundle    string
-	installed bool
+	group     string
+	// present says that it holds its APIs already.
+	present bool
 }
 
 // owners finds who else provides an API in the namespaces that a group covers, in a time that
@@ -27,9 +29,9 @@ type apiScope struct {
 // covered returns the namespaces in which a group with listed targets claims its APIs.
 func (s operatorGroup) covered() []string { return append([]string{s.namespace}, s.targets...) }
 
-func (index owners) add(s operatorGroup, b *catalog.Bundle, installed bool) {
-	for _, api := range b.APIs() {
-		o := owner{namespace: s.namespace, bundle: b.Name(), installed: installed}
+func (index owners) add(s operatorGroup, apis []catalog.API, o owner) {
+	o.namespace = s.namespace
+	for _, api := range apis {
 		index.note(apiScope{api: api, targeting: s.targeting}, o)
 		if s.targeting == targetsListed {
 			for _, namespace := range s.covered() {

@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
@@ -20,59 +21,94 @@ const mostRefusals = 3
 type refusal struct {
 	cause finding.Reference
 	why   string
-	next  string
+	next  nextStep
+	// culprit is the subscription at fault, if one is.
+	culprit string
 }
 
-// foreseeRefusal tells the subscriptions that OLM's refusal harms, and ties any
+func (r refusal) sameCause(other refusal) bool { return r.cause == other.cause }
+
+// foreseeRefusals tells the subscriptions that OLM's refusal harms, and ties any
 // refusal that it has recorded to its cause.
-func (in *inspection) foreseeRefusal(l *findingList) {
-	refusals := in.refusals(in.first)
+func (in *inspection) foreseeRefusals(l *findingList) {
 	if !in.options.OwnResolver {
 		in.noteUnknownRefusals()
 	}
 	for _, v := range in.ours.Result.Subscriptions {
 		stock, _ := in.first.Answer.Verdict(v.Subscription)
 		condition, recorded := raised(in.ns.Subscriptions[v.Subscription].Object, v1alpha1.SubscriptionResolutionFailed)
-		if v.Outcome != resolver.OutcomeBlocked && (moves(v) || moves(stock) || stock.Adopted || recorded) {
-			in.tellRefusals(l, stock, refusals)
+		recorded = recorded && !in.options.ForeseenOnly
+		harmed := v.Outcome != resolver.OutcomeBlocked && (moves(v) || moves(stock) || recorded)
+		for i, r := range in.refusals {
+			// Of a CSV that needs adopting, the verdict says nothing unless it is UnownedInstall.
+			own := r.culprit == v.Subscription && r.cause.Kind == v1alpha1.ClusterServiceVersionKind
+			if _, told := l.firstError(v.Subscription, hasCause(r.cause)); own || harmed && !told && i < mostRefusals {
+				l.add(v.Subscription, in.refusalFinding(l, r))
+			}
 		}
-		if !recorded {
+		if recorded {
+			l.add(v.Subscription, in.recordedRefusal(l, v.Subscription, condition))
+		}
+	}
+	in.foreseeLaterRefusal(l)
+}
+
+// foreseeLaterRefusal tells those who would still move at the first step that OLM refuses, if that lies ahead.
+func (in *inspection) foreseeLaterRefusal(l *findingList) {
+	if len(in.refusals) > 0 {
+		return
+	}
+	steps := stepsOf(in.way)
+	for i := 1; i < len(steps); i++ {
+		refusals := in.choiceRefusals(steps[i])
+		if len(refusals) == 0 {
 			continue
 		}
-		f := finding.Finding{
-			Code: finding.ResolutionFailed, Severity: resolver.SeverityError, Cause: finding.Reference{Kind: "Namespace", Name: in.namespace},
-			Message: quote("OLM could not resolve "+in.namespace, condition.Reason, condition.Message),
-			Next:    "no cause for that shows in the input; if it persists, restart OLM's catalog operator, which caches catalogs",
+		r := refusals[0]
+		f := in.refusalFinding(l, r)
+		f.Message = text.Count(i, "step") + " from now, " + f.Message
+		for _, v := range steps[i].Answer.Subscriptions {
+			if !moves(v) && v.Subscription != r.culprit {
+				continue
+			}
+			// The refusal follows the last step that is taken.
+			if f.Severity = resolver.SeverityError; i > 1 && in.manual != nil {
+				f.Severity = resolver.SeverityWarning
+			}
+			l.add(l.known(v.Subscription), f)
 		}
-		if root, found := l.firstError(v.Subscription, explainsRefusal(refusals)); found {
-			f.Next, f.Consequence = root.Next, true
-		} else if len(refusals) > 0 {
-			f.Next = refusals[0].next
-		} else if !in.answered() {
-			f.Next = "remove the cause that OLM gives"
-		}
-		l.add(v.Subscription, f)
+		return
 	}
 }
 
-func explainsRefusal(refusals []refusal) func(finding.Finding) bool {
-	return func(f finding.Finding) bool {
-		return hasCode(finding.TooManyOperatorGroups, finding.NoOperatorGroup)(f) || slices.ContainsFunc(refusals, func(r refusal) bool { return r.cause == f.Cause })
+// refusalFinding prefers the edit that was found for the culprit.
+func (in *inspection) refusalFinding(l *findingList, r refusal) finding.Finding {
+	if root, found := l.find(r.culprit, hasCause(r.cause)); found && root.Action.Remedy != nil {
+		r.next = stepOf(root)
 	}
+	return r.next.in(finding.Finding{
+		Code: finding.RefusedByOLM, Severity: resolver.SeverityError, Cause: r.cause, Message: "OLM will resolve nothing in " + in.namespace + ": " + r.why,
+	})
 }
 
-// tellRefusals leaves out a cause of which the subscription has been told already.
-func (in *inspection) tellRefusals(l *findingList, v resolver.Verdict, refusals []refusal) {
-	for i, r := range refusals {
-		_, told := l.firstError(v.Subscription, func(f finding.Finding) bool { return f.Cause == r.cause })
-		if told && !v.Adopted || i >= mostRefusals && r.cause != in.csvReference(nameOf(v.Installed)) {
-			continue
-		}
-		l.add(v.Subscription, finding.Finding{
-			Code: finding.RefusedByOLM, Severity: resolver.SeverityError, Cause: r.cause,
-			Message: "OLM will resolve nothing in " + in.namespace + ": " + r.why, Next: r.next,
-		})
+func (in *inspection) recordedRefusal(l *findingList, subscription string, condition v1alpha1.SubscriptionCondition) finding.Finding {
+	f := finding.Finding{
+		Code: finding.ResolutionFailed, Severity: resolver.SeverityError, Cause: in.namespaceReference(),
+		Message: quote("OLM could not resolve "+in.namespace, condition.Reason, condition.Message),
 	}
+	root, found := l.firstError(subscription, func(f finding.Finding) bool {
+		return hasCode(finding.TooManyOperatorGroups, finding.NoOperatorGroup)(f) || slices.ContainsFunc(in.refusals, refusal{cause: f.Cause}.sameCause)
+	})
+	general := advice("no cause for that shows in the input; if it persists, restart OLM's catalog operator, which caches catalogs")
+	switch {
+	case found:
+		return following(root, f)
+	case len(in.refusals) > 0:
+		return stepOf(in.refusalFinding(l, in.refusals[0])).in(f)
+	case !in.answered():
+		general = advice("check again with the content of every catalog that " + in.namespace + " can see, to find the culprit")
+	}
+	return in.cureFor(condition.Message).or(general).in(f)
 }
 
 // noteUnknownRefusals notes what could make OLM refuse the namespace without our knowing.
@@ -101,30 +137,38 @@ func (in *inspection) inDoubt(s resolver.Subscription, v resolver.Verdict) bool 
 		return upgrades.Waits(v) || v.Provisional != nil || v.Reason == resolver.ReasonUndecided
 	}
 	outOfSight := s.Catalog.Namespace == "" || in.objects.In(s.Catalog.Namespace).CatalogSources[s.Catalog.Name].Object != nil
-	return !outOfSight && (!in.hasClusterCatalogs || !in.listed(v1alpha1.CatalogSourceKind))
+	return !outOfSight && (!in.input.hasClusterCatalogs || !in.input.listed(v1alpha1.CatalogSourceKind))
 }
 
-// refusals lists the causes, apart from the number of OperatorGroups, of a request that asStock made.
-func (in *inspection) refusals(step upgrades.Step) []refusal {
+// refusalsOf lists the causes, apart from the OperatorGroups, for the namespace as it is.
+func (in *inspection) refusalsOf(step upgrades.Step) []refusal {
 	if in.options.OwnResolver {
 		return nil
 	}
-	return slices.Concat(in.catalogRefusals(step), in.subscriptionRefusals(step), in.changeRefusals(step), in.upgradeRefusals(step), in.installedRefusals(step))
+	return slices.Concat(in.catalogRefusals(step), in.choiceRefusals(step), in.upgradeRefusals(step), in.installedRefusals(step))
+}
+
+// choiceRefusals lists those that an edit or a later step can bring about.
+func (in *inspection) choiceRefusals(step upgrades.Step) []refusal {
+	if in.options.OwnResolver {
+		return nil
+	}
+	return slices.Concat(in.subscriptionRefusals(step), in.changeRefusals(step))
 }
 
 func (in *inspection) catalogRefusals(step upgrades.Step) (refusals []refusal) {
 	for _, view := range slices.SortedFunc(slices.Values(step.State.Catalogs), func(a, b catalog.View) int { return a.ID.Compare(b.ID) }) {
 		fault, reported := catalogState(in.objects, view.ID)
 		if fault.failing {
-			refusals = append(refusals, refusal{catalogReference(view.ID), fault.words, "repair or delete CatalogSource " + view.ID.String()})
+			refusals = append(refusals, refusal{cause: catalogReference(view.ID), why: fault.words, next: advice("repair or delete CatalogSource " + view.ID.String())})
 		}
 		if reported || !view.Usable() {
 			continue
 		}
 		if problem := in.fatalProblem(view.Snapshot); problem != "" {
 			refusals = append(refusals, refusal{
-				catalogReference(view.ID), "the registry of " + view.ID.String() + " will not start, because of " + problem,
-				"correct that catalog until opm validate accepts it",
+				cause: catalogReference(view.ID), why: "the registry of " + view.ID.String() + " will not start, because of " + problem,
+				next: advice("correct that catalog until opm validate accepts it"),
 			})
 		}
 	}
@@ -149,11 +193,10 @@ func (in *inspection) subscriptionRefusals(step upgrades.Step) (refusals []refus
 		v, _ := step.Answer.Verdict(s.Name)
 		name := wordSubscription(s.Name)
 		culprit := strings.Replace(reasonRows[v.Reason].culprit, "CATALOG", s.Catalog.String(), 1)
-		switch {
-		case v.Adopted && in.clashesWithSuccessors(v.Installed):
+		switch unowned := in.toAdopt(step, s, v); {
+		case unowned != nil:
 			refusals = append(refusals, refusal{
-				in.csvReference(v.Installed.Name()), name + " was created over CSV " + v.Installed.Name() + ", which OLM does not adopt",
-				"delete CSV " + v.Installed.Name() + "; its CRDs and their objects stay, and OLM installs the operator afresh",
+				in.csvReference(unowned.Name()), name + " was created over CSV " + unowned.Name() + ", which OLM does not adopt", in.link(s.Name, unowned), s.Name,
 			})
 		case in.inDoubt(s, v):
 		case v.Reason == resolver.ReasonInvalidSubscription && s.Package != "" || in.ns.Subscriptions[s.Name].Err != nil:
@@ -161,14 +204,16 @@ func (in *inspection) subscriptionRefusals(step upgrades.Step) (refusals []refus
 		case s.Catalog == catalog.ID{} && s.Package != "":
 			// OLM searches every catalog for it.
 		case culprit != "" || v.Outcome == resolver.OutcomeBlocked:
-			refusals = append(refusals, refusal{
-				in.causeOf(s, v), name + " " + cmp.Or(culprit, "cannot be satisfied ("+string(v.Reason)+")"), "correct or delete " + name,
-			})
+			next := "correct or delete " + name
+			if v.Installed != nil {
+				next = "repair " + name + ", or delete just that Subscription, which leaves its operator running"
+			}
+			refusals = append(refusals, refusal{in.causeOf(s, v), name + " " + cmp.Or(culprit, "cannot be satisfied ("+string(v.Reason)+")"), advice(next), s.Name})
 		default:
 			if b := in.unparsableCandidate(s, v); b != nil {
 				refusals = append(refusals, refusal{
 					in.subscriptionReference(s.Name), name + " could take " + b.Name() + ", which has a requirement that OLM cannot parse",
-					"tell the maintainers of " + s.Catalog.String() + ", or delete " + name + " until they mend it",
+					advice("tell the maintainers of " + s.Catalog.String() + ", or delete " + name + " until they mend it"), s.Name,
 				})
 			}
 		}

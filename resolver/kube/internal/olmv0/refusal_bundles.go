@@ -10,17 +10,9 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
-	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
 func wordSubscription(name string) string { return fmt.Sprintf("subscription %q", name) }
-
-// clashesWithSuccessors reports whether OLM can tell that an unowned CSV is of the
-// package that is asked for. With no properties and no APIs, it cannot.
-func (in *inspection) clashesWithSuccessors(installed *catalog.Bundle) bool {
-	csv := in.ns.CSVs[installed.Name()].Object
-	return csv == nil || csv.Annotations[store.PropertiesAnnotation] != "" || len(installed.APIs()) > 0
-}
 
 // unparsableCandidate returns a bundle that the subscription could move to, and
 // whose requirements are malformed. OLM parses those of all, however far from the head.
@@ -59,7 +51,7 @@ func (in *inspection) changeRefusals(step upgrades.Step) (refusals []refusal) {
 				refusals = append(refusals, refusal{
 					in.subscriptionReference(s.Name),
 					fmt.Sprintf("%s wants %s from channel %s, and another wants it from %s", wordSubscription(s.Name), s.Package, s.Channel, change.Channel.Name()),
-					"delete " + wordSubscription(s.Name),
+					advice("delete " + wordSubscription(s.Name)), s.Name,
 				})
 			}
 		}
@@ -71,7 +63,7 @@ func (in *inspection) changeRefusals(step upgrades.Step) (refusals []refusal) {
 			refusals = append(refusals, refusal{
 				in.subscriptionReference(first),
 				fmt.Sprintf("%s starts from %s, which its channel skips, so OLM does not let it serve %s", wordSubscription(first), change.Bundle.Name(), dependencies[i].Requirer.Name()),
-				"give " + wordSubscription(first) + " a startingCSV that is not skipped, or none",
+				advice("give " + wordSubscription(first) + " a startingCSV that is not skipped, or none"), first,
 			})
 		}
 	}
@@ -86,12 +78,11 @@ func (in *inspection) upgradeRefusals(step upgrades.Step) (refusals []refusal) {
 		if csv == nil || old == nil || old == csv {
 			continue
 		}
-		stuck := installed.Failed || lacksRequirements(csv) || csv.Status.Reason == v1alpha1.CSVReasonOperatorConditionNotUpgradeable
 		excused := step.State.FailForward && installed.Failed && old.Status.Phase == v1alpha1.CSVPhaseReplacing
-		if stuck && !excused {
+		if isStuck(csv) && !excused {
 			refusals = append(refusals, refusal{
-				in.csvReference(csv.Name), quote("the upgrade from "+old.Name+" to "+csv.Name+" is stuck", csv.Status.Reason, ""),
-				"get CSV " + csv.Name + " to succeed",
+				cause: in.csvReference(csv.Name), why: quote("the upgrade from "+old.Name+" to "+csv.Name+" is stuck", csv.Status.Reason, ""),
+				next: advice("get CSV " + csv.Name + " to succeed"),
 			})
 		}
 	}
@@ -103,15 +94,16 @@ func (in *inspection) installedRefusals(step upgrades.Step) (refusals []refusal)
 	for _, b := range step.Answer.Kept {
 		if b.Withdrawn() {
 			refusals = append(refusals, refusal{
-				in.csvReference(b.Name()), "installed " + b.Name() + " has the olm.deprecated property", "upgrade it from a channel that has a successor, or uninstall it",
+				cause: in.csvReference(b.Name()), why: "installed " + b.Name() + " has the olm.deprecated property",
+				next: advice("subscribe it to a channel that has a successor"),
 			})
 		}
 	}
 	allRead := !slices.ContainsFunc(step.State.Catalogs, func(view catalog.View) bool { return !view.Usable() })
 	next := map[resolver.Reason]string{
-		resolver.ReasonMissingDependency: "add a catalog that has a provider, or uninstall ",
-		resolver.ReasonConflict:          "uninstall the other, or ",
-		resolver.ReasonInvalidInstall:    "correct or delete CSV ",
+		resolver.ReasonMissingDependency: "add a catalog that has a provider for ",
+		resolver.ReasonConflict:          "give a namespace of its own to ",
+		resolver.ReasonInvalidInstall:    "correct CSV ",
 	}
 	for _, p := range step.Answer.Problems {
 		switch {
@@ -120,7 +112,7 @@ func (in *inspection) installedRefusals(step upgrades.Step) (refusals []refusal)
 		case p.Reason == resolver.ReasonConflict && slices.ContainsFunc(p.Bundles, func(b *catalog.Bundle) bool { return !slices.Contains(step.Answer.Kept, b) }):
 			// An upgrade ends the clash.
 		default:
-			refusals = append(refusals, refusal{in.csvReference(p.Bundles[0].Name()), p.Message, next[p.Reason] + p.Bundles[0].Name()})
+			refusals = append(refusals, refusal{cause: in.csvReference(p.Bundles[0].Name()), why: p.Message, next: advice(next[p.Reason] + p.Bundles[0].Name())})
 		}
 	}
 	return refusals

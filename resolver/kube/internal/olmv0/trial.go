@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
@@ -13,22 +14,9 @@ import (
 // mostTrials bounds the simulations for one namespace, each of which resolves all of it.
 const mostTrials = 64
 
-// trials is the state that a namespace's simulations share.
-type trials struct {
-	count    int
-	baseline *baseline // nil until the first
-}
-
-// baseline is where the namespace is heading with no edit. A trial is not blamed for that.
-type baseline struct {
-	changes  []resolver.Change
-	final    *resolver.Result
-	refusals []refusal
-}
-
 // trial is an edit, made for the sake of one subscription.
 type trial struct {
-	request      resolver.Request
+	edit         resolver.Remedy
 	subscription string
 	// curing, if set, is a check that the subscription's bundles must be known to pass.
 	curing finding.Code
@@ -36,69 +24,62 @@ type trial struct {
 	oneStep bool
 }
 
-// outcome is what stock OLM would make of a trial.
+// outcome is what the cluster would make of a trial.
 type outcome struct {
 	works    bool
 	final    resolver.Verdict // the subscription's, if it works
 	obstacle string           // what would fail, if that is known
 }
 
+// try follows an edit, and its later switches, to the end of the upgrades. It is not
+// blamed for what the namespace's own way has too.
 func (in *inspection) try(ctx context.Context, t trial) outcome {
-	if upgrades.Undecided(in.first.Answer) || in.trials.count == mostTrials {
+	if upgrades.Undecided(in.way.End.Answer) || in.trials == mostTrials || in.budget.Spent() {
 		return outcome{}
 	}
-	in.trials.count++
-	before := in.baseline(ctx)
-	request, _ := asStock(t.request)
-	way, err := upgrades.Follow(ctx, request, upgrades.Options{Stop: func(upgrades.Step) bool { return t.oneStep }})
-	first := way.First().Answer
-	if before == nil || err != nil {
+	in.trials++
+	if !in.options.OwnResolver {
+		t.edit.Subscription.VersionRange = ""
+	}
+	way, err := in.follow(ctx, in.way.First().State, upgrades.Options{Edits: upgrades.EditsOf(t.edit), Stop: func(upgrades.Step) bool { return t.oneStep }})
+	if err != nil || way.Loops || way.Unmade > 0 || upgrades.Undecided(way.End.Answer) {
 		return outcome{}
 	}
-	if upgrades.Undecided(first) {
-		in.trials.count = mostTrials // each of the others could cost a whole budget too
-		return outcome{}
-	}
-	for _, r := range in.refusals(upgrades.Step{State: request, Answer: first}) {
-		if !slices.ContainsFunc(before.refusals, func(known refusal) bool { return known.cause == r.cause }) {
-			return outcome{obstacle: r.why}
+	for _, step := range stepsOf(way) {
+		for _, r := range in.choiceRefusals(step) {
+			if !slices.ContainsFunc(in.refusals, r.sameCause) {
+				return outcome{obstacle: r.why}
+			}
 		}
 	}
-	changes, final := first.Changes, first
-	if !t.oneStep {
-		if way.Loops {
-			return outcome{}
-		}
-		changes, final = slices.Concat(upgrades.Changes(way)...), way.End.Answer
-	}
-	for _, v := range final.Subscriptions {
-		was, _ := before.final.Verdict(v.Subscription)
-		if v.Subscription != t.subscription && v.Reason != "" && was.Reason == "" {
+	for _, v := range way.End.Answer.Subscriptions {
+		if was, _ := in.way.End.Answer.Verdict(v.Subscription); v.Subscription != t.subscription && v.Reason != "" && was.Reason == "" {
 			return outcome{obstacle: v.Message}
 		}
 	}
-	verdict, _ := final.Verdict(t.subscription)
+	verdict, _ := way.End.Answer.Verdict(t.subscription)
 	if verdict.Bundle == nil {
 		return outcome{}
 	}
-	o := in.judgeTrial(ctx, t, changes, before)
+	o := in.judgeTrial(ctx, t, append(changesOf(way), way.End.Answer.Changes...))
 	o.final = verdict
 	return o
 }
 
 // judgeTrial fails a trial for any change that the edit brings about or the subscription needs.
-func (in *inspection) judgeTrial(ctx context.Context, t trial, changes []resolver.Change, before *baseline) outcome {
-	needed := neededBy(t.subscription, changes)
+func (in *inspection) judgeTrial(ctx context.Context, t trial, changes []resolver.Change) outcome {
+	needed, anyway := neededBy(t.subscription, changes), map[*catalog.Bundle]bool{}
+	for _, change := range changesOf(in.way) {
+		anyway[change.Bundle] = true
+	}
+	changes = slices.DeleteFunc(changes, func(c resolver.Change) bool { return anyway[c.Bundle] && !needed[c.Bundle] })
+	in.describe(ctx, changes)
 	for _, change := range changes {
-		anyway := slices.ContainsFunc(before.changes, func(c resolver.Change) bool { return c.Bundle == change.Bundle })
-		if anyway && !needed[change.Bundle] {
-			continue
-		}
 		j := in.judgeChange(ctx, change)
 		if len(j.failures) > 0 {
-			return outcome{obstacle: wordFailure(change.Bundle, j.failures[0])}
+			return outcome{obstacle: text.Bundle(change.Bundle) + " " + j.failures[0].verb() + ": " + j.failures[0].why}
 		}
-		if slices.ContainsFunc(j.skipped, func(g skippedCheck) bool { return lackWords[g.lack].code == t.curing }) {
+		if slices.ContainsFunc(j.skipped, func(g skippedCheck) bool { return g.lack.hides(t.curing) }) {
 			return outcome{}
 		}
 	}
@@ -123,17 +104,4 @@ func neededBy(subscription string, changes []resolver.Change) map[*catalog.Bundl
 		}
 	}
 	return needed
-}
-
-// baseline returns nil if the namespace is undecided, or ctx ends.
-func (in *inspection) baseline(ctx context.Context) *baseline {
-	if in.trials.baseline != nil || upgrades.Undecided(in.first.Answer) {
-		return in.trials.baseline
-	}
-	way, err := upgrades.Follow(ctx, in.first.State, upgrades.Options{})
-	if err != nil {
-		return nil
-	}
-	in.trials.baseline = &baseline{changes: slices.Concat(upgrades.Changes(way)...), final: way.End.Answer, refusals: in.refusals(in.first)}
-	return in.trials.baseline
 }

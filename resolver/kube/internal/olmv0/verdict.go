@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -27,7 +26,7 @@ var reasonRows = map[resolver.Reason]reasonRow{
 	resolver.ReasonCatalogUnavailable: {resolver.SeverityError, "restore that catalog; the subscription needs no change", ""},
 	resolver.ReasonPackageNotFound:    {resolver.SeverityError, "correct spec.name, or name a catalog that has the package", "names a package that CATALOG lacks"},
 	resolver.ReasonChannelNotFound:    {resolver.SeverityError, "correct spec.channel", "names a channel that its package lacks in CATALOG"},
-	resolver.ReasonUnownedInstall:     {next: "delete the CSV that has no subscription; its CRDs and their objects stay"},
+	resolver.ReasonUnownedInstall:     {next: "subscribe to the catalog that the installed CSV came from"},
 	resolver.ReasonBundleNotFound:     {next: "correct or remove spec.startingCSV"},
 	resolver.ReasonChannelInvalid:     {next: "tell the catalog's maintainers", culprit: "follows a channel that is invalid in CATALOG"},
 	resolver.ReasonUpgradeInProgress:  {held: resolver.SeverityNote, next: "wait until the new CSV succeeds"},
@@ -38,8 +37,8 @@ var reasonRows = map[resolver.Reason]reasonRow{
 	resolver.ReasonIneligible:        {next: "wait for a bundle that is not ruled out, or lift the rule or limit if it is your own"},
 	resolver.ReasonAwaitingCatalog:   {next: "restore that catalog; the subscription needs no change"},
 	resolver.ReasonMissingDependency: {next: "add a catalog that has a provider, or install one in this namespace"},
-	resolver.ReasonConflict:          {next: "remove one of the operators in conflict, or wait for versions that agree"},
-	resolver.ReasonUndecided:         {next: "try again with a larger budget"},
+	resolver.ReasonConflict:          {next: "wait for versions that agree, or keep the operators in conflict in separate namespaces"},
+	resolver.ReasonUndecided:         {held: resolver.SeverityError, next: "try again with a larger budget"},
 }
 
 // readVerdicts makes a finding of each verdict that is Blocked or Held.
@@ -50,27 +49,36 @@ func (in *inspection) readVerdicts(ctx context.Context, l *findingList) {
 			continue
 		}
 		row := reasonRows[v.Reason]
-		f := finding.Finding{Code: finding.Code(v.Reason), Severity: resolver.SeverityError, Message: v.Message, Next: row.next, Cause: in.causeOf(s, v)}
+		f := finding.Finding{Code: finding.Code(v.Reason), Severity: resolver.SeverityError, Message: v.Message, Cause: in.causeOf(s, v)}
 		if v.Outcome == resolver.OutcomeHeld {
 			f.Severity = cmp.Or(row.held, resolver.SeverityWarning)
 		}
+		if isUnpublished(s, v) && v.Reason == resolver.ReasonPackageNotFound {
+			f.Message = fmt.Sprintf("%s is installed, but catalog %s does not publish that package", text.Bundle(v.Installed), s.Catalog)
+		}
 		stock, _ := in.first.Answer.Verdict(s.Name)
-		root, follows := l.firstError(s.Name, func(f finding.Finding) bool { return f.Cause == in.csvReference(nameOf(stock.Bundle)) })
-		if follows && (moves(stock) || v.Reason == resolver.ReasonUpgradeInProgress) {
-			f.Next, f.Action, f.Consequence = root.Next, root.Action, true
+		root, follows := l.firstError(s.Name, hasCause(in.csvReference(nameOf(stock.Bundle))))
+		if follows && (moves(stock) || v.Reason == resolver.ReasonUpgradeInProgress) && v.Reason != resolver.ReasonUndecided {
+			f = following(root, f)
 		} else {
-			f.Next, f.Action.Remedy = in.remedy(ctx, s.Name, f.Next)
+			f = in.remedy(ctx, s, v).in(f)
 		}
 		// OLM heeds an OperatorCondition too, though only after creating the new CSV.
 		if moves(stock) && v.Reason != resolver.ReasonNotUpgradeable {
 			f.Message += "; stock OLM will take " + text.Bundle(stock.Bundle) + " regardless"
 		}
+		if v.Reason == resolver.ReasonUndecided {
+			f.Action.Supply = finding.InputBudget
+		}
 		l.add(s.Name, f)
 	}
 }
 
-func moves(v resolver.Verdict) bool {
-	return v.Outcome == resolver.OutcomeInstall || v.Outcome == resolver.OutcomeUpgrade
+// isUnpublished reports whether the catalog lacks the package or channel of an operator that
+// is installed. A name that has installed something was not mistyped.
+func isUnpublished(s resolver.Subscription, v resolver.Verdict) bool {
+	missing := v.Reason == resolver.ReasonPackageNotFound || v.Reason == resolver.ReasonChannelNotFound
+	return missing && v.Installed != nil && v.Installed.Package() == s.Package
 }
 
 // causeOf returns the object to blame for a verdict that is Blocked or Held.
@@ -85,53 +93,56 @@ func (in *inspection) causeOf(s resolver.Subscription, v resolver.Verdict) findi
 }
 
 // remedy returns the first of the resolver's remedies that leads into no foreseen
-// failure. Failing that it returns the advice, with the reason if there was a remedy.
-func (in *inspection) remedy(ctx context.Context, subscription, advice string) (string, *resolver.Remedy) {
-	explanation := in.explanation(ctx, subscription)
-	if explanation == nil {
-		return advice, nil
+// failure. Failing that it returns advice, with the reason if there was a remedy.
+func (in *inspection) remedy(ctx context.Context, s resolver.Subscription, v resolver.Verdict) nextStep {
+	general := reasonRows[v.Reason].next
+	if isUnpublished(s, v) {
+		missing := "package " + s.Package
+		if v.Reason == resolver.ReasonChannelNotFound {
+			missing = "channel " + s.Channel
+		}
+		general = "ask the publisher to add " + missing + " to that catalog, or use a catalog that has it"
+	}
+	if v.Reason == resolver.ReasonUnownedInstall {
+		if step := in.tryLink(ctx, s); step.found() {
+			return step
+		}
 	}
 	var caveat string
-	for _, remedy := range explanation.Remedies {
-		t := in.try(ctx, trial{request: withRemedy(in.ours.Request, remedy), subscription: subscription})
+	for _, remedy := range in.remedies(ctx, s.Name) {
+		if remedy.Kind == resolver.RemedyPackage && isUnpublished(s, v) || in.uninstallsHealthy(remedy) {
+			continue
+		}
+		t := in.try(ctx, trial{edit: remedy, subscription: s.Name})
 		if t.works {
-			return remedy.String(), &remedy
+			return remedyStep(remedy)
 		}
 		if t.obstacle != "" && caveat == "" {
 			remedy.Bundle = nil
 			caveat = fmt.Sprintf("; it is not enough to %s, since then %s", remedy, t.obstacle)
 		}
 	}
-	return advice + caveat, nil
+	return advice(general + caveat)
 }
 
-// explanation returns nil only if ctx ends.
-func (in *inspection) explanation(ctx context.Context, subscription string) *resolver.Explanation {
+// uninstallsHealthy reports whether a remedy deletes an operator that works, which is never the next step.
+func (in *inspection) uninstallsHealthy(remedy resolver.Remedy) bool {
+	csv := in.ns.CSVs[nameOf(remedy.Uninstalls)].Object
+	return remedy.Uninstalls != nil && (csv == nil || !isStuck(csv))
+}
+
+func (in *inspection) remedies(ctx context.Context, subscription string) []resolver.Remedy {
 	if in.ours.Explanations == nil {
 		in.budget.Spend(func(left time.Duration) {
 			request := in.ours.Request
 			request.Budget = left
-			_, in.ours.Explanations, _ = resolver.ExplainAll(ctx, request)
+			_, in.ours.Explanations, _ = resolver.ExplainAll(ctx, request) // it fails only if ctx ends
 		})
 	}
 	for _, e := range in.ours.Explanations {
 		if e != nil && e.Verdict.Subscription == subscription {
-			return e
+			return e.Remedies
 		}
 	}
 	return nil
-}
-
-// withRemedy returns a copy of the request with the edit made.
-func withRemedy(request resolver.Request, remedy resolver.Remedy) resolver.Request {
-	request.Subscriptions = slices.DeleteFunc(slices.Clone(request.Subscriptions), func(s resolver.Subscription) bool {
-		return s.Name == remedy.Subscription.Name
-	})
-	if remedy.Kind != resolver.RemedyRemove {
-		request.Subscriptions = append(request.Subscriptions, remedy.Subscription)
-	}
-	request.Installed = slices.DeleteFunc(slices.Clone(request.Installed), func(installed resolver.Installed) bool {
-		return installed.Bundle.Name() == nameOf(remedy.Uninstalls)
-	})
-	return request
 }

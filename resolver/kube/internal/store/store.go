@@ -22,6 +22,7 @@ const (
 	ConfigMapKind         = "ConfigMap"
 	CRDKind               = "CustomResourceDefinition"
 	OperatorConditionKind = "OperatorCondition"
+	PodKind               = "Pod"
 )
 
 // Store is a set of objects. The zero Store is empty. An object in it is replaced, never modified.
@@ -42,6 +43,7 @@ type Namespace struct {
 	Conditions     Entries[operatorsv2.OperatorCondition]
 	Plans          Entries[v1alpha1.InstallPlan]
 	CRDs           Entries[apiextensionsv1.CustomResourceDefinition]
+	Pods           Entries[corev1.Pod]
 
 	Extensions      Entries[ClusterExtension]
 	ClusterCatalogs Entries[ClusterCatalog]
@@ -58,6 +60,7 @@ func (ns *Namespace) tables() []table {
 		tableOf(OperatorConditionKind, &ns.Conditions),
 		tableOf(v1alpha1.InstallPlanKind, &ns.Plans),
 		tableOf(CRDKind, &ns.CRDs),
+		tableOf(PodKind, &ns.Pods),
 		tableOf(ExtensionKind, &ns.Extensions),
 		tableOf(ClusterCatalogKind, &ns.ClusterCatalogs),
 	}
