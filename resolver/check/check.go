@@ -16,15 +16,17 @@ import (
 
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // Options say what is asked about a cluster. The zero Options ask about all of it, under stock OLM.
 type Options struct {
-	// Namespaces, if there are any, are the only ones reported on.
+	// Namespaces, if there are any, are the only ones reported on. An extension is in the one where it installs.
 	Namespaces []string
 	// Policy, if set, adjusts each namespace's request. Its Budget is for all the work on that
-	// namespace. It may be called concurrently.
+	// namespace. It may be called concurrently. Extensions take the OnOutage, Budget and AvoidChannels that it gives an empty request.
 	Policy func(*resolver.Request)
 	// VersionRules refuses the bundles that do not support the cluster's versions, so that
 	// verdicts hold back from them. Findings say what stock OLM would do either way.
@@ -33,6 +35,8 @@ type Options struct {
 	OwnResolver bool
 	// Path asks for each namespace's upgrades to their end.
 	Path bool
+	// AsV1 judges each Subscription as the ClusterExtension that would replace it. The report then has no Namespaces.
+	AsV1 bool
 	// Proposal is surveyed as if it had been carried out.
 	Proposal Proposal
 	// Accept names the findings that are no gaps.
@@ -46,7 +50,10 @@ type Report struct {
 	Options Options
 	// Namespaces are those that have a Subscription or a CSV, by name.
 	Namespaces []Namespace
-	// Findings has those of the namespaces, each subscription's root cause first, and then those of the input.
+	// Extensions are OLM v1's, by name, and ExtensionRequest has them with their catalogs.
+	Extensions       []kube.Extension
+	ExtensionRequest extension.Request
+	// Findings has those of the namespaces and of the extensions, each operator's root cause first, and then those of the input.
 	Findings []finding.Finding
 	// Preview is set if there was a proposal.
 	Preview *Preview
@@ -119,7 +126,7 @@ func aboutNothing(options Options, reports ...*Report) error {
 }
 
 func (r *Report) saysSomething() bool {
-	return len(r.Namespaces) > 0 || r.Preview != nil || r.Cluster.Err != nil
+	return len(r.Namespaces)+len(r.Extensions) > 0 || r.Preview != nil || r.Cluster.Err != nil
 }
 
 func (o Options) asksAbout(namespace string) bool {

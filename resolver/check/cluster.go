@@ -90,7 +90,8 @@ func (c Cluster) GlobalNamespace() (string, error) {
 // Empty reports whether the objects hold nothing to survey, and no fault either.
 func (c Cluster) Empty() bool {
 	o := cmp.Or(c.Objects, new(kube.Objects))
-	return len(o.Namespaces())+len(o.CatalogSources())+len(o.Errors())+len(finding.Gaps(o.InputFindings())) == 0
+	v1 := o.ExtensionRequest(nil)
+	return len(v1.Extensions)+len(v1.Catalogs)+len(o.Namespaces())+len(o.CatalogSources())+len(o.Errors())+len(finding.Gaps(o.InputFindings())) == 0
 }
 
 // completed fills in what was left to be worked out.

@@ -58,6 +58,9 @@ var essentialKinds = []string{
 func unlistedFindings(c Cluster, options Options) (findings []finding.Finding) {
 	for _, same := range group.By(c.Unlisted, func(r finding.Reference) string { return r.Kind }) {
 		kind := same[0].Kind
+		if kind == "ClusterCatalog" && !c.hasExtensions() {
+			continue
+		}
 		f := finding.Finding{
 			Code: finding.NotChecked, Severity: resolver.SeverityNote, Cause: finding.Reference{Kind: kind}, Action: finding.Action{Supply: finding.InputObjects},
 		}

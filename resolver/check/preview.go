@@ -13,6 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // Proposal is a change to a cluster that has not been made.
@@ -117,7 +118,7 @@ func propose(ctx context.Context, c Cluster, options Options) (after Cluster, pr
 }
 
 func (c Cluster) declares(id catalog.ID) bool {
-	return slices.ContainsFunc(c.Objects.CatalogSources(), func(s *v1alpha1.CatalogSource) bool { return s.Namespace == id.Namespace && s.Name == id.Name })
+	return slices.ContainsFunc(slices.Concat(c.Objects.CatalogSpecs(), c.Objects.ClusterCatalogSpecs()), func(s kube.CatalogSpec) bool { return s.ID == id })
 }
 
 // operatorOf returns the subject that an object is, if it is a Subscription or a ClusterExtension.

@@ -55,6 +55,10 @@ func Summarize(reports ...*Report) Summary {
 				s.Standings[standingOf(v.Outcome, about[finding.Subject{Cluster: r.Cluster.Name, Namespace: ns.Name, Subscription: v.Subscription}])]++
 			}
 		}
+		for _, e := range r.Extensions {
+			s.Extensions++
+			s.Standings[standingOf(e.Path.First().Outcome, about[finding.Subject{Cluster: r.Cluster.Name, Extension: e.Name}])]++
+		}
 		for _, view := range r.Cluster.Catalogs {
 			if s.Catalogs++; view.Usable() {
 				s.Usable++

@@ -33,14 +33,23 @@ func survey(ctx context.Context, c Cluster, options Options, adjust func(*resolv
 	if err != nil {
 		return nil, err
 	}
-	findings, err := c.Objects.Findings(ctx, resolutions, kube.FindingOptions{
+	judging := kube.FindingOptions{
 		KubeVersion: c.KubeVersion, OpenShiftVersion: c.OpenShiftVersion, Unlisted: unlistedKinds(c, options),
-		Describe: true, Puller: c.Puller, Steps: options.Path, OwnResolver: options.OwnResolver,
-	})
+		Describe: true, Puller: c.Puller, Steps: options.Path || options.AsV1, OwnResolver: options.OwnResolver,
+	}
+	findings, err := c.Objects.Findings(ctx, resolutions, judging)
 	if err != nil {
 		return nil, err
 	}
 	r := &Report{Cluster: c, Options: options}
+	ofExtensions, err := r.surveyExtensions(ctx, resolutions, judging)
+	if err != nil {
+		return nil, err
+	}
+	if options.AsV1 {
+		resolutions, findings = nil, nil
+	}
+	findings = append(findings, ofExtensions...)
 	for _, resolution := range resolutions {
 		if resolution.Background {
 			continue

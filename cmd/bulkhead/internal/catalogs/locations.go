@@ -14,7 +14,7 @@ import (
 // Locations are the values of --catalog. One that was given no name has the zero ID.
 type Locations map[catalog.ID]string
 
-// ParseLocations reads the values of a flag of the form [NS/NAME=]LOCATION.
+// ParseLocations reads the values of a flag of the form [[NS/]NAME=]LOCATION. A name with no namespace is a ClusterCatalog's.
 func ParseLocations(flag string, arguments []string) (Locations, error) {
 	given := Locations{}
 	for _, argument := range arguments {
@@ -23,9 +23,12 @@ func ParseLocations(flag string, arguments []string) (Locations, error) {
 		if !named || strings.Contains(qualified, "://") || strings.IndexAny(qualified, "./") == 0 {
 			location = argument
 		} else {
-			id.Namespace, id.Name, _ = strings.Cut(qualified, "/")
-			if id.Namespace == "" || id.Name == "" || location == "" || strings.ContainsAny(qualified, "@:") || strings.Contains(id.Name, "/") {
-				return nil, usage.Errorf("%s %s: want NS/NAME=LOCATION", flag, redact.Quote(argument))
+			id.Name = qualified
+			if namespace, name, namespaced := strings.Cut(qualified, "/"); namespaced {
+				id = catalog.ID{Namespace: namespace, Name: name}
+			}
+			if id.Name == "" || location == "" || strings.ContainsAny(qualified, "@:") || strings.Contains(id.Name, "/") {
+				return nil, usage.Errorf("%s %s: want NS/NAME=LOCATION, or NAME=LOCATION for a ClusterCatalog", flag, redact.Quote(argument))
 			}
 		}
 		if err := validate(location); err != nil {

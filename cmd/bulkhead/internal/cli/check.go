@@ -26,6 +26,7 @@ const checkExamples = `  bulkhead check                                       # 
   bulkhead check -n shop --install ledger/stable       # what would that bring in, and disturb?
   bulkhead check --context prod -f subscription.yaml   # what if this were applied?
   bulkhead check --context east --context west         # a fleet
+  bulkhead check --as-v1                               # who could move to OLM v1?
   bulkhead check -f ./gitops --catalog docker://registry.example/catalog:v4.18 --baseline last.json -o markdown`
 
 var checkFormats = withData((*survey.Answer).Data, formats[*survey.Answer]{
@@ -51,6 +52,7 @@ func newCheckCommand(c Console) *cobra.Command {
 	output := addOutput(cmd, checkFormats)
 	threshold.addTo(cmd)
 	withPath := cmd.Flags().Bool("path", false, "follow upgrades until nothing changes, and list the steps")
+	asV1 := cmd.Flags().Bool("as-v1", false, "judge each Subscription as the ClusterExtension that would replace it; -o manifests prints those")
 	flags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		fleet, options, err := flags.open(cmd.Context(), c)
@@ -60,7 +62,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if err := fleet.Load(cmd.Context(), ""); err != nil {
 			return err
 		}
-		options.VersionRules, options.Path = true, *withPath
+		options.VersionRules, options.Path, options.AsV1 = !*asV1, *withPath, *asV1
 		reports, err := fleet.Survey(cmd.Context(), options)
 		if err != nil {
 			return err

@@ -46,7 +46,7 @@ func (f *clusterFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&in.KubeVersion, "kube-version", "", "refuse bundles that need a Kubernetes later than `V`")
 	flags.StringVar(&in.OpenShiftVersion, "openshift-version", "", "refuse bundles that support only an OpenShift earlier than `V`")
 
-	flags.StringArrayVar(&in.Catalogs, "catalog", nil, "say where a catalog's content is, as `[NS/NAME=]LOCATION` (repeatable)")
+	flags.StringArrayVar(&in.Catalogs, "catalog", nil, "say where a catalog's content is, as `[NS/NAME=]LOCATION`; NAME alone is a ClusterCatalog (repeatable)")
 	flags.BoolVar(&in.Connect, "connect", false, "also dial or pull the locations that the objects in files name")
 	flags.StringSliceVar(&in.GlobalNamespaces, "global-namespace", nil, "the namespace `NS` whose catalogs all others see (default: olm or openshift-marketplace, whichever the cluster uses)")
 

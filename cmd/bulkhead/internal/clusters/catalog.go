@@ -35,7 +35,7 @@ type Catalog struct {
 	cluster *Cluster
 }
 
-// declare settles the global namespace, and lists the CatalogSources that could be used and the catalogs that only --catalog names.
+// declare settles the global namespace, and lists the CatalogSources and ClusterCatalogs that could be used and the catalogs that only --catalog names.
 func (c *Cluster) declare(given catalogs.Locations) error {
 	given = maps.Clone(given)
 	if len(c.GlobalNamespaces) == 0 {
@@ -49,8 +49,8 @@ func (c *Cluster) declare(given catalogs.Locations) error {
 		}
 		c.GlobalNamespaces = []string{global}
 	}
-	specs := c.Objects.CatalogSpecs()
-	if err := given.Name("--catalog", c.unlocated(specs), c.DefaultCatalog()); err != nil {
+	specs := append(c.Objects.CatalogSpecs(), c.clusterCatalogs(given)...)
+	if err := given.Name("--catalog", append(c.unlocated(specs), c.undeclaredClusterCatalogs(given)...), c.DefaultCatalog()); err != nil {
 		return err
 	}
 	for id := range given {
@@ -142,7 +142,7 @@ func (d *Catalog) On(version, present string) (moved *Catalog, varies bool) {
 		}
 		if version != present {
 			// No server in the cluster has that content yet.
-			moved.Pull, moved.Spec.Service, moved.Spec.Image = true, "", repository+separator+MinorOf(version)
+			moved.Pull, moved.Spec.Service, moved.Spec.ResolvedImage, moved.Spec.Image = true, "", "", repository+separator+MinorOf(version)
 		}
 		return moved, true
 	}
@@ -175,6 +175,9 @@ func (d *Catalog) declaration() cache.Declaration {
 	sources := &cluster.Sources{Objects: c.Objects, Limits: loader.Limits, CacheDir: loader.CacheDir, ShareCredentials: true}
 	if c.Server != nil && !d.isInline() {
 		sources.Reader = c.Server.Reader
+	}
+	if spec.ResolvedImage != "" && spec.PollInterval == 0 {
+		spec.Image = spec.ResolvedImage // catalogd will never see where the tag has moved
 	}
 	declaration := sources.Declaration(spec)
 	// The names of ConfigMaps and Secrets mean something else in each cluster.

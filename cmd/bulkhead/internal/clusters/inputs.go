@@ -173,7 +173,7 @@ func (in *Inputs) needSomething(f *Fleet, origins []origin) error {
 	if in.Proposes || places == nil || slices.ContainsFunc(f.Clusters, func(c *Cluster) bool { return c.Err != nil || c.Live || !c.Empty() }) {
 		return nil
 	}
-	message := "no subscriptions in " + text.List(places, "or", 3) + ": want objects of kind Subscription and apiVersion operators.coreos.com/v1alpha1"
+	message := "no subscriptions in " + text.List(places, "or", 3) + ": want objects of kind Subscription and apiVersion operators.coreos.com/v1alpha1, or ClusterExtensions"
 	if notes := f.Clusters[0].Objects.InputFindings(); len(notes) > 0 {
 		message += "; " + notes[0].Message
 	}

@@ -44,50 +44,61 @@ func (c *Cluster) Forward(spec kube.CatalogSpec, limits catalog.Limits, otherwis
 }
 
 func (c *Cluster) readPod(ctx context.Context, spec kube.CatalogSpec, limits catalog.Limits) (*catalog.Snapshot, error) {
-	target, err := c.findServer(ctx, spec)
+	if spec.ID.Namespace == "" {
+		return c.readCatalogd(ctx, spec, limits)
+	}
+	servers, err := c.findServers(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
+	target := servers[0]
 	dial := grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return target.dial(ctx, c.config) })
 	source := registry.Source{Address: "passthrough:///" + target.pod.Name, DialOptions: []grpc.DialOption{dial}, Limits: limits}
 	if spec.Image == "" || target.digest == "" {
 		return source.Snapshot(ctx)
 	}
-	return c.options.Served.read(ctx, content{target.digest, spec.CatalogDir}, source)
+	return c.options.Served.read(ctx, content{digest: target.digest, folder: spec.CatalogDir}, source)
 }
 
 // serviceAddress captures the name, namespace and port of a Service.
 var serviceAddress = regexp.MustCompile(`^([^.]+)\.([^.]+)\.svc(?:\.[^:]*)?:(\d+)$`)
 
-func (c *Cluster) findServer(ctx context.Context, spec kube.CatalogSpec) (podPort, error) {
+func (c *Cluster) findServers(ctx context.Context, spec kube.CatalogSpec) ([]podPort, error) {
 	const olmLabel, olmPort = "olm.catalogSource", 50051
 	address := serviceAddress.FindStringSubmatch(spec.Address)
 	if address == nil {
-		return c.findPod(ctx, spec.ID.Namespace, map[string]string{olmLabel: spec.ID.Name}, intstr.FromInt32(olmPort))
+		return c.findPods(ctx, spec.ID.Namespace, map[string]string{olmLabel: spec.ID.Name}, intstr.FromInt32(olmPort))
 	}
-	name, namespace, port := address[1], address[2], address[3]
+	return c.podsBehind(ctx, client.ObjectKey{Namespace: address[2], Name: address[1]}, address[3])
+}
+
+func (c *Cluster) podsBehind(ctx context.Context, key client.ObjectKey, port string) ([]podPort, error) {
 	var service corev1.Service
-	if err := c.Reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &service); err != nil {
-		return podPort{}, err
+	if err := c.Reader.Get(ctx, key, &service); err != nil {
+		return nil, err
 	}
 	i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return strconv.Itoa(int(p.Port)) == port })
 	if i < 0 || len(service.Spec.Selector) == 0 {
-		return podPort{}, fmt.Errorf("no pod is behind port %s of Service %s/%s", port, namespace, name)
+		return nil, fmt.Errorf("no pod is behind port %s of Service %s", port, key)
 	}
-	return c.findPod(ctx, namespace, service.Spec.Selector, service.Spec.Ports[i].TargetPort)
+	return c.findPods(ctx, key.Namespace, service.Spec.Selector, service.Spec.Ports[i].TargetPort)
 }
 
-func (c *Cluster) findPod(ctx context.Context, namespace string, labels client.MatchingLabels, port intstr.IntOrString) (podPort, error) {
+// findPods returns at least one, or an error.
+func (c *Cluster) findPods(ctx context.Context, namespace string, labels client.MatchingLabels, port intstr.IntOrString) (ready []podPort, _ error) {
 	var pods corev1.PodList
 	if err := c.Reader.List(ctx, &pods, client.InNamespace(namespace), labels); err != nil {
-		return podPort{}, err
+		return nil, err
 	}
 	for _, pod := range pods.Items {
 		if number := portNumber(pod, port); isReady(pod) && number != 0 {
-			return podPort{client.ObjectKeyFromObject(&pod), number, catalogDigest(pod)}, nil
+			ready = append(ready, podPort{client.ObjectKeyFromObject(&pod), number, catalogDigest(pod)})
 		}
 	}
-	return podPort{}, errors.New("no pod of it is ready")
+	if ready == nil {
+		return nil, errors.New("no pod of it is ready")
+	}
+	return ready, nil
 }
 
 func isReady(pod corev1.Pod) bool {

@@ -40,8 +40,10 @@ type Cluster struct {
 
 	config  *rest.Config
 	options Options
-	// served are the cluster's own CatalogSources, whatever is applied to the objects later.
+	// served are the cluster's own catalogs, whatever is applied to the objects later.
 	served map[catalog.ID]kube.CatalogSpec
+	// Either version of OLM is enough.
+	lacksV0, hasV1 bool
 
 	mu    sync.Mutex
 	notes []string
@@ -64,7 +66,7 @@ func Load(ctx context.Context, config *rest.Config, objects *kube.Objects, optio
 	// Subscriptions come first, since they say which namespaces matter.
 	subscriptions := slices.IndexFunc(kinds, func(kind kube.Kind) bool { return kind.Kind == v1alpha1.SubscriptionKind })
 	kinds[0], kinds[subscriptions] = kinds[subscriptions], kinds[0]
-	for _, kind := range kinds {
+	for _, kind := range append(kube.ExtensionKinds(), kinds...) {
 		if kind.Kind == "ConfigMap" {
 			continue // the few that matter are read with their catalogs
 		}
@@ -72,7 +74,7 @@ func Load(ctx context.Context, config *rest.Config, objects *kube.Objects, optio
 			return nil, fmt.Errorf("listing %s: %w", kind.Resource, err)
 		}
 	}
-	for _, spec := range objects.CatalogSpecs() {
+	for _, spec := range append(objects.CatalogSpecs(), objects.ClusterCatalogSpecs()...) {
 		c.served[spec.ID] = spec
 	}
 	return c, nil
@@ -115,9 +117,14 @@ func (c *Cluster) notef(format string, args ...any) {
 func (c *Cluster) load(ctx context.Context, kind kube.Kind) error {
 	err := c.add(ctx, kind, metav1.NamespaceAll)
 	absent := meta.IsNoMatchError(err) || apierrors.IsNotFound(err)
+	ofV1 := slices.Contains(kube.ExtensionKinds(), kind)
+	c.hasV1 = c.hasV1 || ofV1 && !absent
+	c.lacksV0 = c.lacksV0 || absent && kind.Kind == v1alpha1.SubscriptionKind
 	switch {
-	case absent && kind.Kind == v1alpha1.SubscriptionKind:
-		return fmt.Errorf("OLM v0 is not installed: %w", err)
+	case c.lacksV0 && !c.hasV1:
+		return fmt.Errorf("OLM is not installed: %w", err)
+	case absent && (ofV1 || c.lacksV0):
+		return nil
 	case absent:
 		c.notef("the cluster does not serve %s in %s", kind.Resource, kind.GroupVersion())
 		return nil

@@ -19,7 +19,11 @@ type Served struct {
 }
 
 // content is a catalog as an image holds it.
-type content struct{ digest, folder string }
+type content struct {
+	digest, folder string
+	// catalogd says that it is served whole, and not as a registry server lists it.
+	catalogd bool
+}
 
 type sharedRead struct {
 	done     chan struct{}

@@ -76,7 +76,7 @@ func Merge(remarks []Entry) []Entry {
 
 // Sort puts the gravest first, and then each namespace's causes before their consequences.
 func Sort(entries []Entry) {
-	order := []string{"error", "warning", "upgrade", "install", "note", string(finding.Known), string(finding.Ignored)}
+	order := []string{"error", "warning", "upgrade", "install", "movable", "note", string(finding.Known), string(finding.Ignored)}
 	secondary := func(e Entry) int {
 		if e.Consequence || e.Code == finding.RefusedByOLM {
 			return 1

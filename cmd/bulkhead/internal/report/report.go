@@ -48,6 +48,8 @@ func Word(f *finding.Finding) {
 	switch f.Action.Supply {
 	case finding.InputBudget:
 		f.Message += BudgetHint
+	case finding.InputManifests:
+		f.Next = "give --connect, to pull the bundles' images"
 	case finding.InputKubeVersion:
 		f.Next = "give --kube-version or --openshift-version"
 	case finding.InputOpenShiftVersion:

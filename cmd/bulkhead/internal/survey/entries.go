@@ -20,9 +20,9 @@ func (a *Answer) entries(options report.Options) []report.Entry {
 	var remarks []report.Entry
 	for _, c := range a.Clusters {
 		if len(a.Clusters) == 1 {
-			remarks = append(remarks, a.changes(c)...)
+			remarks = slices.Concat(remarks, a.changes(c), a.extensionChanges(c))
 		}
-		remarks = append(remarks, a.remarks(c)...)
+		remarks = slices.Concat(remarks, a.remarks(c), extensionRemarks(c))
 	}
 	entries := append(a.withUpgrades(options.Entries(a.Findings)), report.Merge(remarks)...)
 	report.Sort(entries)

@@ -20,6 +20,7 @@ import (
 type Data struct {
 	Catalogs   []catalogData    `json:"catalogs"`
 	Namespaces []namespaceData  `json:"namespaces"`
+	Extensions []extensionData  `json:"extensions,omitempty"`
 	Errors     []errorData      `json:"errors,omitempty"`
 	Findings   []report.Finding `json:"findings,omitempty"`
 	// Install is the first of Installs, which is left out if that is all.
@@ -106,6 +107,9 @@ func (a *Answer) Data() Data {
 		}
 		for _, ns := range c.Namespaces {
 			d.Namespaces = append(d.Namespaces, a.namespaceData(c, ns))
+		}
+		for _, e := range c.Extensions {
+			d.Extensions = append(d.Extensions, a.extensionData(c, e))
 		}
 		for _, e := range c.Cluster.Objects.Errors() {
 			d.Errors = append(d.Errors, errorData{name, e.Kind, e.Namespace, e.Name, e.File, e.Line, redact.Message(e.Err.Error()) + report.LimitHint(e.Err)})

@@ -17,9 +17,13 @@ import (
 )
 
 // Manifests prints what a controller would write: the statuses of
-// CatalogSources and Subscriptions, and the objects that it would create.
+// CatalogSources and Subscriptions, and the objects that it would create. For a migration it prints OLM v1's objects.
 func Manifests(p *printer.Page, a *Answer) {
 	for _, c := range a.Clusters {
+		if c.Options.AsV1 {
+			a.writeMigration(p, c)
+			continue
+		}
 		for _, object := range c.manifests(a.now) {
 			p.Line(printer.Plain, "---")
 			if c.Cluster.Name != "" {

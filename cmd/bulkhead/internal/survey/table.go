@@ -44,6 +44,12 @@ func (a *Answer) table(p *printer.Page, options report.Options) {
 				hasImages = hasImages || len(ns.Path.Images) > 0
 			}
 		}
+		for _, e := range c.Extensions {
+			if c.Options.Path && len(e.Path.Steps) > 0 {
+				section("path of extension " + c.place(e.Name))
+				writeExtensionSteps(p, e.Path)
+			}
+		}
 	}
 	if hasImages {
 		p.Line(printer.Faint, `for the images that a mirror needs on the way, run "bulkhead mirror"`)

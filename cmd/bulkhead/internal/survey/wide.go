@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 func Wide(p *printer.Page, a *Answer) {
 	for _, c := range a.Clusters {
 		// With no namespace to show, the catalogs are what was asked about.
-		for i := 0; a.summary.Namespaces == 0 && i < len(c.catalogs()); i++ {
+		for i := 0; a.summary.Namespaces+a.summary.Extensions == 0 && i < len(c.catalogs()); i++ {
 			d := catalogDataOf("", c.catalogs()[i])
 			for _, problem := range d.Problems {
 				p.Line(printer.Yellow, d.Catalog+": "+problem.Message)
@@ -94,6 +95,13 @@ func (a *Answer) writeVersions(p *printer.Page) {
 				}
 				add(s.Package, version, c.Cluster.Name)
 			}
+		}
+		for _, e := range c.Extensions {
+			version := cmp.Or(e.Installed.Version, "none")
+			if v := e.Path.First(); v.Changes() {
+				version += " -> " + text.Version(v.Bundle)
+			}
+			add(e.Package, version, c.Cluster.Name)
 		}
 	}
 	rows := [][2]string{{"OPERATOR", "VERSION"}}

@@ -148,23 +148,27 @@ func (m *move) handsOver() []string {
 	return names
 }
 
-// manifests returns the ClusterCatalog and the ClusterExtension.
-func (m *move) manifests(e extension.Extension) (manifests []*unstructured.Unstructured) {
+func (m *move) catalogManifest() *unstructured.Unstructured {
 	var c store.ClusterCatalog
 	c.Kind, c.Name, c.Spec.Priority = store.ClusterCatalogKind, m.catalog.ID.Name, m.catalog.Priority
 	c.Spec.Source.Type, c.Spec.Source.Image.Ref = "Image", m.source.Image
 	if m.source.PollInterval > 0 && !strings.Contains(m.source.Image, "@") { // a digest may not be polled
 		c.Spec.Source.Image.PollIntervalMinutes = max(1, int(m.source.PollInterval.Minutes()))
 	}
+	return manifestOf(&c)
+}
+
+func (m *move) manifest(e extension.Extension) *unstructured.Unstructured {
 	var object store.ClusterExtension
 	object.Kind, object.Name, object.Spec.Namespace, object.Spec.Source.SourceType = store.ExtensionKind, e.Name, m.subscription.Namespace, "Catalog"
 	filter := &object.Spec.Source.Catalog
 	filter.PackageName, filter.Version, filter.Channels, filter.Selector = e.Package, e.Version, e.Channels, e.Selector
-	for _, typed := range []runtime.Object{&c, &object} {
-		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(typed) // it has only plain fields
-		manifest := &unstructured.Unstructured{Object: content}
-		manifest.SetAPIVersion(store.ExtensionVersion().String())
-		manifests = append(manifests, manifest)
-	}
-	return manifests
+	return manifestOf(&object)
+}
+
+func manifestOf(object runtime.Object) *unstructured.Unstructured {
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(object) // it has only plain fields
+	manifest := &unstructured.Unstructured{Object: content}
+	manifest.SetAPIVersion(store.ExtensionVersion().String())
+	return manifest
 }

@@ -53,7 +53,25 @@ func (in *inspector) migration(ctx context.Context, a Answer, m *move) (findings
 		add(resolver.SeverityNote, finding.NotCarriedOver,
 			fmt.Sprintf("a ClusterCatalog is an image, pulled with the cluster's own credentials, and CatalogSource %s is not just that", m.source.ID),
 			"publish the catalog as an image that the cluster's global pull secret can read")
-		findings[len(findings)-1].Cause = catalogReference(m.catalog.ID.Name)
+		findings[len(findings)-1].Cause = m.sourceReference()
+	}
+	return findings
+}
+
+func (m *move) sourceReference() finding.Reference {
+	return finding.Reference{Kind: v1alpha1.CatalogSourceKind, Namespace: m.spec.Catalog.Namespace, Name: m.spec.Catalog.Name}
+}
+
+// blameSource puts findings about the catalog in terms of the CatalogSource, since the ClusterCatalog does not exist yet.
+func (m *move) blameSource(findings []finding.Finding) []finding.Finding {
+	for i := range findings {
+		switch f := &findings[i]; resolver.Reason(f.Code) {
+		case resolver.ReasonCatalogNotFound:
+			*f = errorFinding(f.Code, "its catalog, "+m.spec.Catalog.String()+", is not visible", "supply that catalog, or correct spec.source and spec.sourceNamespace")
+			fallthrough
+		case resolver.ReasonCatalogUnavailable:
+			f.Cause = m.sourceReference()
+		}
 	}
 	return findings
 }

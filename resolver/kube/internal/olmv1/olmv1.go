@@ -46,8 +46,8 @@ type Answer struct {
 	Path      *extension.Path
 	// Subscription names the one in that namespace which it would replace, if any.
 	Subscription string
-	// Manifests are then its ClusterCatalog and its ClusterExtension.
-	Manifests []*unstructured.Unstructured
+	// Manifest is then its ClusterExtension, and CatalogManifest the ClusterCatalog that it selects.
+	Manifest, CatalogManifest *unstructured.Unstructured
 }
 
 // Inspect fails only if ctx ends, or the request or a version is malformed.
@@ -72,7 +72,8 @@ func Inspect(ctx context.Context, objects *store.Store, request extension.Reques
 		}
 		a := Answer{Extension: e, Path: path}
 		if m := moves[e.Name]; m != nil {
-			a.Namespace, a.Subscription, a.Manifests = m.subscription.Namespace, m.subscription.Name, m.manifests(e)
+			a.Namespace, a.Subscription = m.subscription.Namespace, m.subscription.Name
+			a.Manifest, a.CatalogManifest = m.manifest(e), m.catalogManifest()
 		} else if object := in.object(e); object != nil {
 			a.Namespace = object.Spec.Namespace
 		}
@@ -107,7 +108,7 @@ func (in *inspector) findings(ctx context.Context, a Answer) []finding.Finding {
 	findings := slices.Concat(foreseen, in.recorded(a, foreseen), in.sharedAPIs(w), in.clusterUpgrade(ctx, a, w))
 	position := in.objects.Position(store.ExtensionKind, "", a.Name)
 	if m := in.moves[a.Name]; m != nil {
-		findings, position = append(findings, in.migration(ctx, a, m)...), m.position
+		findings, position = append(m.blameSource(findings), in.migration(ctx, a, m)...), m.position
 	}
 	for i := range findings {
 		f := &findings[i]

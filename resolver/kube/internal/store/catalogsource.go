@@ -31,6 +31,8 @@ type CatalogSpec struct {
 	Service string
 	// URL is where catalogd serves a ClusterCatalog inside the cluster, if its status says.
 	URL string
+	// ResolvedImage is the digest of Image that catalogd serves, if the status is up to date.
+	ResolvedImage string
 
 	// PollInterval is zero if the catalog is not to be polled.
 	PollInterval time.Duration

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -134,14 +136,22 @@ func (s *Store) ClusterCatalogSpecs() (specs []CatalogSpec) {
 func clusterCatalogSpec(e Entry[ClusterCatalog]) CatalogSpec {
 	c := e.Object
 	spec := CatalogSpec{ID: catalog.ID{Name: c.Name}, UID: string(c.UID), Priority: c.Spec.Priority, Image: c.Spec.Source.Image.Ref, URL: c.Status.URLs.Base}
-	err := cmp.Or(e.Err, oneOf("spec.availabilityMode", c.Spec.AvailabilityMode, "Available", "Unavailable"))
-	if err == nil && spec.Image == "" {
-		err = errors.New("it has no spec.source.image.ref")
+	spec.PollInterval = time.Duration(c.Spec.Source.Image.PollIntervalMinutes) * time.Minute
+	if done := meta.FindStatusCondition(c.Status.Conditions, "Progressing"); done != nil && done.Reason == "Succeeded" && done.ObservedGeneration == c.Generation {
+		spec.ResolvedImage = c.Status.ResolvedSource.Image.Ref
 	}
-	if err != nil {
-		spec.Err = &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: err}
+	if spec.Err = unreadable(e); spec.Err == nil && spec.Image == "" {
+		spec.Err = &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: errors.New("it has no spec.source.image.ref")}
 	}
 	return spec
+}
+
+// unreadable returns a fault that may hide a ClusterCatalog's priority, labels or availability.
+func unreadable(e Entry[ClusterCatalog]) error {
+	if err := cmp.Or(e.Err, oneOf("spec.availabilityMode", e.Object.Spec.AvailabilityMode, "Available", "Unavailable")); err != nil {
+		return &catalog.Error{Reason: catalog.ReasonSpecInvalidError, Err: err}
+	}
+	return nil
 }
 
 // ExtensionRequest returns what the cluster has of OLM v1. A view with no namespace
@@ -158,8 +168,7 @@ func (s *Store) ExtensionRequest(views []catalog.View) (request extension.Reques
 		if i := slices.IndexFunc(views, func(v catalog.View) bool { return v.ID == view.ID }); i >= 0 {
 			view = views[i]
 		}
-		// Its priority, labels or availability may be what could not be read.
-		if err := clusterCatalogSpec(cluster.ClusterCatalogs[c.Name]).Err; err != nil {
+		if err := unreadable(cluster.ClusterCatalogs[c.Name]); err != nil {
 			view = catalog.View{ID: view.ID, Err: err}
 		}
 		view.Priority = c.Spec.Priority

@@ -1,0 +1,54 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// surveyExtensions sets the report's extensions, and returns their findings. The resolutions are OLM v0's.
+func (r *Report) surveyExtensions(ctx context.Context, resolutions []kube.Resolution, options kube.FindingOptions) ([]finding.Finding, error) {
+	request := r.Cluster.Objects.ExtensionRequest(r.Cluster.Catalogs)
+	if len(request.Extensions) > 0 || r.Options.AsV1 {
+		var policy resolver.Request
+		if r.Options.Policy != nil {
+			r.Options.Policy(&policy)
+		}
+		request.OnOutage, request.Budget, request.AvoidChannels = policy.OnOutage, policy.Budget, policy.AvoidChannels
+	}
+	survey, err := r.Cluster.Objects.SurveyExtensions(ctx, request, kube.ExtensionOptions{
+		FindingOptions: options, Resolutions: resolutions, Namespaces: r.Options.Namespaces, AsV1: r.Options.AsV1,
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.ExtensionRequest, r.Extensions = survey.Request, survey.Extensions
+	return survey.Findings, nil
+}
+
+// Movable returns, after a survey with AsV1, the extensions that would replace a Subscription
+// and have no gap, and the ClusterCatalogs that they select, each once.
+func (r *Report) Movable() (extensions []kube.Extension, catalogs []*unstructured.Unstructured) {
+	stopped := map[string]bool{}
+	for _, gap := range r.Gaps() {
+		stopped[gap.Extension] = true
+	}
+	for _, e := range r.Extensions {
+		if e.Subscription == "" || stopped[e.Name] {
+			continue
+		}
+		extensions = append(extensions, e)
+		if !slices.ContainsFunc(catalogs, func(c *unstructured.Unstructured) bool { return c.GetName() == e.CatalogManifest.GetName() }) {
+			catalogs = append(catalogs, e.CatalogManifest)
+		}
+	}
+	return extensions, catalogs
+}
+
+// hasExtensions reports whether there is a ClusterExtension.
+func (c Cluster) hasExtensions() bool { return len(c.Objects.ExtensionRequest(nil).Extensions) > 0 }
