@@ -3,7 +3,7 @@
 // A user is an entry of a valid channel: that bundle installed, alone, with a
 // subscription on that channel. [Run] follows each user's upgrades until nothing
 // changes, and reports those who are stranded on the way, with an edit that frees
-// them. It does no I/O, and equal requests give equal reports unless the budget runs out.
+// them. Equal requests give equal reports, unless the budget runs out or a fetch fails.
 package audit
 
 import (
@@ -19,8 +19,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
 // Request says what to audit.
@@ -34,8 +35,16 @@ type Request struct {
 	Background []*catalog.Snapshot
 	// Packages, unless empty, are the only ones to report on.
 	Packages []string
-	// Budget, if positive, bounds the search in each pass over one package's users.
-	// Users for whom it runs out get a finding with resolver.ReasonUndecided.
+	// Puller, if set, gets the manifests that the catalog lacks, for the upgrades that Since does not have.
+	Puller catalog.Puller
+
+	// AsV1 follows the users by the rules of OLM v1.
+	AsV1 bool
+	// CRDCheck is OLM v1's check of an upgrade's CRDs: give kube.UnsafeCRDChanges,
+	// which this package cannot import. Without it, the report says that they were not checked.
+	CRDCheck func(installed, next [][]byte) (unsafe []string, err error)
+
+	// Budget bounds the search in each pass over one package's users. Zero means two seconds.
 	Budget time.Duration
 	// SATOnly is that of resolver.Request.
 	SATOnly bool
@@ -43,33 +52,37 @@ type Request struct {
 
 // Report is the result of an audit.
 type Report struct {
-	// Findings are gravest first, and then by package.
-	Findings []Finding
+	// Findings are gravest first, and then by package. Each is for all the users of a channel
+	// who fail alike, and no user is in two of one code. [ByCause] groups them for people.
+	Findings []finding.Finding
+	// NotChecked has a note for each check that the catalog has too little data for.
+	NotChecked []finding.Finding
 	// Packages and Users count what was audited.
 	Packages, Users int
-	// UnknownModes counts the users whose next upgrade could not be checked for
-	// DropsInstallMode, since a bundle does not say which modes it supports.
-	// See [catalog.Snapshot.Describe].
-	UnknownModes int
 }
 
-// Run audits a catalog, on every processor. It returns an error only if ctx ends, or
-// one that wraps resolver.ErrInvalidRequest if a catalog is nil or a package is in none.
+// Run audits a catalog, on every processor. It goes back to the catalogs' sources for the
+// metadata and manifests that snapshots leave out. It returns an error only if ctx ends, or one
+// that wraps resolver.ErrInvalidRequest if a catalog is nil, Catalog is empty or a package is in none.
 func Run(ctx context.Context, request Request) (*Report, error) {
 	if request.Catalog == nil || slices.Contains(request.Background, nil) {
 		return nil, fmt.Errorf("%w: a catalog is nil", resolver.ErrInvalidRequest)
 	}
+	rejected := func(p catalog.Problem) bool { return p.Rejected }
+	if len(request.Catalog.Packages()) == 0 && !slices.ContainsFunc(request.Catalog.Problems(), rejected) {
+		return nil, fmt.Errorf("%w: the catalog has no packages; check its location", resolver.ErrInvalidRequest)
+	}
 	a := newAuditor(ctx, request)
 	names := slices.Compact(slices.Sorted(slices.Values(request.Packages)))
 	for _, name := range names {
-		if a.surveys[name] == nil {
+		if a.outcomes[name] == nil {
 			return nil, fmt.Errorf("%w: there is no package %q", resolver.ErrInvalidRequest, name)
 		}
 	}
 	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(a.surveys))
+		names = slices.Sorted(maps.Keys(a.outcomes))
 	}
-	parts := make([]Report, len(names))
+	parts := make([]packageReport, len(names))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
@@ -81,92 +94,46 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	return merge(parts), nil
-}
 
-func merge(parts []Report) *Report {
-	whole := new(Report)
-	for _, part := range parts {
-		whole.Findings = append(whole.Findings, part.Findings...)
-		whole.Packages += part.Packages
-		whole.Users += part.Users
-		whole.UnknownModes += part.UnknownModes
+	report, unchecked := new(Report), map[finding.Code]int{}
+	for i, part := range parts {
+		report.Findings, report.Users = append(report.Findings, part.findings...), report.Users+part.users
+		if names[i] != "" { // that name holds the problems of no package
+			report.Packages++
+		}
+		for _, code := range part.unchecked {
+			unchecked[code]++
+		}
 	}
-	gravest := []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote}
-	slices.SortStableFunc(whole.Findings, func(a, b Finding) int {
-		return slices.Index(gravest, a.Severity) - slices.Index(gravest, b.Severity)
-	})
-	return whole
+	slices.SortStableFunc(report.Findings, finding.Compare)
+	report.NotChecked = notChecked(unchecked, request)
+	return report, nil
 }
 
 // auditor holds what the audits of all packages share. It is safe for concurrent use.
 type auditor struct {
-	world
+	Request
 	problems, olderProblems map[string][]catalog.Problem // by package
-	// surveys has every package that either catalog has, or has a problem in.
-	surveys map[string]func() (*survey, error)
-	links   func() links
+	// outcomes has every package that either catalog has, or has a problem in.
+	outcomes map[string]func() (*outcomes, error)
+	links    func() links
 }
 
 func newAuditor(ctx context.Context, request Request) *auditor {
-	w := world{
-		audited: request.Catalog, older: cmp.Or(request.Since, new(catalog.Snapshot)), background: request.Background,
-		budget: request.Budget, satOnly: request.SATOnly,
-	}
+	request.Since, request.Budget = cmp.Or(request.Since, new(catalog.Snapshot)), cmp.Or(request.Budget, simulate.DefaultBudget)
 	a := &auditor{
-		world: w, problems: problemsByPackage(w.audited), olderProblems: problemsByPackage(w.older),
-		surveys: map[string]func() (*survey, error){},
-		links:   sync.OnceValue(func() links { return w.findLinks(ctx) }),
+		Request: request, problems: problemsByPackage(request.Catalog), olderProblems: problemsByPackage(request.Since),
+		outcomes: map[string]func() (*outcomes, error){},
+		links:    sync.OnceValue(func() links { return request.findLinks(ctx) }),
 	}
 	names := slices.Collect(maps.Keys(a.problems))
-	for _, p := range slices.Concat(w.audited.Packages(), w.older.Packages()) {
+	for _, p := range slices.Concat(a.Catalog.Packages(), a.Since.Packages()) {
 		names = append(names, p.Name())
 	}
 	for _, name := range names {
-		a.surveys[name] = sync.OnceValues(func() (*survey, error) { return w.survey(ctx, name, newAllowance(w.budget)) })
+		a.outcomes[name] = sync.OnceValues(func() (*outcomes, error) {
+			return request.followAll(ctx, name, simulate.NewBudget(request.Budget), request.users(name))
+		})
 	}
 	return a
-}
-
-func (a *auditor) auditPackage(ctx context.Context, name string) (Report, error) {
-	s, err := a.surveys[name]()
-	if err != nil {
-		return Report{}, err
-	}
-	harms, err := a.newHarms(ctx, name, s)
-	if err != nil {
-		return Report{}, err
-	}
-	r := &reporter{auditor: a, pkg: name, survey: s, allowance: newAllowance(a.budget), scales: map[string]versions.Scale{}}
-	report := Report{Findings: r.invalid(), Users: s.users, UnknownModes: s.unknownModes}
-	groups, err := r.gather(ctx, harms)
-	if err != nil {
-		return Report{}, err
-	}
-	for _, alike := range groups {
-		finding, err := r.harmed(ctx, alike)
-		if err != nil {
-			return Report{}, err
-		}
-		report.Findings = append(report.Findings, finding)
-	}
-	report.Findings = append(report.Findings, r.changes()...)
-	if name != "" {
-		report.Packages = 1
-	}
-	return report, nil
-}
-
-// newHarms leaves out those that the older catalog did too.
-func (a *auditor) newHarms(ctx context.Context, name string, s *survey) ([]harm, error) {
-	if len(s.harms) == 0 {
-		return nil, nil
-	}
-	then := a.world
-	then.audited, then.older = a.older, new(catalog.Snapshot)
-	known, err := then.survey(ctx, name, newAllowance(a.budget))
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(slices.Clone(s.harms), func(h harm) bool { return known.suffered[h.victim] }), nil
 }

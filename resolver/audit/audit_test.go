@@ -14,14 +14,19 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 func app() content { return content{}.chain("app", "stable", 1, 5) }
 
 func TestSoundCatalogHasNoFindings(t *testing.T) {
 	report := run(t, audit.Request{Catalog: app().chain("app", "fast", 4, 6).build(), Since: app().build()})
-	if want := (&audit.Report{Packages: 1, Users: 8, UnknownModes: 6}); !cmp.Equal(want, report) {
-		t.Errorf("got %+v, want %+v", report, want)
+	if len(report.Findings) > 0 || report.Packages != 1 || report.Users != 8 {
+		t.Errorf("got %+v", report)
+	}
+	// Only the upgrade from 5 to 6 is new.
+	if notes := report.NotChecked; len(notes) != 2 || notes[1].Unchecked != finding.SelectorChanged || !strings.Contains(notes[1].Message, "for 1 upgrade:") {
+		t.Errorf("got the notes %+v", notes)
 	}
 }
 
@@ -44,9 +49,9 @@ func TestSmallestEdit(t *testing.T) {
 		},
 		"the entry has a skipRange already": {
 			func(c content) {
-				*c.entry("app", 5) = catalog.EntrySpec{Name: "app.v5", Replaces: "app.v4", Skips: []string{"app.v4"}, SkipRange: "4.0.1"}
+				*c.entry("app", 5) = catalog.EntrySpec{Name: "app.v5", Replaces: "app.v4", Skips: []string{"app.v4"}, SkipRange: "0.1.0 || >=4.0.1 <4.5.0"}
 			},
-			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0 || 4.0.1";`,
+			"1 2 3", `give app.v5 the skipRange ">=3.0.0 <5.0.0 || 0.1.0";`,
 		},
 		"a version on the way is withdrawn": {
 			func(c content) { c.change("app", 3, 3, having(withdrawn())) },
@@ -64,19 +69,19 @@ func TestSmallestEdit(t *testing.T) {
 		},
 		"the channel is renamed": {
 			func(c content) { delete(c, "app"); c.chain("app", "lts", 1, 5) },
-			"1 2 3 4 5", "keep the channel",
+			"1 2 3 4 5", "tell them to switch to channel lts, or keep the channel",
 		},
 		"the package is removed": {func(c content) { delete(c, "app") }, "1 2 3 4 5", "keep the package"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			now := app()
+			now := app().chain("bystander", "stable", 1, 1)
 			c.mistake(now)
 			findings := stranded(run(t, audit.Request{Catalog: now.build(), Since: app().build()}))
 			if len(findings) != 1 {
 				t.Fatalf("got %+v, want one finding", findings)
 			}
 			f := findings[0]
-			if users := strings.ReplaceAll(strings.Join(f.Bundles, " "), "app.v", ""); users != c.users || !strings.HasPrefix(f.Next, c.next) || f.Edit == nil {
+			if users := strings.ReplaceAll(strings.Join(f.Bundles, " "), "app.v", ""); users != c.users || !strings.HasPrefix(f.Next, c.next) || f.Action.Entries == nil {
 				t.Errorf("got %q for %s, want %q for %s", f.Next, users, c.next, c.users)
 			}
 		})
@@ -102,8 +107,8 @@ func TestDeadEndsAreToldApartByCause(t *testing.T) {
 	}
 }
 
-func stranded(report *audit.Report) []audit.Finding {
-	return slices.DeleteFunc(report.Findings, func(f audit.Finding) bool { return f.Code != audit.CodeStranded })
+func stranded(report *audit.Report) []finding.Finding {
+	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.Code != finding.Stranded })
 }
 
 func TestEditMustSpareDependents(t *testing.T) {
@@ -127,7 +132,7 @@ func TestNoEditWhereNoneWorks(t *testing.T) {
 		"the channel is declared twice": redeclared.Build(),
 	} {
 		findings := stranded(run(t, audit.Request{Catalog: snapshot, Since: app().build()}))
-		if len(findings) != 1 || findings[0].Edit != nil {
+		if len(findings) != 1 || findings[0].Action.Entries != nil {
 			t.Errorf("%s: got %+v, want one finding with no edit", name, findings)
 		}
 	}
@@ -188,10 +193,10 @@ func TestProblemsHaveOpmsSeverity(t *testing.T) {
 	expect(t, run(t, audit.Request{Catalog: builder.Build()}), "error Invalid app/stable 2,3", "error Invalid ghost/", "warning Invalid app/stable")
 }
 
-// Each version of "hard" needs more packages than there are APIs for them to provide.
-func TestHardPackageIsAFinding(t *testing.T) {
-	const pigeons, versions = 16, 40
-	c := app().chain("hard", "stable", 1, versions)
+// withHard adds the package "hard". Each version needs more packages than there are APIs for them to provide.
+func (c content) withHard(versions int) content {
+	const pigeons = 16
+	c.chain("hard", "stable", 1, versions)
 	for pigeon := range pigeons {
 		name := fmt.Sprint("pigeon", pigeon)
 		c.chain(name, "stable", 1, pigeons-1).change("hard", 1, versions, having(catalog.RequiresPackage(name, ">=1.0.0")))
@@ -199,6 +204,22 @@ func TestHardPackageIsAFinding(t *testing.T) {
 			c.change(name, hole, hole, having(provides(fmt.Sprint("Hole", hole), "v1")))
 		}
 	}
+	return c
+}
+
+func TestUndecidedIsAnErrorOnEitherSideOfSince(t *testing.T) {
+	hard, easy := content{}.withHard(1), content{}.chain("hard", "stable", 1, 1)
+	for name, sides := range map[string][2]content{"both": {hard, hard}, "older": {easy, hard}, "newer": {hard, easy}} {
+		report := run(t, audit.Request{Catalog: sides[0].build(), Since: sides[1].build(), Packages: []string{"hard"}, Budget: 10 * time.Millisecond})
+		if gaps := finding.Gaps(report.Findings); len(gaps) != 1 || gaps[0].Code != "Undecided" {
+			t.Errorf("%s: got %+v", name, gaps)
+		}
+	}
+}
+
+func TestHardPackageIsAFinding(t *testing.T) {
+	const versions = 40
+	c := app().withHard(versions)
 	c.change("app", 5, 5, having(withdrawn()))
 	report := run(t, audit.Request{Catalog: c.build(), Budget: 50 * time.Millisecond})
 	undecided := 0
@@ -207,11 +228,11 @@ func TestHardPackageIsAFinding(t *testing.T) {
 		if f.Reason != want {
 			t.Errorf("%s: got reason %s, want %q: %s", f.Package, f.Reason, want, f.Message)
 		}
-		if f.Package == "hard" && f.Code == audit.CodeUninstallable {
+		if f.Package == "hard" && f.Code == "Undecided" && f.IsGap() {
 			undecided += len(f.Bundles)
 		}
 	}
-	if undecided != versions || len(stranded(report)) != 2 {
+	if undecided != versions || len(stranded(report)) != 1 {
 		t.Errorf("%d of %d versions are undecided", undecided, versions)
 	}
 }
@@ -228,7 +249,7 @@ func TestUpgradesThatGoRoundInACircleStrand(t *testing.T) {
 	}
 	report := run(t, audit.Request{Catalog: builder.Build()})
 	expect(t, report, "error Stranded ant/stable v1,v2", "error Stranded bee/stable v1,v2")
-	if got := report.Findings[0].Reason; got != audit.ReasonEndlessUpgrades {
+	if got := report.Findings[0].Reason; got != resolver.Reason(finding.EndlessUpgrades) {
 		t.Errorf("the reason is %s", got)
 	}
 }
@@ -237,11 +258,11 @@ func TestEditsAreNotTriedWithoutEnd(t *testing.T) {
 	const length = 501
 	c := content{}.chain("app", "stable", 1, length)
 	for n := 2; n < length; n += 2 {
-		c.change("app", n, n, having(requires(fmt.Sprint("Kind", n), "v1")))
+		c.change("app", n, n, having(catalog.RequiresPackage(fmt.Sprint("absent", n), ">=1.0.0")))
 	}
 	findings := stranded(run(t, audit.Request{Catalog: c.build()}))
 	first, last := findings[0], findings[len(findings)-1]
-	if len(findings) != length/2 || first.Edit == nil || last.Edit != nil || !strings.Contains(last.Next, "no edit was tried") {
+	if len(findings) != length/2 || first.Action.Entries == nil || last.Action.Entries != nil || !strings.Contains(last.Next, "no edit was tried") {
 		t.Errorf("%d findings, of which the first says %q and the last %q", len(findings), first.Next, last.Next)
 	}
 }
@@ -255,8 +276,8 @@ func TestCostlyRulesDoNotHoldUpAnEdit(t *testing.T) {
 		c.change("costly", 1, 1, having(catalog.Property{Type: "olm.constraint", Value: []byte(rule)}))
 	}
 	report := run(t, audit.Request{Catalog: c.build(), Budget: 20 * time.Millisecond})
-	expect(t, report, "error Invalid app/stable 1,2,3", "error Stranded app/stable 1,2,3", "error Uninstallable costly/stable 1")
-	if t.Failed() || report.Findings[1].Edit == nil || report.Findings[2].Reason != resolver.ReasonUndecided {
+	expect(t, report, "error Invalid app/stable 1,2,3", "error Stranded app/stable 1,2,3", "error Undecided costly/stable 1")
+	if t.Failed() || report.Findings[1].Action.Entries == nil || report.Findings[2].Reason != resolver.ReasonUndecided {
 		t.Errorf("got %+v", report.Findings)
 	}
 }
@@ -265,6 +286,7 @@ func TestErrors(t *testing.T) {
 	snapshot := app().build()
 	for name, request := range map[string]audit.Request{
 		"no catalog":      {},
+		"empty catalog":   {Catalog: content{}.build(), Since: snapshot},
 		"nil background":  {Catalog: snapshot, Background: []*catalog.Snapshot{nil}},
 		"unknown package": {Catalog: snapshot, Packages: []string{"other"}},
 	} {

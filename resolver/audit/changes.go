@@ -9,11 +9,12 @@ import (
 	"github.com/bulkhead/bulkhead/internal/group"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // changes reports what differs from the older catalog, though it may strand nobody.
-func (r *reporter) changes() (findings []Finding) {
-	before, now := r.older.Package(r.pkg), r.audited.Package(r.pkg)
+func (r *reporter) changes() (findings []finding.Finding) {
+	before, now := r.Since.Package(r.pkg), r.Catalog.Package(r.pkg)
 	if before == nil || now == nil {
 		return nil
 	}
@@ -29,13 +30,13 @@ func (r *reporter) changes() (findings []Finding) {
 		for _, w := range alike {
 			names = append(names, w.bundle)
 		}
-		f, span := r.finding(CodeRewritten, resolver.SeverityWarning, "", names)
-		findings = append(findings, f.saying("the "+alike[0].parts+" of "+span+" changed",
+		f, span := r.finding(finding.Rewritten, resolver.SeverityWarning, "", names)
+		findings = append(findings, worded(f, "the "+alike[0].parts+" of "+span+" changed",
 			"publish a change as a new version: clusters that have the old bundle will never get it"))
 	}
 	if was, is := before.DefaultChannel(), now.DefaultChannel(); was != nil && is != nil && was.Name() != is.Name() {
-		f, _ := r.finding(CodeDefaultChannelChanged, resolver.SeverityNote, "", nil)
-		findings = append(findings, f.saying("the default channel is now "+is.Name()+", not "+was.Name(),
+		f, _ := r.finding(finding.DefaultChannelChanged, resolver.SeverityNote, "", nil)
+		findings = append(findings, worded(f, "the default channel is now "+is.Name()+", not "+was.Name(),
 			"check that dependents, and subscriptions that name no channel, should follow it"))
 	}
 	return findings

@@ -1,39 +1,47 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // stranding is the users of a channel who are stranded alike.
 type stranding struct {
 	channel string
 	reason  resolver.Reason
-	users   []string          // lowest version first
+	users   []user            // lowest version first
 	ends    []*catalog.Bundle // where they stop, likewise
-	isEnd   map[string]bool
 }
 
-func (r *reporter) newStranding(alike []harm) stranding {
-	s := stranding{channel: alike[0].channel, reason: alike[0].refusal.verdict.Reason, isEnd: map[string]bool{}}
-	for _, h := range alike {
-		s.users = append(s.users, h.bundle)
-		if end := h.refusal.verdict.Installed; !s.isEnd[end.Name()] {
-			s.ends, s.isEnd[end.Name()] = append(s.ends, end), true
-		}
+func (r *reporter) newStranding(g failureGroup) stranding {
+	s := stranding{channel: g.channel, reason: g.reason}
+	for _, f := range g.failures {
+		s.users, s.ends = append(s.users, f.user), append(s.ends, f.refusal.installed)
 	}
-	s.users = r.scale(s.channel).Sorted(s.users)
+	slices.SortFunc(s.users, func(a, b user) int { return versions.Compare(a.bundle, b.bundle) })
 	slices.SortFunc(s.ends, versions.Compare)
+	s.ends = slices.CompactFunc(s.ends, func(a, b *catalog.Bundle) bool { return a.Name() == b.Name() })
 	return s
 }
 
-// edit is a Finding's Edit, and its Next.
+func (s stranding) endNames() map[string]bool {
+	names := map[string]bool{}
+	for _, end := range s.ends {
+		names[end.Name()] = true
+	}
+	return names
+}
+
+// edit has the entries to put in a channel, and says so in words.
 type edit struct {
 	entries []catalog.EntrySpec
 	words   string
@@ -46,55 +54,94 @@ const mostTried = 100_000
 // findEdit returns the first proposal that passes its trial, or else advice with no entries.
 func (r *reporter) findEdit(ctx context.Context, s stranding) (edit, error) {
 	switch {
-	case s.reason == resolver.ReasonUndecided || s.reason == ReasonEndlessUpgrades:
+	case s.reason == reasonEndless:
 		return edit{words: advice(s.reason)}, nil
 	case r.tried >= mostTried:
 		return edit{words: adviceUntried}, nil
 	}
-	r.tried += r.survey.users // proposing is a pass over the channel too
-	now, before := r.channel(r.pkg, s.channel), channelIn(r.older, r.pkg, s.channel)
+	r.tried += len(r.now.users) // proposing is a pass over the channel too
+	now, before := channelIn(r.Catalog, r.pkg, s.channel), channelIn(r.Since, r.pkg, s.channel)
 	var proposals []edit
 	switch {
-	case r.audited.Package(r.pkg) == nil:
+	case r.Catalog.Package(r.pkg) == nil:
 		proposals = []edit{{before.Entries(), "keep the package"}}
 	case now == nil:
 		proposals = []edit{{before.Entries(), "keep the channel"}}
 	case before == nil || before.Err() != nil:
-		proposals = r.leaps(s, now)
+		proposals = slices.Concat(r.missedReleases(s, now), r.newEdges(s, now))
 	default:
-		proposals = slices.Concat(r.leaps(s, now), link(before, now), r.restorations(s, before, now))
+		proposals = slices.Concat(r.missedReleases(s, now), r.newEdges(s, now), replaceFormerHead(before, now), r.restorations(s, before, now))
 	}
+	fix, err := r.firstThatWorks(ctx, s, proposals)
+	fix.words = cmp.Or(fix.words, advice(s.reason))
+	return fix, err
+}
+
+// firstThatWorks returns the zero edit if none does.
+func (r *reporter) firstThatWorks(ctx context.Context, s stranding, proposals []edit) (edit, error) {
 	for _, proposal := range proposals {
-		works, err := r.try(ctx, s, proposal.entries)
-		if err != nil || works {
+		if works, err := r.try(ctx, s, proposal.entries); err != nil || works {
 			return proposal, err
 		}
 	}
-	return edit{words: advice(s.reason)}, nil
+	return edit{}, nil
+}
+
+// missedReleases proposes to close the gaps in a chain of replaces with the entries that other channels have for them.
+func (r *reporter) missedReleases(s stranding, c *catalog.Channel) []edit {
+	elsewhere, source := map[string]catalog.EntrySpec{}, map[string]string{}
+	for _, other := range r.Catalog.Package(r.pkg).Channels() {
+		for _, entry := range other.Entries() {
+			// An entry that leads on from this channel is better than one that starts another.
+			if known, found := elsewhere[entry.Name]; c.Bundle(entry.Name) == nil && (!found || known.Replaces == "" || c.Bundle(entry.Replaces) != nil) {
+				elsewhere[entry.Name], source[entry.Name] = entry, other.Name()
+			}
+		}
+	}
+	delete(elsewhere, "")
+	isEnd := s.endNames()
+	var added []catalog.EntrySpec
+	for _, entry := range c.Entries() {
+		var chain []catalog.EntrySpec
+		name := entry.Replaces
+		for link, found := elsewhere[name]; found && !isEnd[name]; link, found = elsewhere[name] {
+			delete(elsewhere, name)
+			chain, name = append(chain, link), link.Replaces
+		}
+		if c.Bundle(name) != nil || isEnd[name] { // otherwise the channel just starts here
+			added = append(added, chain...)
+		}
+	}
+	if added == nil {
+		return nil
+	}
+	names := slice.Map(added, func(entry catalog.EntrySpec) string { return entry.Name })
+	return []edit{{added, "add " + r.scale("").Words(names) + " to the channel, as in channel " + source[names[0]]}}
 }
 
 const caveat = "; only its authors know whether that upgrade is safe"
 
-// leaps proposes new edges from the dead ends to a later version: the nearest that
+// newEdges proposes edges from the dead ends to a later version: the nearest that
 // is sound, and failing that the farthest. None leads to a lower version.
-func (r *reporter) leaps(s stranding, c *catalog.Channel) (proposals []edit) {
+func (r *reporter) newEdges(s stranding, c *catalog.Channel) (proposals []edit) {
 	entries := c.Entries()
 	var targets []int
 	for i, b := range slices.Backward(c.Order()) {
-		harmed := func(code Code) bool { return r.survey.suffered[victim{code, s.channel, b.Name()}] }
-		if versions.Above(b, s.ends[len(s.ends)-1]) && !harmed(CodeStranded) && !harmed(CodeUninstallable) {
+		fails := func(code finding.Code) bool { return r.now.has[failureKey{code, s.channel, b.Name()}] }
+		sound := !fails(finding.Stranded) && !fails(finding.Uninstallable) && !fails(undecided) && (!r.AsV1 || b.Deprecation() == "")
+		if sound && versions.Above(b, s.ends[len(s.ends)-1]) {
 			targets = append(targets[:min(len(targets), 1)], i)
 		}
 	}
-	// A dependency that came on the way may be what holds users back, so they may have to leap from the start.
-	starts := slices.Compact([]string{text.Version(s.ends[0]), r.scale(s.channel).Label(s.users[0])})
+	// A dependency that came on the way may be what holds users back, so the edge may have to start where they do.
+	starts := slices.Compact([]*catalog.Bundle{s.ends[0], s.users[0].bundle})
 	for _, i := range targets {
 		skips := skipping(entries[i], s.ends)
 		if len(s.ends) == 1 {
 			proposals = append(proposals, skips)
 		}
 		for _, start := range starts {
-			proposals = append(proposals, ranging(entries[i], ">="+start+" <"+text.Version(c.Order()[i])))
+			proposals = append(proposals, ranging(entries[i], start, c.Order()[i]))
 		}
 		if len(s.ends) > 1 {
 			proposals = append(proposals, skips)
@@ -112,16 +159,15 @@ func skipping(entry catalog.EntrySpec, skipped []*catalog.Bundle) edit {
 	return edit{[]catalog.EntrySpec{entry}, "add " + text.List(names, "and", len(names)) + " to the skips of " + entry.Name + caveat}
 }
 
-func ranging(entry catalog.EntrySpec, span string) edit {
-	if entry.SkipRange != "" {
-		span += " || " + entry.SkipRange
-	}
-	entry.SkipRange = span
-	return edit{[]catalog.EntrySpec{entry}, fmt.Sprintf("give %s the skipRange %q", entry.Name, span) + caveat}
+func ranging(entry catalog.EntrySpec, from, to *catalog.Bundle) edit {
+	low, _ := from.Version()
+	high, _ := to.Version()
+	entry.SkipRange = widen(entry.SkipRange, interval{low: low, high: high, highIsOpen: true})
+	return edit{[]catalog.EntrySpec{entry}, fmt.Sprintf("give %s the skipRange %q", entry.Name, entry.SkipRange) + caveat}
 }
 
-// link proposes that a new entry which replaces nothing, and so is a second head, replace the former head.
-func link(before, now *catalog.Channel) []edit {
+// replaceFormerHead proposes that a new entry which replaces nothing, and so is a second head, replace the former head.
+func replaceFormerHead(before, now *catalog.Channel) []edit {
 	if now.Err() == nil {
 		return nil
 	}
@@ -136,14 +182,14 @@ func link(before, now *catalog.Channel) []edit {
 
 // restorations proposes to take back more and more of what was done to a channel.
 func (r *reporter) restorations(s stranding, before, now *catalog.Channel) (proposals []edit) {
-	current := map[string]catalog.EntrySpec{}
+	current, isEnd := map[string]catalog.EntrySpec{}, s.endNames()
 	for _, entry := range now.Entries() {
 		current[entry.Name] = entry
 	}
 	var ends, removed, altered []catalog.EntrySpec
 	for _, was := range before.Entries() {
 		is, kept := current[was.Name]
-		if !kept && s.isEnd[was.Name] {
+		if !kept && isEnd[was.Name] {
 			ends = append(ends, was)
 		}
 		if !kept {

@@ -7,17 +7,14 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-// links say which packages can bring in which, by name, in any of a world's catalogs.
+// links say which packages can bring in which, by name, in any of a request's catalogs.
 type links struct{ providers, dependents map[string][]string }
 
-func (w world) findLinks(ctx context.Context) links {
-	if w.budget > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, w.budget)
-		defer cancel()
-	}
+func (r Request) findLinks(ctx context.Context) links {
+	ctx, cancel := context.WithTimeout(ctx, r.Budget)
+	defer cancel()
 	l := links{providers: map[string][]string{}, dependents: map[string][]string{}}
-	snapshots := append([]*catalog.Snapshot{w.audited, w.older}, w.background...)
+	snapshots := append([]*catalog.Snapshot{r.Catalog, r.Since}, r.Background...)
 	for _, s := range snapshots {
 		for _, p := range s.Packages() {
 			for provider := range providersFor(ctx, p, snapshots) {
@@ -60,8 +57,8 @@ func addProviders(ctx context.Context, names map[string]bool, requirement *catal
 	}
 }
 
-// reach returns the distinct names in from, and after them all that the edges lead to.
-func reach(edges map[string][]string, from ...string) []string {
+// reachable returns the distinct names in from, and after them all that the edges lead to.
+func reachable(edges map[string][]string, from ...string) []string {
 	reached, seen := slices.Clone(from), map[string]bool{}
 	for _, name := range from {
 		seen[name] = true

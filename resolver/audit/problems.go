@@ -1,11 +1,15 @@
 package audit
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 func problemsByPackage(s *catalog.Snapshot) map[string][]catalog.Problem {
@@ -27,53 +31,68 @@ func keyOf(p catalog.Problem) problemKey {
 	return problemKey{p.Reason, p.Channel, p.Bundle, p.Message, p.Rejected}
 }
 
-// problemLikeness is equal for bundles that have one fault, but for version numbers.
-func problemLikeness(p catalog.Problem) problemKey {
-	key := keyOf(p)
-	if p.Bundle != "" {
-		key.bundle, key.message = "any", gist(p.Message)
-	}
-	return key
-}
-
 // invalid reports the package's problems, less those that the older catalog has too.
-func (r *reporter) invalid() (findings []Finding) {
+// Bundles that have problems of one reason share a finding.
+func (r *reporter) invalid(ctx context.Context) (findings []finding.Finding, err error) {
 	known := map[problemKey]bool{}
 	for _, p := range r.olderProblems[r.pkg] {
 		known[keyOf(p)] = true
 	}
 	problems := slices.DeleteFunc(slices.Clone(r.problems[r.pkg]), func(p catalog.Problem) bool { return known[keyOf(p)] })
-	for _, alike := range group.By(problems, problemLikeness) {
-		findings = append(findings, r.invalidAlike(alike))
+	for _, same := range group.By(problems, func(p catalog.Problem) problemKey {
+		if p.Bundle == "" {
+			return keyOf(p)
+		}
+		return problemKey{reason: p.Reason, channel: p.Channel, rejected: p.Rejected}
+	}) {
+		f, err := r.findingOfProblems(ctx, same)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, f)
 	}
-	return findings
+	return findings, nil
 }
 
-func (r *reporter) invalidAlike(alike []catalog.Problem) Finding {
-	order := r.scale(alike[0].Channel)
-	newest := slices.MaxFunc(alike, func(a, b catalog.Problem) int { return order.Compare(a.Bundle, b.Bundle) })
-	var names []string
-	for _, p := range alike {
+func (r *reporter) findingOfProblems(ctx context.Context, problems []catalog.Problem) (_ finding.Finding, err error) {
+	first := problems[0]
+	f, span := r.finding(finding.Invalid, resolver.SeverityWarning, first.Channel, bundlesOf(problems))
+	var fix edit
+	if c := channelIn(r.Catalog, r.pkg, first.Channel); first.Reason == catalog.ProblemInvalidChannel && c != nil && c.Err() != nil {
+		nobody := stranding{channel: c.Name()}
+		fix, err = r.firstThatWorks(ctx, nobody, r.missedReleases(nobody, c))
+	}
+	next := cmp.Or(fix.words, repair(first.Reason))
+	if first.Rejected {
+		f.Severity, next = resolver.SeverityError, next+"; opm rejects the catalog until then"
+	}
+	f.Action.Entries = fix.entries
+	switch {
+	case len(f.Bundles) == 0:
+		return worded(f, first.Message, next), err
+	case first.Reason == catalog.ProblemStrandedEntry:
+		return worded(f, "neither a skips nor an unskipped chain of replaces from the head reaches "+span, next), err
+	}
+	return worded(f, wordProblems(problems, r.scale(first.Channel)), next), err
+}
+
+func bundlesOf(problems []catalog.Problem) (names []string) {
+	for _, p := range problems {
 		if p.Bundle != "" {
 			names = append(names, p.Bundle)
 		}
 	}
-	f, span := r.finding(CodeInvalid, resolver.SeverityWarning, newest.Channel, names)
-	next := repair(newest.Reason)
-	if newest.Rejected {
-		f.Severity, next = resolver.SeverityError, next+"; opm rejects the catalog until then"
+	return names
+}
+
+// wordProblems says each message once, for the newest bundles first.
+func wordProblems(problems []catalog.Problem, order versions.Scale) string {
+	slices.SortStableFunc(problems, func(a, b catalog.Problem) int { return order.Compare(b.Bundle, a.Bundle) })
+	var clauses []string
+	for _, same := range group.By(problems, func(p catalog.Problem) string { return p.Message }) {
+		clauses = append(clauses, order.Words(bundlesOf(same))+": "+same[0].Message)
 	}
-	switch {
-	case len(f.Bundles) == 0:
-		return f.saying(newest.Message, next)
-	case newest.Reason == catalog.ProblemStrandedEntry:
-		return f.saying("neither a skips nor an unskipped chain of replaces from the head reaches "+span, next)
-	case len(f.Bundles) == 1:
-		return f.saying(span+": "+newest.Message, next)
-	case slices.ContainsFunc(alike, func(p catalog.Problem) bool { return p.Message != newest.Message }):
-		return f.saying(span+" have one fault; in "+order.Label(newest.Bundle)+": "+newest.Message, next)
-	}
-	return f.saying("each of "+span+": "+newest.Message, next)
+	return joinClauses(clauses)
 }
 
 func repair(reason catalog.ProblemReason) string {

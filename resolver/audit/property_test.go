@@ -16,6 +16,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // TestMain sets defaults, which -rapid.seed and -rapid.checks override.
@@ -113,7 +114,7 @@ func drawSuccessor(t *rapid.T, older content) content {
 
 // complaint is one user in one finding.
 type complaint struct {
-	Code                     audit.Code
+	Code                     finding.Code
 	Package, Channel, Bundle string
 }
 
@@ -140,14 +141,14 @@ func followEach(t *rapid.T, audited, older, background content) map[complaint]bo
 	return found
 }
 
-func followOne(t *rapid.T, views []catalog.View, s resolver.Subscription, b *catalog.Bundle, listed bool) (codes []audit.Code) {
+func followOne(t *rapid.T, views []catalog.View, s resolver.Subscription, b *catalog.Bundle, listed bool) (codes []finding.Code) {
 	s.StartingCSV = b.Name()
 	fresh, err := resolver.Resolve(context.Background(), resolver.Request{Catalogs: views, Subscriptions: []resolver.Subscription{s}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if listed && fresh.Subscriptions[0].Outcome == resolver.OutcomeBlocked {
-		codes = append(codes, audit.CodeUninstallable)
+		codes = append(codes, finding.Uninstallable)
 	}
 	s.StartingCSV, s.InstalledCSV = "", b.Name()
 	path, err := resolver.UpgradePath(context.Background(), resolver.Request{
@@ -157,7 +158,7 @@ func followOne(t *rapid.T, views []catalog.View, s resolver.Subscription, b *cat
 		t.Fatal(err)
 	}
 	if verdict, _ := path.Final.Verdict(s.Name); verdict.Outcome != resolver.OutcomeUpToDate {
-		codes = append(codes, audit.CodeStranded)
+		codes = append(codes, finding.Stranded)
 	}
 	for _, change := range slices.Concat(path.Steps...) {
 		if !slices.Contains(change.Subscriptions, s.Name) {
@@ -165,23 +166,23 @@ func followOne(t *rapid.T, views []catalog.View, s resolver.Subscription, b *cat
 		}
 		had, _ := change.Replaces.InstallModes()
 		if has, known := change.Bundle.InstallModes(); known && len(has) < len(had) {
-			codes = append(codes, audit.CodeDropsInstallMode)
+			codes = append(codes, finding.DropsInstallMode)
 		}
 		if had, has := change.Replaces.APIs(), change.Bundle.APIs(); len(had) == 1 && len(has) == 1 && had[0] != has[0] {
-			codes = append(codes, audit.CodeDropsAPIVersion)
+			codes = append(codes, finding.DropsAPIVersion)
 		}
 	}
 	return codes
 }
 
-func applyEdit(audited, older content, f audit.Finding) content {
+func applyEdit(audited, older content, f finding.Finding) content {
 	edited := audited.clone()
 	if edited[f.Package] == nil {
 		edited[f.Package] = older[f.Package]
 		return edited
 	}
 	o := edited[f.Package]
-	for _, entry := range f.Edit {
+	for _, entry := range f.Action.Entries {
 		others := slices.DeleteFunc(o.Channels[f.Channel], func(e catalog.EntrySpec) bool { return e.Name == entry.Name })
 		o.Channels[f.Channel] = append(others, entry)
 		if _, has := o.Bundles[entry.Name]; !has {
@@ -191,10 +192,10 @@ func applyEdit(audited, older content, f audit.Finding) content {
 	return edited
 }
 
-func checkEdit(t *rapid.T, f audit.Finding, before, after map[complaint]bool) {
+func checkEdit(t *rapid.T, f finding.Finding, before, after map[complaint]bool) {
 	for c := range after {
 		freed := c.Package == f.Package && c.Channel == f.Channel && slices.Contains(f.Bundles, c.Bundle)
-		if c.Code == audit.CodeStranded && (freed || !before[c]) {
+		if c.Code == finding.Stranded && (freed || !before[c]) {
 			t.Fatalf("%q leaves %v", f.Next, c)
 		}
 	}
@@ -212,7 +213,7 @@ func TestAuditAgreesWithFollowingEachUser(t *testing.T) {
 			audited, older = drawSuccessor(t, audited), audited
 			request.Since = older.build()
 		}
-		request.Catalog = audited.build()
+		request.Catalog = audited.chain("eel", "stable", 1, 1).build() // so that it is never empty
 		report, err := audit.Run(context.Background(), request)
 		if err != nil {
 			t.Fatal(err)
@@ -222,7 +223,7 @@ func TestAuditAgreesWithFollowingEachUser(t *testing.T) {
 		want, got := maps.Clone(all), map[complaint]bool{}
 		maps.DeleteFunc(want, func(c complaint, _ bool) bool { return known[c] })
 		for _, f := range report.Findings {
-			if f.Code == audit.CodeInvalid {
+			if f.Code == finding.Invalid {
 				continue
 			}
 			for _, name := range f.Bundles {
@@ -232,7 +233,7 @@ func TestAuditAgreesWithFollowingEachUser(t *testing.T) {
 				}
 				got[c] = true
 			}
-			if f.Edit != nil {
+			if f.Action.Entries != nil {
 				checkEdit(t, f, all, followEach(t, applyEdit(audited, older, f), older, background))
 			}
 			if strings.Contains(f.Message, "audited/") || f.Next == "" {

@@ -4,9 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
-	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver/audit"
-	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 func newAuditCommand(c Console) *cobra.Command {
@@ -20,30 +19,39 @@ func newAuditCommand(c Console) *cobra.Command {
 	}
 	var flags auditFlags
 	var threshold failOn
+	var accepted acceptFlags
 	since := cmd.Flags().String("since", "", "report only what is new since the catalog at `LOCATION`, whose users count too")
 	cmd.Flags().StringSliceVar(&flags.packages, "package", nil, "report only on these `PACKAGES`")
-	output := addOutput(cmd, withData(func(r auditReport) auditReport { return r },
-		formats[auditReport]{"table": writeAuditTable, "markdown": writeAuditMarkdown}))
+	asV1 := cmd.Flags().Bool("as-v1", false, "follow the users by the rules of OLM v1")
+	cmd.Flags().BoolVar(&flags.connect, "connect", false, "pull bundles' images to look inside upgrades; with --since, only those that are new")
+	output := addOutput(cmd, auditFormats)
 	threshold.addTo(cmd)
+	accepted.addTo(cmd)
 	flags.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		locations := args
 		if cmd.Flags().Changed("since") { // even if empty, as from an unset variable
 			locations = append(locations, *since)
 		}
+		accept, err := accepted.read(cmd.Context(), flags.sources.Limits)
+		if err != nil {
+			return err
+		}
 		request, err := flags.read(cmd.Context(), c, locations...)
 		if err != nil {
 			return err
 		}
-		flags.describe(cmd.Context(), c, request.Catalog, request.Since)
+		request.AsV1, request.CRDCheck = *asV1, kube.UnsafeCRDChanges
 		found, err := audit.Run(cmd.Context(), request)
 		if err != nil {
 			return err
 		}
-		if err := output.write(c, newAuditReport(request, found, args[0])); err != nil {
+		answer := newAuditAnswer(request, found, args[0])
+		answer.accept(accept)
+		if err := output.write(c, answer); err != nil {
 			return err
 		}
-		return threshold.judge(slice.Map(found.Findings, func(f audit.Finding) finding.Finding { return finding.Finding{Severity: f.Severity} }))
+		return threshold.judge(answer.Findings)
 	}
 	return cmd
 }

@@ -19,6 +19,7 @@ type auditFlags struct {
 	effort     effortFlags
 	background []string
 	packages   []string
+	connect    bool
 }
 
 func (f *auditFlags) addTo(cmd *cobra.Command) {
@@ -44,6 +45,9 @@ func (f *auditFlags) read(ctx context.Context, c Console, locations ...string) (
 		Catalog: snapshots[0], Background: snapshots[len(locations):],
 		Packages: f.packages, Budget: f.effort.budget, SATOnly: f.effort.satOnly,
 	}
+	if f.connect {
+		request.Puller = loader.Puller()
+	}
 	if len(locations) > 1 {
 		request.Since = snapshots[1]
 	}
@@ -60,25 +64,4 @@ func findPackage(name string, snapshots []*catalog.Snapshot) error {
 		return nil
 	}
 	return fmt.Errorf("the catalog has no package %s%s", redact.Quote(name), suggestName(name, slice.Map(snapshots[0].Packages(), (*catalog.Package).Name)))
-}
-
-// describe fetches the install modes that a registry server does not list. Those
-// that it cannot fetch stay unknown, and reports say so.
-func (f *auditFlags) describe(ctx context.Context, c Console, snapshots ...*catalog.Snapshot) {
-	ctx, cancel := context.WithTimeout(ctx, f.sources.Timeout)
-	defer cancel()
-	for _, s := range snapshots {
-		if s == nil {
-			continue
-		}
-		var bundles []*catalog.Bundle
-		for _, p := range s.Packages() {
-			if f.packages == nil || slices.Contains(f.packages, p.Name()) {
-				bundles = append(bundles, p.Bundles()...)
-			}
-		}
-		if _, err := s.Describe(ctx, bundles...); err != nil {
-			c.warn("some install modes could not be fetched: " + err.Error())
-		}
-	}
 }

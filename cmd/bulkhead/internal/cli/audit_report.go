@@ -1,10 +1,16 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
+	"github.com/bulkhead/bulkhead/internal/group"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/slice"
@@ -13,25 +19,135 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/audit"
 )
 
+// auditAnswer is an audit's report, in the terms of the command line.
+type auditAnswer struct {
+	*audit.Report
+	request  audit.Request
+	location string
+}
+
+var auditFormats = withData(auditAnswer.data, formats[auditAnswer]{
+	"table": func(p *printer.Page, a auditAnswer) {
+		report.Options{Positions: true}.Table(p, a.entries())
+		p.Line(printer.Bold, a.summary())
+	},
+	"markdown": func(p *printer.Page, a auditAnswer) {
+		report.Options{}.Markdown(p, "Catalog audit", a.summary(), a.entries())
+	},
+	"sarif": func(p *printer.Page, a auditAnswer) {
+		findings := slices.Concat(a.Findings, a.NotChecked)
+		for i := range findings {
+			findings[i].Cause = finding.Reference{} // each channel's annotation keeps its own words
+		}
+		report.Options{}.SARIF(p, findings, a.path())
+	},
+})
+
+func newAuditAnswer(request audit.Request, found *audit.Report, location string) auditAnswer {
+	a := auditAnswer{found, request, location}
+	for i := range a.Findings {
+		f := &a.Findings[i]
+		f.Position.File = a.fileOf(f.Position.File)
+		report.Word(f)
+	}
+	for i, note := range a.NotChecked {
+		if note.Action.Supply == finding.InputManifests {
+			a.NotChecked[i].Next = "give --connect, to pull the bundles of the upgrades that are new --since an older catalog"
+		}
+	}
+	return a
+}
+
+// accept marks findings. A reason stands for a code too, since that is how a missing provider is shown.
+func (a auditAnswer) accept(accept finding.Accept) {
+	accept.Mark(a.Findings)
+	for i, f := range a.Findings {
+		if f.Reason != "" && slices.Contains(accept.Codes, finding.Code(f.Reason)) {
+			a.Findings[i].Accepted = finding.Ignored
+		}
+	}
+}
+
+// path is the location if that is a file or a folder, and otherwise "".
+func (a auditAnswer) path() string {
+	if strings.Contains(a.location, "://") {
+		return ""
+	}
+	return a.location
+}
+
+// fileOf names a catalog's file as the user would reach it from the working directory.
+func (a auditAnswer) fileOf(name string) string {
+	root, err := filepath.Abs(a.path())
+	if name == "" || a.path() == "" || err != nil {
+		return name
+	}
+	return filepath.ToSlash(filepath.Join(a.path(), strings.TrimPrefix(name, filepath.Base(root))))
+}
+
+func (a auditAnswer) entries() []report.Entry {
+	entries := slice.Map(audit.ByCause(slices.Concat(a.Findings, a.NotChecked)), func(g finding.Group) report.Entry {
+		e := report.Entry{Group: g, Label: cmp.Or(string(g.Accepted), string(g.Severity))}
+		if g.Reason == resolver.ReasonMissingDependency && len(a.request.Background) == 0 {
+			e.Next += " (--with names another catalog)"
+		}
+		if g.Package == "" {
+			e.Title, e.Subjects = "catalog", nil
+		}
+		return e
+	})
+	report.Sort(entries)
+	return entries
+}
+
+func (a auditAnswer) summary() string {
+	var counts []string
+	for _, same := range group.By(a.entries(), func(e report.Entry) string { return e.Label }) {
+		same = slices.DeleteFunc(same, func(e report.Entry) bool { return e.Code == finding.NotChecked && e.Package == "" })
+		switch {
+		case len(same) == 0:
+		case same[0].Accepted != "":
+			counts = append(counts, strconv.Itoa(len(same))+" "+same[0].Label)
+		default:
+			counts = append(counts, text.Count(len(same), same[0].Label))
+		}
+	}
+	summary := text.Count(a.Users, "user") + " of " + text.Count(a.Packages, "package")
+	if a.request.AsV1 {
+		summary += ", on OLM v1"
+	}
+	summary += ": " + cmp.Or(strings.Join(counts, ", "), "no findings")
+	if a.request.Since != nil {
+		summary += " since the older catalog"
+	}
+	return summary
+}
+
+// auditReport is an audit as scripts read it.
 type auditReport struct {
 	Findings []auditFinding `json:"findings"`
 	Summary  string         `json:"summary"`
-	// Remarks say what was not checked, and which flags bear on the findings.
+	// Remarks say what was not checked.
 	Remarks []string `json:"remarks,omitempty"`
 }
 
 type auditFinding struct {
-	Code     audit.Code        `json:"code"`
-	Severity resolver.Severity `json:"severity"`
-	Package  string            `json:"package,omitempty"`
-	Channel  string            `json:"channel,omitempty"`
-	Bundles  []string          `json:"bundles,omitempty"`
-	Reason   resolver.Reason   `json:"reason,omitempty"`
-	File     string            `json:"file,omitempty"`
-	Line     int               `json:"line,omitempty"`
-	Message  string            `json:"message"`
-	Next     string            `json:"next"`
-	Edit     []entryReport     `json:"edit,omitempty"`
+	report.Finding
+	Reason   resolver.Reason `json:"reason,omitempty"`
+	Edit     []entryReport   `json:"edit,omitempty"`
+	SwitchTo string          `json:"switchTo,omitempty"`
+}
+
+func (a auditAnswer) data() auditReport {
+	r := auditReport{Findings: []auditFinding{}, Summary: a.summary(), Remarks: slice.Map(a.NotChecked, func(f finding.Finding) string { return f.Message })}
+	for i, shared := range (report.Options{}).JSON(a.Findings) {
+		f := auditFinding{Finding: shared, Reason: a.Findings[i].Reason, Edit: reportEntries(a.Findings[i].Action.Entries)}
+		if remedy := a.Findings[i].Action.Remedy; remedy != nil {
+			f.SwitchTo = remedy.Subscription.Channel
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	return r
 }
 
 // entryReport is an entry as a file-based catalog writes it.
@@ -44,56 +160,4 @@ type entryReport struct {
 
 func reportEntries(entries []catalog.EntrySpec) []entryReport {
 	return slice.Map(entries, func(e catalog.EntrySpec) entryReport { return entryReport(e) })
-}
-
-func newAuditReport(request audit.Request, found *audit.Report, location string) auditReport {
-	var r auditReport
-	r.Findings = slice.Map(found.Findings, func(f audit.Finding) auditFinding {
-		at := positionIn(location, f.Position)
-		return auditFinding{f.Code, f.Severity, f.Package, f.Channel, f.Bundles, f.Reason, at.File, at.Line, f.Message, f.Next, reportEntries(f.Edit)}
-	})
-	r.Summary = summarizeAudit(found, r.items(), request.Since != nil)
-	has := func(reason resolver.Reason) bool {
-		return slices.ContainsFunc(found.Findings, func(f audit.Finding) bool { return f.Reason == reason })
-	}
-	if len(request.Catalog.Packages()) == 0 {
-		r.Remarks = append(r.Remarks, "the catalog has no packages: check its location")
-	}
-	if has(resolver.ReasonMissingDependency) && len(request.Background) == 0 {
-		r.Remarks = append(r.Remarks, "if dependencies come from another catalog, name it with --with")
-	}
-	if has(resolver.ReasonUndecided) {
-		r.Remarks = append(r.Remarks, fmt.Sprintf("some packages needed more than --budget %s", request.Budget))
-	}
-	if found.UnknownModes > 0 {
-		r.Remarks = append(r.Remarks, "install modes were not checked for "+text.Count(found.UnknownModes, "upgrade")+": the bundles have no CSV metadata that lists them")
-	}
-	return r
-}
-
-func summarizeAudit(found *audit.Report, items []auditItem, onlyNew bool) string {
-	var counts []string
-	for _, severity := range []resolver.Severity{resolver.SeverityError, resolver.SeverityWarning, resolver.SeverityNote} {
-		others := func(item auditItem) bool { return item.Severity != severity }
-		if n := len(slices.DeleteFunc(slices.Clone(items), others)); n > 0 {
-			counts = append(counts, text.Count(n, string(severity)))
-		}
-	}
-	if counts == nil {
-		counts = []string{"no findings"}
-	}
-	summary := text.Count(found.Users, "user") + " of " + text.Count(found.Packages, "package") + ": " + strings.Join(counts, ", ")
-	if onlyNew {
-		summary += " since the older catalog"
-	}
-	return summary
-}
-
-// positionIn names a file as the user would reach it from the working directory.
-func positionIn(location string, at catalog.Position) catalog.Position {
-	path, err := filepath.Abs(location)
-	if at.File != "" && err == nil && !strings.Contains(location, "://") {
-		at.File = filepath.ToSlash(filepath.Join(location, strings.TrimPrefix(at.File, filepath.Base(path))))
-	}
-	return at
 }

@@ -91,6 +91,32 @@ func TestAuditRecipeComparesABranchWithTheImage(t *testing.T) {
 	}
 }
 
+func TestAuditPullsTheBundlesOfNewUpgrades(t *testing.T) {
+	images := httptest.NewServer(ociregistry.New(ociregistry.Logger(log.New(io.Discard, "", 0))))
+	defer images.Close()
+	t.Chdir(t.TempDir())
+	blobs, entries := `{"schema": "olm.package", "name": "app", "defaultChannel": "stable"}`, []string{}
+	for n := 1; n <= 3; n++ {
+		image := fmt.Sprintf("%s/app:%d", images.Listener.Addr(), n)
+		csv := fmt.Sprintf("kind: ClusterServiceVersion\nspec: {install: {spec: {deployments: [{name: manager, spec: {selector: {matchLabels: {app: v%d}}}}]}}}\n", n)
+		if n > 1 { // the first is never asked for
+			if err := crane.Push(must(crane.Image(map[string][]byte{"manifests/csv.yaml": []byte(csv)})), image); err != nil {
+				t.Fatal(err)
+			}
+		}
+		blobs += fmt.Sprintf(`{"schema": "olm.bundle", "package": "app", "name": "app.v%[1]d", "image": %[2]q,
+			"properties": [{"type": "olm.package", "value": {"packageName": "app", "version": "%[1]d.0.0"}}]}`, n, image)
+		entries = append(entries, fmt.Sprintf(`{"name": "app.v%d", "replaces": "app.v%d"}`, n, n-1))
+		writeFile(t, fmt.Sprint(n, ".json"), []byte(blobs+`{"schema": "olm.channel", "package": "app", "name": "stable", "entries": [`+strings.Join(entries, ",")+`]}`))
+	}
+	if got := auditJSON(t, "3.json", "--since", "2.json"); len(got.Findings) > 0 || !strings.Contains(strings.Join(got.Remarks, ""), "selectors were not checked for 1 upgrade") {
+		t.Errorf("without --connect, got %+v", got)
+	}
+	if got := auditJSON(t, "3.json", "--since", "2.json", "--connect").Findings; len(got) != 1 || got[0].Code != "SelectorChanged" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestMarkdownFitsInAComment(t *testing.T) {
 	var content strings.Builder
 	for i := range 1000 {
@@ -100,7 +126,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	writeFile(t, file, []byte(content.String()))
 	got := runBulkhead(t, "audit", file, "-o", "markdown").Stdout
 	shown := strings.Count(got, "**"+string(resolver.SeverityError)+"**")
-	if len(got) > 65_536 || !strings.Contains(got, fmt.Sprintf("to fit in a comment: %d findings", 1000-shown)) {
+	if len(got) > 65_536 || !strings.Contains(got, fmt.Sprintf("to fit in a comment: %d more findings", 1000-shown)) {
 		t.Errorf("the comment has %d bytes and %d findings, and ends:\n%s", len(got), shown, got[max(len(got)-200, 0):])
 	}
 }

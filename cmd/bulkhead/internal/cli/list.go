@@ -15,6 +15,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // listing is the answer of list. With neither a package nor a kind, it is of every package.
@@ -63,7 +64,6 @@ func newListCommand(c Console) *cobra.Command {
 		if !hasPackage {
 			return output.write(c, listing{snapshot: request.Catalog, kind: *kind})
 		}
-		flags.describe(cmd.Context(), c, request.Catalog)
 		l, err := listPackage(cmd.Context(), c, request, *channels)
 		if err != nil {
 			return err
@@ -90,9 +90,12 @@ func listPackage(ctx context.Context, c Console, request audit.Request, wanted [
 		return listing{}, err
 	}
 	for _, f := range found.Findings {
-		if f.Code == audit.CodeStranded && f.Reason == resolver.ReasonUndecided {
+		switch {
+		case f.Reason == resolver.ReasonUndecided:
 			c.warn("channel " + f.Channel + ": " + f.Message + "; raise --budget")
-		} else if f.Code == audit.CodeStranded {
+		case f.Unchecked == finding.DropsInstallMode:
+			c.warn(f.Message)
+		case f.Code == finding.Stranded:
 			l.stranded[f.Channel] = append(l.stranded[f.Channel], f.Bundles...)
 		}
 	}
