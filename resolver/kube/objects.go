@@ -7,6 +7,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -30,6 +31,12 @@ type (
 	Kind = manifest.Kind
 	// Folder is a tree of manifests among other files, such as a GitOps repository or a must-gather.
 	Folder = manifest.Folder
+	// Manifests is the content of some files, read once for any number of clusters: see [Objects.ApplyManifests].
+	Manifests = manifest.Set
+	// Rendered is an object that a tool, such as kustomize, has made of some files.
+	Rendered = manifest.Rendered
+	// ImageSet is a file that holds an ImageSetConfiguration.
+	ImageSet = manifest.ImageSet
 	// ObjectError says that one object could not be read, and where.
 	ObjectError = manifest.ObjectError
 	// CatalogSpec is what a CatalogSource asks for, validated.
@@ -58,15 +65,15 @@ type Objects struct {
 	// to 256 MiB here, since not every List can be read in parts.
 	Limits catalog.Limits
 
-	reader manifest.Reader
+	cluster manifest.Cluster
 }
 
-func (o *Objects) store() *store.Store { return &o.reader.Store }
+func (o *Objects) store() *store.Store { return &o.cluster.Store }
 
-// configured returns the reader, with the present settings.
-func (o *Objects) configured() *manifest.Reader {
-	o.reader.DefaultNamespace, o.reader.Store.Limits = o.DefaultNamespace, o.Limits
-	return &o.reader
+// configured returns the cluster, with the present settings.
+func (o *Objects) configured() *manifest.Cluster {
+	o.cluster.DefaultNamespace, o.cluster.Store.Limits = o.DefaultNamespace, o.Limits
+	return &o.cluster
 }
 
 // Add adds typed or unstructured objects, and the items of lists, each in place of any
@@ -95,30 +102,50 @@ func (o *Objects) Delete(objects ...runtime.Object) {
 // Clone returns a copy, with the same errors and findings, that can be changed apart.
 func (o *Objects) Clone() *Objects {
 	clone := *o
-	clone.reader = o.reader.Clone()
+	clone.cluster = o.cluster.Clone()
 	return &clone
 }
 
-// Read adds the objects of a JSON or YAML stream: single ones, Lists or typed
-// lists, as kubectl prints them or people write them, and those inside
-// open-cluster-management policies and OpenShift Templates. File names the stream in
-// errors. Read fails only if the rest of the stream is lost, to bad syntax or a
-// limit; one bad object is listed by Errors and costs nothing else.
+// Read adds the objects of a JSON or YAML stream: single ones, Lists or typed lists, as
+// kubectl prints them or people write them, and those inside open-cluster-management policies
+// and OpenShift Templates. A manifest is applied to the object of its name, as the API server would.
+//
+// File names the stream in errors. Read fails if the rest of the stream is lost, to bad syntax or
+// a limit, or is of another cluster; one bad object is listed by Errors and costs nothing else.
 func (o *Objects) Read(ctx context.Context, file string, r io.Reader) error {
-	return o.configured().Read(ctx, file, r)
+	m := &Manifests{DefaultNamespace: o.DefaultNamespace, Limits: o.Limits}
+	err := m.Read(ctx, file, r)
+	return cmp.Or(err, o.ApplyManifests(m))
 }
 
-// ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical
-// order. Unlike Read, it passes over files about other things, whatever is wrong with them.
+// ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical order.
+// Unlike Read, it passes over files about other things, whatever is wrong with them. It
+// renders nothing: templates and kustomizations are among the InputFindings.
 func (o *Objects) ReadFolder(ctx context.Context, f Folder) error {
-	return o.configured().ReadFolder(ctx, f)
+	m := &Manifests{DefaultNamespace: o.DefaultNamespace, Limits: o.Limits}
+	err := m.ReadFolder(ctx, f)
+	return cmp.Or(err, o.ApplyManifests(m))
 }
+
+// ApplyManifests applies what has been read, in order, and does not modify it. It
+// fails if an object has another UID than the one of its name, which means another cluster.
+func (o *Objects) ApplyManifests(all ...*Manifests) error { return o.configured().ApplySets(all...) }
 
 // Errors lists the objects that could not be read, in the order added.
-func (o *Objects) Errors() []*ObjectError { return o.reader.Errors() }
+func (o *Objects) Errors() []*ObjectError { return o.cluster.Errors }
 
-// InputFindings returns, in the order met, what was seen but not added, or was defined twice.
-func (o *Objects) InputFindings() []finding.Finding { return o.reader.Findings() }
+// InputFindings returns what was seen but not added, or was defined twice. An error among
+// them means that the objects may not be all. The Kind of each one's Cause says why.
+func (o *Objects) InputFindings() []finding.Finding { return o.cluster.Findings }
+
+// ImageSets returns the files that held an ImageSetConfiguration, in the order read.
+func (o *Objects) ImageSets() []ImageSet { return o.cluster.ImageSets }
+
+// Manifest returns where to edit an object that people declare. It reports false if
+// the object was last defined by a cluster or a dump of one, and not by a manifest.
+func (o *Objects) Manifest(object finding.Reference) (catalog.Position, bool) {
+	return o.cluster.Manifest(object)
+}
 
 // Position returns where a file last defined an object, if one did.
 func (o *Objects) Position(object finding.Reference) catalog.Position {
@@ -126,7 +153,7 @@ func (o *Objects) Position(object finding.Reference) catalog.Position {
 }
 
 // OpenShiftVersion returns that of a ClusterVersion that was added or read, or "".
-func (o *Objects) OpenShiftVersion() string { return o.reader.OpenShiftVersion }
+func (o *Objects) OpenShiftVersion() string { return o.cluster.OpenShiftVersion }
 
 // Namespaces returns, sorted, those that have a Subscription, or a CSV that is no copy.
 func (o *Objects) Namespaces() []string {

@@ -1,8 +1,8 @@
-// Package files reads the objects that a command line names: files, folders and standard input.
+// Package files reads the objects that a command line names: files, folders and standard
+// input. It renders a folder's kustomizations, with no network, plugin or program.
 package files
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -11,20 +11,22 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/folder"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// Reader reads paths for any number of clusters. Set its fields before the first
-// Read; it is then safe for concurrent use.
+// Reader reads paths for any number of clusters, each path once. Set its fields before
+// the first Read; it is then safe for concurrent use.
 type Reader struct {
-	// Stdin is the content of the path "-". It is read once.
+	// Stdin is the content of the path "-".
 	Stdin io.Reader
 	// Exclude has the patterns, as in a .gitignore, of the files to leave out.
 	Exclude []string
 
 	mu       sync.Mutex
 	excluded exclusions
-	stdin    []byte
+	paths    map[string]outcome
 }
 
 // Variant is one cluster that the paths describe.
@@ -34,22 +36,65 @@ type Variant struct {
 	Objects *kube.Objects
 }
 
-// Read applies the paths in order to a copy of base, whose limits and default namespace hold.
-func (r *Reader) Read(ctx context.Context, base *kube.Objects, paths ...string) (_ []Variant, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.excluded == nil {
-		if r.excluded, err = parseExclusions(r.Exclude); err != nil {
-			return nil, err
+// alternative is what one path holds for one cluster. A path that has no other leaves it unnamed.
+type alternative struct {
+	name      string
+	manifests []*kube.Manifests
+}
+
+type outcome struct {
+	alternatives []alternative
+	err          error
+}
+
+// settings are those of the objects that the files are for.
+type settings struct {
+	namespace string
+	limits    catalog.Limits
+}
+
+func (s settings) newManifests() *kube.Manifests {
+	return &kube.Manifests{DefaultNamespace: s.namespace, Limits: s.limits}
+}
+
+// Read applies the paths in order to copies of base: one for each alternative in any of them,
+// or else just one. A path is read with the limits and default namespace of the first base to need it.
+func (r *Reader) Read(ctx context.Context, base *kube.Objects, paths ...string) ([]Variant, error) {
+	held, err := r.readAll(ctx, settings{base.DefaultNamespace, base.Limits}, paths)
+	if err != nil {
+		return nil, err
+	}
+	var variants []Variant
+	for _, name := range alternativeNames(held) {
+		objects := base.Clone()
+		for _, alternatives := range held {
+			for _, a := range alternatives {
+				if a.name != "" && a.name != name {
+					continue
+				}
+				if err := objects.ApplyManifests(a.manifests...); err != nil {
+					return nil, err
+				}
+			}
+		}
+		variants = append(variants, Variant{name, objects})
+	}
+	return variants, nil
+}
+
+func alternativeNames(held [][]alternative) (names []string) {
+	seen := map[string]bool{"": true}
+	for _, alternatives := range held {
+		for _, a := range alternatives {
+			if !seen[a.name] {
+				names, seen[a.name] = append(names, a.name), true
+			}
 		}
 	}
-	objects := base.Clone()
-	for _, name := range paths {
-		if err := r.readPath(ctx, objects, name); err != nil {
-			return nil, err
-		}
+	if names == nil {
+		return []string{""}
 	}
-	return []Variant{{Objects: objects}}, nil
+	return names
 }
 
 // Unmatched returns the patterns of Exclude that no file has matched so far.
@@ -64,30 +109,53 @@ func (r *Reader) Unmatched() (globs []string) {
 	return globs
 }
 
-func (r *Reader) readPath(ctx context.Context, objects *kube.Objects, name string) (err error) {
-	if name == "-" {
-		if r.stdin == nil {
-			if r.stdin, err = io.ReadAll(io.LimitReader(r.Stdin, objects.Limits.WithDefaults().CatalogBytes+1)); err != nil {
-				return err
+func (r *Reader) readAll(ctx context.Context, s settings, paths []string) (held [][]alternative, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.paths == nil {
+		if r.excluded, err = parseExclusions(r.Exclude); err != nil {
+			return nil, err
+		}
+		r.paths = map[string]outcome{}
+	}
+	for _, name := range paths {
+		o, done := r.paths[name]
+		if !done {
+			// One cluster's deadline is not the path's fault, but standard input cannot be read again.
+			if o.alternatives, o.err = r.readPath(ctx, s, name); ctx.Err() == nil || name == "-" {
+				r.paths[name] = o
 			}
 		}
-		return objects.Read(ctx, "standard input", bytes.NewReader(r.stdin))
+		if o.err != nil {
+			return nil, o.err
+		}
+		held = append(held, o.alternatives)
+	}
+	return held, nil
+}
+
+func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alternative, error) {
+	m := s.newManifests()
+	only := []alternative{{manifests: []*kube.Manifests{m}}}
+	if name == "-" {
+		return only, m.Read(ctx, "standard input", r.Stdin)
 	}
 	if strings.Contains(name, "://") {
-		return errors.New("-f takes a file, a folder or -, not a URL")
+		return nil, errors.New("-f takes a file, a folder or -, not a URL")
 	}
 	info, err := os.Stat(name)
-	if err == nil && info.IsDir() {
-		skip := func(inside string) bool { return r.excluded.match(inside, filepath.Join(name, inside)) }
-		return objects.ReadFolder(ctx, kube.Folder{FS: os.DirFS(name), Name: name, Skip: skip})
-	}
-	if r.excluded.match(name) {
-		return nil
+	switch {
+	case err == nil && info.IsDir():
+		return readFolder(ctx, s, name, r.excluded)
+	case r.excluded.match(name):
+		return nil, nil
+	case err == nil && folder.IsKustomization(filepath.ToSlash(name)):
+		return readKustomization(ctx, s, filepath.Dir(name), r.excluded)
 	}
 	file, err := os.Open(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return objects.Read(ctx, name, file)
+	return only, m.Read(ctx, name, file)
 }

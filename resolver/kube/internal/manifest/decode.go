@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"strings"
 
@@ -14,141 +13,129 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/document"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-// Read adds the objects of a JSON or YAML stream: single ones, Lists or typed
-// lists, as kubectl prints them or people write them, and those inside
-// open-cluster-management policies and OpenShift Templates. File names the stream in
-// errors. Read fails only if the rest of the stream is lost, to bad syntax or a
-// limit; one bad object is listed by Errors and costs nothing else.
-func (r *Reader) Read(ctx context.Context, file string, in io.Reader) error {
-	if err := r.read(ctx, in, origin{file: file}); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	return nil
-}
-
-func (r *Reader) read(ctx context.Context, in io.Reader, from origin) error {
-	offer := func(part document.Document) bool { return r.decodePart(part, from) }
-	return document.WalkLists(ctx, in, document.NewBudget(r.streamLimits()), offer, func(doc document.Document) error {
-		r.decode(doc, from)
-		return nil
-	})
-}
-
-func (r *Reader) streamLimits() document.Limits {
-	l := r.Store.Limits.WithDefaults()
-	return document.Limits{CatalogBytes: l.CatalogBytes, ObjectBytes: cmp.Or(r.Store.Limits.ObjectBytes, 256<<20), AliasBytes: l.AliasBytes, Depth: l.Depth}
-}
-
 // decodePart adds some items of a long list, unless that must wait for the list's
 // kind, which kubectl prints last.
-func (r *Reader) decodePart(part document.Document, from origin) (taken bool) {
+func (s *Set) decodePart(ctx context.Context, part document.Document, from origin) (taken bool) {
 	d := newDecoder(part, from)
 	if d.header.Kind != "" {
-		return r.decodeItems(d, from)
+		return s.decodeItems(ctx, d, from)
 	}
 	for _, item := range d.members["items"].Children() {
 		if item.Child("kind").JSON == nil {
 			return false
 		}
 	}
-	r.decode(d.members["items"], from)
+	s.decode(ctx, d.members["items"], from)
 	return true
 }
 
 // decodeItems adds the items, and reports whether the object is a list that has any.
-func (r *Reader) decodeItems(d *decoder, from origin) bool {
+func (s *Set) decodeItems(ctx context.Context, d *decoder, from origin) bool {
 	itemKind, isList := strings.CutSuffix(d.header.Kind, "List")
 	if !isList || d.members["items"].JSON.Kind() != '[' {
 		return false
 	}
 	from.implied = metav1.TypeMeta{APIVersion: d.header.APIVersion, Kind: itemKind}
-	r.decode(d.members["items"], from)
+	s.decode(ctx, d.members["items"], from)
 	return true
 }
 
 // decode adds one object, or those in a list, policy or template.
-func (r *Reader) decode(doc document.Document, from origin) {
+func (s *Set) decode(ctx context.Context, doc document.Document, from origin) {
 	if doc.JSON.Kind() == '[' {
 		for _, item := range doc.Children() {
-			r.decode(item, from)
+			s.decode(ctx, item, from)
 		}
 		return
 	}
 	d := newDecoder(doc, from)
-	if d.header.Kind == clusterVersionKind && d.group() == clusterVersionGroup {
-		r.readClusterVersion(d, from)
-		return
-	}
-	opened := r.decodeItems(d, from) || r.unwrap(d, from)
-	row := d.recognise(d.header)
-	if row != nil {
-		r.decodeKnown(d, row, from)
-		return
-	}
-	if d.fault != nil && (!from.lenient() || d.isMeantForOLM()) {
-		r.reject(d, r.metadata(d, true, from), from)
-	} else if !opened {
-		r.noteUnknown(d, from)
+	switch kind := d.header.Kind; {
+	case kind == clusterVersionKind && d.group() == clusterVersionGroup:
+		s.readClusterVersion(d, from)
+	case kind == store.PodKind && d.header.APIVersion == "v1" && from.wrapper == "" && d.members["status"].Child("phase").JSON != nil:
+		s.readPod(d, from)
+	case kind == imageSetKind && from.wrapper == "" && from.file != "":
+		s.met++
+		s.imageSets = append(s.imageSets, ImageSet{Position: d.position(from)})
+	default:
+		opened := s.decodeItems(ctx, d, from) || s.unwrap(ctx, d, from)
+		switch row := d.recognise(d.header); {
+		case row != nil:
+			s.decodeKnown(d, row, from)
+		case d.fault != nil && (!from.lenient() || d.isMeantForOLM()):
+			s.reject(d, s.metadata(d, true, from), from)
+		case !opened:
+			s.noteUnknown(d, from)
+		}
 	}
 }
 
-func (r *Reader) decodeKnown(d *decoder, row *kindRow, from origin) {
-	r.met++
+func (s *Set) decodeKnown(d *decoder, row *kindRow, from origin) {
+	s.met++
+	_, hasStatus := d.members["status"]
 	if from.wrapper != "" {
-		delete(d.members, "status") // at most a hope
+		delete(d.members, "status") // A status inside a policy is desired state, not observed state.
 	}
-	metadata := r.metadata(d, row.Namespaced, from)
-	object := row.read(d, d.header, metadata)
+	metadata := s.metadata(d, row.Namespaced, from)
+	c := change{
+		ref:    finding.Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name},
+		object: row.read(d, d.header, metadata), at: d.position(from), from: from,
+	}
+	if csv, ok := c.object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
+		if from.method == asStored {
+			s.changes = append(s.changes, c)
+		}
+		return
+	}
+	if c.ref.Kind == store.ConfigMapKind && metadata.UID == "" {
+		s.noteUnknown(d, from) // manifests for some tool to apply
+	}
+	if s.leaveOut(d, c, metadata.UID != "", hasStatus) {
+		return
+	}
 	if metadata.Name == "" {
 		d.fail("/metadata", errors.New("it has no metadata.name"))
 	}
-	if csv, ok := object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
-		r.Add(csv)
-		return
-	}
-	if d.header.Kind == store.ConfigMapKind && metadata.UID == "" {
-		r.noteUnknown(d, from) // manifests for some tool to apply
-	}
-	if r.passOver(d, object, metadata, from) {
-		return
-	}
-	var err error
 	if d.fault != nil {
-		err = d.fault.err
+		c.err = d.fault.err
+		// Most ConfigMaps are about other things. One that holds a catalog will fail it with this error.
+		if c.ref.Kind != store.ConfigMapKind || !from.lenient() {
+			s.reject(d, metadata, from)
+		}
 	}
-	// Most ConfigMaps are about other things. One that holds a catalog will fail it with this error.
-	if err != nil && (d.header.Kind != store.ConfigMapKind || !from.lenient()) {
-		r.reject(d, metadata, from)
+	if isDeclarable(c.ref.Kind) {
+		c.spec = d.members["spec"].JSON.Clone()
+		c.partial = c.err == nil && metadata.UID == "" && from.method != asStored && isPartial(c.object, from)
 	}
 	if metadata.Name != "" {
-		ref := finding.Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name}
-		if from.written {
-			object = applied(object, r.Store.Get(ref.Kind, ref.Namespace, ref.Name))
-		}
-		r.define(ref, definition{d.place(from), object}, err)
+		s.changes = append(s.changes, c)
 	}
 }
 
-func (r *Reader) metadata(d *decoder, namespaced bool, from origin) metav1.ObjectMeta {
+func (s *Set) metadata(d *decoder, namespaced bool, from origin) metav1.ObjectMeta {
 	var metadata metav1.ObjectMeta
 	decodeMember(d, "metadata", &metadata)
+	if from.dropNamespace || !namespaced { // kustomize gives one to every kind that it does not know
+		metadata.Namespace = ""
+	}
 	if namespaced {
-		metadata.Namespace = cmp.Or(metadata.Namespace, from.namespace, r.DefaultNamespace, metav1.NamespaceDefault)
-	} else {
-		metadata.Namespace = "" // kustomize gives one to every kind that it does not know
+		metadata.Namespace = cmp.Or(metadata.Namespace, from.namespace, s.DefaultNamespace, metav1.NamespaceDefault)
 	}
 	return metadata
 }
 
 // reject lists the decoder's fault.
-func (r *Reader) reject(d *decoder, metadata metav1.ObjectMeta, from origin) {
-	r.errors = append(r.errors, &ObjectError{
-		Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name, File: from.file, Line: d.fault.line, Err: d.fault.err,
+func (s *Set) reject(d *decoder, metadata metav1.ObjectMeta, from origin) {
+	at := from.position(d.fault.line)
+	s.errors = append(s.errors, &ObjectError{
+		Kind: d.header.Kind, Namespace: literal(metadata.Namespace), Name: metadata.Name, File: at.File, Line: at.Line, Err: d.fault.err,
 	})
 }
 
@@ -174,7 +161,7 @@ func newDecoder(doc document.Document, from origin) *decoder {
 	return d
 }
 
-func (d *decoder) place(from origin) place { return place{from.file, d.doc.Line("")} }
+func (d *decoder) position(from origin) catalog.Position { return from.position(d.doc.Line("")) }
 
 func (d *decoder) group() string {
 	group, _, _ := strings.Cut(d.header.APIVersion, "/")
@@ -183,7 +170,17 @@ func (d *decoder) group() string {
 
 // label names the object in a message.
 func (d *decoder) label() string {
-	return label(cmp.Or(d.header.Kind, "document with no kind"), string(d.members["metadata"].Child("name").Scalar()))
+	if d.header.Kind == "" {
+		return "a document with no kind"
+	}
+	return label(d.header.Kind, string(d.members["metadata"].Child("name").Scalar()))
+}
+
+func label(kind, name string) string {
+	if name == "" {
+		return "a nameless " + kind
+	}
+	return fmt.Sprintf("%s %q", kind, text.Clip(name, 80))
 }
 
 func (d *decoder) fail(at jsontext.Pointer, err error) {

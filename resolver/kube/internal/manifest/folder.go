@@ -9,14 +9,16 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/folder"
-	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
@@ -27,104 +29,137 @@ type Folder struct {
 	Name string
 	// Skip, if set, says which files to leave out, given their paths in FS.
 	Skip func(path string) bool
+
+	files []string // those that are skipped too
 }
 
-// ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical
-// order. Unlike Read, it passes over files about other things, whatever is wrong with
-// them, and only notes what is templated or a kustomize patch: see [Objects.InputFindings].
-func (r *Reader) ReadFolder(ctx context.Context, f Folder) error {
-	files, err := f.list(ctx)
+// ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical order, and
+// follows links. Unlike Read, it passes over files about other things, whatever is wrong with them.
+func (s *Set) ReadFolder(ctx context.Context, f Folder) error {
+	if f.FS == nil {
+		return fmt.Errorf("%s: no file system is given", f.Name)
+	}
+	tree, err := folder.List(ctx, f.FS)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
-	// Kustomizations come first, since they say which other files are patches.
-	files = slices.Concat(
-		slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !isKustomization(name) }),
-		slices.DeleteFunc(files, isKustomization))
-	patches, passedOver := map[string]bool{}, 0
+	for _, link := range tree.Broken {
+		// A link with no extension may stand for a folder, and so may one named like v4.18.
+		if !f.skips(link.Path) && !otherExtension.MatchString(link.Path) {
+			s.report(causeLink, catalog.Position{File: f.show(link.Path)}, "", "a link cannot be followed: "+link.Err.Error())
+		}
+	}
+	f.files = tree.Files
+	files, passedOver := slices.DeleteFunc(slices.Clone(tree.Files), f.skips), 0
 	for _, name := range files {
-		before := r.seen()
-		if isKustomization(name) {
-			for _, patch := range r.readKustomization(ctx, f, name) {
-				patches[patch] = true
-			}
-		} else if err := r.readFile(ctx, f, name, patches[name]); err != nil {
+		before := s.seen()
+		if err := s.readFile(ctx, &f, name); err != nil {
 			return fmt.Errorf("%s: %w", f.show(name), err)
 		}
-		if r.seen() == before {
+		if s.seen() == before {
 			passedOver++
 		}
 	}
 	if passedOver > 0 {
-		r.report(finding.PassedOver, place{file: f.Name}, fmt.Sprintf("passed over %d of %d files, which are about other things", passedOver, len(files)),
-			"to see why one is passed over, check it by itself")
+		s.report(causeOtherFiles, catalog.Position{File: f.Name}, "", fmt.Sprintf("passed over %d of %d files, which are about other things", passedOver, len(files)))
 	}
 	return nil
 }
 
-func (f Folder) show(name string) string { return path.Join(f.Name, name) }
+func (f *Folder) show(name string) string { return path.Join(f.Name, name) }
 
-func (f Folder) list(ctx context.Context) ([]string, error) {
-	if f.FS == nil {
-		return nil, errors.New("no file system is given")
-	}
-	var files []string
-	err := folder.Walk(ctx, f.FS, ".", func(name string, entry fs.DirEntry) error {
-		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
-		switch {
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case hidden || entry.IsDir() || f.Skip != nil && f.Skip(name):
-			return nil
-		}
-		files = append(files, name)
-		return nil
-	})
-	return files, err
-}
+func (f *Folder) skips(name string) bool { return f.Skip != nil && f.Skip(name) }
+
+var (
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+	templateExtensions = []string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".template", ".envsubst", ".erb", ".jsonnet", ".libsonnet"}
+	otherExtension     = regexp.MustCompile(`\.(md|adoc|txt|sh|py|go|log|png|svg|pem|crt|key)$`)
+)
 
 // operatorWords are those of which every file about operators has one.
-var operatorWords = []string{v1alpha1.GroupName + "/v1", v1alpha1.GroupName + "/v2", "kind: " + operatorPolicyKind, "sourceNamespace:", store.ExtensionGroup + "/v1"}
+var operatorWords = []string{
+	v1alpha1.GroupName + "/v1", v1alpha1.GroupName + "/v2", store.ExtensionGroup + "/v1", operatorPolicyKind, "sourceNamespace:",
+}
 
 // readableWords are those of which every file with an object that is read, or a near miss, has one.
-var readableWords = slices.Concat(operatorWords, kindNames(), []string{operatorPolicyKind, clusterVersionKind, `"sourceNamespace"`})
+var readableWords = slices.Concat(operatorWords, kindNames(), []string{
+	clusterVersionKind, imageSetKind, policyGeneratorKind, policyGenTemplateKind, `"sourceNamespace"`, "ontainerStatuses", "PodScheduled",
+})
 
-func (r *Reader) readFile(ctx context.Context, f Folder, name string, patch bool) error {
-	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+func (s *Set) readFile(ctx context.Context, f *Folder, name string) error {
+	at, extension := catalog.Position{File: f.show(name)}, strings.ToLower(path.Ext(name))
+	unread := document.ErrTemplate
+	switch {
+	case folder.IsKustomization(name):
+		s.report(causeKustomization, at, "", "a kustomization is not rendered")
 		return nil
-	}
-	// Searching is a hundred times as fast as parsing, and most of a must-gather has none of the words.
-	if readable, err := f.mentions(ctx, name, readableWords); !readable {
-		return err
-	}
-	at := place{file: f.show(name)}
-	var unread error
-	if !patch {
-		unread = f.withFile(name, func(in io.Reader) error { return r.read(ctx, in, origin{file: at.file, inFolder: true}) })
+	case slices.Contains(manifestExtensions, extension):
+		// Searching is a hundred times as fast as parsing, and most of a must-gather has none of the words.
+		if readable, err := f.mentions(ctx, name, anyOf(readableWords...)); !readable {
+			return err
+		}
+		unread = f.withFile(name, func(in io.Reader) error { return s.read(ctx, in, origin{file: at.File, folder: f, inside: name}) })
 		if _, cut := errors.AsType[document.ReadError](unread); unread == nil || cut {
 			return unread
 		}
+	case !slices.Contains(templateExtensions, extension):
+		return nil
 	}
-	matters, err := f.mentions(ctx, name, operatorWords)
-	switch {
-	case !matters:
+	return s.noteUnparsed(ctx, f, name, unread)
+}
+
+var uidLine = regexp.MustCompile(`\buid"?: *["']?\w`)
+
+// noteUnparsed returns the parser's error if the file matters and is no template.
+func (s *Set) noteUnparsed(ctx context.Context, f *Folder, name string, unread error) error {
+	var declares, generates, aboutOperators, aboutCluster, saved bool
+	var namespaces []string
+	_, err := f.mentions(ctx, name, func(text []byte) bool {
+		declares = declares || declaresOperators(text)
+		generates = generates || mentionsAny(text, []string{"kind: " + policyGeneratorKind, "kind: " + policyGenTemplateKind})
+		aboutOperators = aboutOperators || mentionsAny(text, operatorWords) || mentionsAny(text, []string{"kind: " + imageSetKind})
+		aboutCluster = aboutCluster || mentionsAny(text, []string{"storedVersions", "kind: " + clusterVersionKind})
+		saved = saved || uidLine.Match(text)
+		namespaces = append(namespaces, soleNamespace(text))
+		return false
+	})
+	switch templated := errors.Is(unread, document.ErrTemplate); {
+	case err != nil:
 		return err
-	case patch:
-		r.report(finding.NotRead, at, "it is not checked: it is a kustomize patch", nextKustomize)
-	case errors.Is(unread, document.ErrTemplate):
-		r.report(finding.NotRead, at, "it is about operators, but is not checked: it is templated", nextRender)
-	default:
+	case templated && (declares || generates):
+		if len(namespaces) > 1 {
+			namespaces = []string{""}
+		}
+		s.report(causeTemplate, catalog.Position{File: f.show(name)}, namespaces[0], "a file about operators is not checked: it is templated")
+	case generates, aboutOperators && !templated, saved && (aboutOperators || aboutCluster) && slices.Contains(manifestExtensions, path.Ext(name)):
 		return unread
 	}
 	return nil
 }
 
-// withFile takes a link to nothing, or to what is no file, for an empty file.
-func (f Folder) withFile(name string, read func(io.Reader) error) error {
-	info, err := fs.Stat(f.FS, name)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-		return nil
+var (
+	kindLine      = regexp.MustCompile(`(?m)^kind: *(\w*)`)
+	namespaceLine = regexp.MustCompile(`(?m)^  namespace: *["']?(.*?)["']?\s*$`)
+)
+
+// soleNamespace returns the namespace that every object of a template names outright, or "".
+func soleNamespace(text []byte) string {
+	kinds, namespaces := kindLine.FindAllSubmatch(text, -1), namespaceLine.FindAllSubmatch(text, -1)
+	if len(kinds) == 0 || len(kinds) != len(namespaces) {
+		return ""
 	}
+	for i, kind := range kinds {
+		if row := rowOf(string(kind[1])); row == nil || !row.Namespaced || !bytes.Equal(namespaces[i][1], namespaces[0][1]) {
+			return ""
+		}
+	}
+	if name := string(namespaces[0][1]); validation.IsDNS1123Label(name) == nil {
+		return name
+	}
+	return ""
+}
+
+func (f *Folder) withFile(name string, read func(io.Reader) error) error {
 	file, err := f.FS.Open(name)
 	if err != nil {
 		return err
@@ -133,25 +168,29 @@ func (f Folder) withFile(name string, read func(io.Reader) error) error {
 	return read(file)
 }
 
-// mentions reports whether the file has any of the words.
-func (f Folder) mentions(ctx context.Context, name string, words []string) (found bool, err error) {
-	const window, longestWord = 64 << 10, 64
+// mentions reports whether some part of the file passes the test. The parts overlap by a few lines.
+func (f *Folder) mentions(ctx context.Context, name string, test func(text []byte) bool) (found bool, err error) {
+	const window, overlap = 64 << 10, 1 << 10
 	err = f.withFile(name, func(in io.Reader) error {
 		buffered := bufio.NewReaderSize(document.Text(in), window)
 		for ctx.Err() == nil {
 			text, err := buffered.Peek(window)
-			found = mentionsAny(text, words)
+			found = test(text)
 			if found || errors.Is(err, io.EOF) {
 				return nil
 			}
 			if err != nil {
 				return err
 			}
-			_, _ = buffered.Discard(window - longestWord) // peeked, so it cannot fail
+			_, _ = buffered.Discard(window - overlap) // peeked, so it cannot fail
 		}
 		return ctx.Err()
 	})
 	return found, err
+}
+
+func anyOf(words ...string) func([]byte) bool {
+	return func(text []byte) bool { return mentionsAny(text, words) }
 }
 
 func mentionsAny(text []byte, words []string) bool {

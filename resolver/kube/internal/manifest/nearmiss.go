@@ -38,7 +38,7 @@ func objectFields(annotations, spec, status fields) fields {
 // narrowly misses being one, or has a field that narrowly misses, is at fault.
 func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 	if d.doc.JSON.Kind() != '{' {
-		d.fail("", errors.New("want a Kubernetes object, found plain text"))
+		d.fail("", errors.New("found plain text; "+wantObjects))
 		return nil
 	}
 	wantGroup := v1alpha1.GroupName

@@ -2,6 +2,9 @@ package manifest
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -11,42 +14,41 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bulkhead/bulkhead/internal/document"
-	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // openOperatorPolicy adds the Subscription and OperatorGroup that its controller would make.
-func (r *Reader) openOperatorPolicy(d *decoder, from origin) {
+func (s *Set) openOperatorPolicy(ctx context.Context, d *decoder, from origin) {
 	spec := d.members["spec"]
 	subscription, group := spec.Child("subscription"), spec.Child("operatorGroup")
-	if forbids(spec) {
+	if complianceOf(spec) == mustNotHave || subscription.JSON == nil {
 		return
 	}
-	if subscription.Child("source").Scalar() == "" || subscription.Child("sourceNamespace").Scalar() == "" {
-		r.report(finding.NotRead, d.place(from), d.label()+" is not checked: it leaves its catalog to be looked up on a cluster",
-			"give spec.subscription a source and a sourceNamespace")
+	namespace, groupNamespace := string(subscription.Child("namespace").Scalar()), string(group.Child("namespace").Scalar())
+	from.namespace = cmp.Or(namespace, groupNamespace, "openshift-operators")
+	from.method, from.guessedNamespace = merging, namespace == "" && groupNamespace == ""
+	switch {
+	case subscription.Child("installPlanApproval").JSON != nil:
+		s.rejectWrapper(d, namespace, errors.New("its controller refuses spec.subscription.installPlanApproval: use spec.upgradeApproval"), from)
+		return
+	case literal(namespace) != "" && literal(groupNamespace) != "" && namespace != groupNamespace:
+		s.rejectWrapper(d, namespace, fmt.Errorf("its controller refuses an operatorGroup in namespace %q, which is not the subscription's", groupNamespace), from)
+		return
+	case subscription.Child("name").Scalar() == "":
+		s.rejectWrapper(d, namespace, errors.New("it has no spec.subscription.name"), from)
 		return
 	}
-	namespace := cmp.Or(subscription.Child("namespace").Scalar(), group.Child("namespace").Scalar())
-	from.namespace = cmp.Or(string(namespace), "openshift-operators")
 	fields := specFields(subscription, "namespace")
-	if spec.Child("upgradeApproval").Scalar() == "None" {
+	switch approval := spec.Child("upgradeApproval").Scalar(); {
+	case approval == "None" || spec.Child("versions", "0").JSON != nil:
 		fields["installPlanApproval"] = jsontext.Value(`"Manual"`)
+	case approval == "Automatic":
+		fields["installPlanApproval"] = jsontext.Value(`"Automatic"`)
 	}
-	r.decode(manifestFor(subscription, v1alpha1.SubscriptionCRDAPIVersion, v1alpha1.SubscriptionKind, fields), from)
 	if group.Child("name").Scalar() != "" {
-		r.decode(manifestFor(group, operatorsv1.GroupVersion.String(), operatorsv1.OperatorGroupKind, specFields(group, "name", "namespace")), from)
-	} else if len(r.Store.In(from.namespace).Groups) == 0 && !hasPlaceholder([]byte(from.namespace)) {
-		r.implyGroup(from.namespace)
+		s.decode(ctx, manifestFor(group, operatorsv1.GroupVersion.String(), operatorsv1.OperatorGroupKind, specFields(group, "name", "namespace")), from)
 	}
-}
-
-// implyGroup adds the group for all namespaces that an OperatorPolicy makes where there is no other.
-func (r *Reader) implyGroup(namespace string) {
-	r.Add(&operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: namespace}})
-	if r.impliedGroups == nil {
-		r.impliedGroups = map[string]bool{}
-	}
-	r.impliedGroups[namespace] = true
+	from.impliesGroup = true
+	s.decode(ctx, manifestFor(subscription, v1alpha1.SubscriptionCRDAPIVersion, v1alpha1.SubscriptionKind, fields), from)
 }
 
 func specFields(section document.Document, less ...string) map[string]jsontext.Value {

@@ -65,21 +65,34 @@ func readInstallPlan(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectM
 	return plan
 }
 
-// readCRD keeps only which versions of which kind are stored.
+// readCRD keeps which versions of which kind are stored, and what converts them.
 func readCRD(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) runtime.Object {
 	var spec struct {
 		Group string `json:"group"`
 		Names struct {
 			Kind string `json:"kind"`
 		} `json:"names"`
+		Conversion struct {
+			Strategy apiextensionsv1.ConversionStrategyType `json:"strategy"`
+			Webhook  struct {
+				ClientConfig struct {
+					Service *apiextensionsv1.ServiceReference `json:"service"`
+				} `json:"clientConfig"`
+			} `json:"webhook"`
+		} `json:"conversion"`
 	}
 	var status struct {
 		StoredVersions []string `json:"storedVersions"`
 	}
 	decodeMember(d, "spec", &spec)
 	decodeMember(d, "status", &status)
-	crd := &apiextensionsv1.CustomResourceDefinition{TypeMeta: header, ObjectMeta: metav1.ObjectMeta{Name: metadata.Name}}
+	crd := &apiextensionsv1.CustomResourceDefinition{TypeMeta: header, ObjectMeta: metav1.ObjectMeta{Name: metadata.Name, UID: metadata.UID}}
 	crd.Spec.Group, crd.Spec.Names.Kind, crd.Status.StoredVersions = spec.Group, spec.Names.Kind, status.StoredVersions
+	if conversion := spec.Conversion; conversion.Strategy == apiextensionsv1.WebhookConverter {
+		crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: conversion.Strategy, Webhook: &apiextensionsv1.WebhookConversion{
+			ClientConfig: &apiextensionsv1.WebhookClientConfig{Service: conversion.Webhook.ClientConfig.Service},
+		}}
+	}
 	readExtensionCRD(d, metadata, crd)
 	return crd
 }
@@ -93,6 +106,16 @@ func readCSV(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) run
 		MinKube      string                 `json:"minKubeVersion"`
 		CRDs         describedAPIs          `json:"customresourcedefinitions"`
 		APIServices  describedAPIs          `json:"apiservicedefinitions"`
+		Install      struct {
+			Spec struct {
+				Deployments []struct {
+					Name string `json:"name"`
+					Spec struct {
+						Selector *metav1.LabelSelector `json:"selector"`
+					} `json:"spec"`
+				} `json:"deployments"`
+			} `json:"spec"`
+		} `json:"install"`
 	}
 	var status struct {
 		Phase        v1alpha1.ClusterServiceVersionPhase `json:"phase"`
@@ -110,6 +133,11 @@ func readCSV(d *decoder, header metav1.TypeMeta, metadata metav1.ObjectMeta) run
 		if csv.Spec.Version.Version, err = semver.ParseTolerant(*spec.Version); err != nil {
 			d.fail("/spec/version", fmt.Errorf("spec.version %q is not a semantic version", *spec.Version))
 		}
+	}
+	for _, deployment := range spec.Install.Spec.Deployments {
+		kept := v1alpha1.StrategyDeploymentSpec{Name: deployment.Name}
+		kept.Spec.Selector = deployment.Spec.Selector
+		csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs = append(csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs, kept)
 	}
 	crds, services := &csv.Spec.CustomResourceDefinitions, &csv.Spec.APIServiceDefinitions
 	crds.Owned, services.Owned = descriptions(spec.CRDs.Owned, spec.APIServices.Owned)

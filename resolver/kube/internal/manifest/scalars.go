@@ -16,7 +16,9 @@ import (
 
 // asWritten accepts unquoted scalars for strings, and avoids the decoding of
 // updateStrategy in operator-framework/api, which panics on {}.
-var asWritten = json.JoinOptions(document.Lenient, json.WithUnmarshalers(json.JoinUnmarshalers(
+var asWritten = json.JoinOptions(document.Lenient, json.WithUnmarshalers(scalarReaders))
+
+var scalarReaders = json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(document.ReadScalar),
 	json.UnmarshalFromFunc(readConditionStatus[metav1.ConditionStatus]),
 	json.UnmarshalFromFunc(readConditionStatus[corev1.ConditionStatus]),
@@ -26,7 +28,7 @@ var asWritten = json.JoinOptions(document.Lenient, json.WithUnmarshalers(json.Jo
 	json.UnmarshalFromFunc(readInteger[int32]),
 	json.UnmarshalFromFunc(readInteger[int64]),
 	json.UnmarshalFromFunc(readBool),
-)))
+)
 
 // readInteger accepts YAML's other spellings, such as the file mode 0644.
 func readInteger[I int | int32 | int64](dec *jsontext.Decoder, into *I) error {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 
@@ -18,7 +19,7 @@ const (
 var parameterUse = regexp.MustCompile(`\$\{\w+\}|"\$\{\{\w+\}\}"`)
 
 // openTemplate adds an OpenShift Template's objects, with the values that its parameters have in it.
-func (r *Reader) openTemplate(d *decoder, from origin) {
+func (s *Set) openTemplate(ctx context.Context, d *decoder, from origin) {
 	replacements := map[string][]byte{}
 	for _, parameter := range d.members["parameters"].Children() {
 		name, value := string(parameter.Child("name").Scalar()), parameter.Child("value")
@@ -32,7 +33,7 @@ func (r *Reader) openTemplate(d *decoder, from origin) {
 			replacements[`"${{`+name+`}}"`] = literal
 		}
 	}
-	limit := r.Store.Limits.WithDefaults().AliasBytes
+	limit := s.Limits.WithDefaults().AliasBytes
 	for _, object := range d.members["objects"].Children() {
 		var inserted int64
 		processed := parameterUse.ReplaceAllFunc(object.JSON, func(use []byte) []byte {
@@ -44,12 +45,17 @@ func (r *Reader) openTemplate(d *decoder, from origin) {
 			return value
 		})
 		if inserted > limit {
-			r.rejectWrapper(d, fmt.Errorf("what its parameters expand to is %w of %d bytes", document.AliasBytes, limit), from)
+			s.rejectWrapper(d, "", fmt.Errorf("what its parameters expand to is %w of %d bytes", document.AliasBytes, limit), from)
 			return
 		}
 		if !jsontext.Value(processed).IsValid(document.Lenient) {
 			processed = object.JSON // a value that is no string was put where only a string can stand
 		}
-		r.expand(d, object.Rewritten(processed), from)
+		if !s.mayExpand(d, 1, len(processed), from) {
+			return
+		}
+		// As in oc process, a namespace that holds no parameter is lost.
+		from.dropNamespace = !parameterUse.Match(object.Child("metadata", "namespace").JSON)
+		s.decode(ctx, object.Rewritten(processed), from)
 	}
 }

@@ -25,6 +25,7 @@ func TrimCSV(csv *unstructured.Unstructured) {
 	keep["spec"] = fields{
 		"version": nil, "replaces": nil, "installModes": nil, "minKubeVersion": nil,
 		"customresourcedefinitions": apis, "apiservicedefinitions": apis,
+		"install": {"spec": {"deployments": {"name": nil, "spec": leaves("selector")}}},
 	}
 	keep["status"] = leaves("phase", "reason", "message", "requirementStatus")
 	keep.prune(csv.Object)

@@ -6,9 +6,21 @@ const (
 )
 
 // readClusterVersion keeps the version that the cluster runs, or is upgrading to. A manifest has none.
-func (r *Reader) readClusterVersion(d *decoder, from origin) {
-	if version := d.members["status"].Child("desired", "version").Scalar(); version != "" && from.wrapper == "" {
-		r.met++
-		r.OpenShiftVersion = string(version)
+func (s *Set) readClusterVersion(d *decoder, from origin) {
+	if from.wrapper != "" {
+		return
+	}
+	var status struct {
+		Desired struct {
+			Version string `json:"version"`
+		} `json:"desired"`
+	}
+	decodeMember(d, "status", &status)
+	switch {
+	case status.Desired.Version != "":
+		s.met++
+		s.openShiftVersion = status.Desired.Version
+	case d.fault != nil && !hasPlaceholder(d.doc.JSON):
+		s.reject(d, s.metadata(d, false, from), from)
 	}
 }
