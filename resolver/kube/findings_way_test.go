@@ -73,7 +73,7 @@ func TestAdviceOnSubscriptions(t *testing.T) {
 		"a package that is not published": {objects: running("plian"), want: []string{"plian error PackageNotFound...does not publish that package => ask the publisher"}},
 		"a CSV that a skipRange covers": {
 			objects: []string{ownGroup, following("brisk", "nightly", ""), strings.Replace(csvOf("brisk.v0", ""), "brisk.v0", "brisk.old", 1)},
-			want: []string{"brisk error UnownedInstall...=> set status.installedCSV"},
+			want:    []string{"brisk error UnownedInstall...=> set status.installedCSV"},
 		},
 	}, checked)
 }

@@ -36,37 +36,53 @@ func TestFolders(t *testing.T) {
 		want  []string
 	}{
 		"other things": {map[string]string{
-			"a.yaml": billing(), "README.md": "kind: Subscription", ".git/b.yaml": "{", "dangling.yaml": "->nowhere",
+			"a.yaml": billing(), "README.md": "kind: Subscription", ".git/b.yaml": "{",
 			"chart/map.yaml":     fmt.Sprintf(helm, "v1", "ConfigMap"),
 			"chart/knative.yaml": fmt.Sprintf(helm, "messaging.knative.dev/v1", "Subscription"),
 			"no-kind.yaml":       "metadata: {name: ConfigMap}\nspec: {}\n",
 			"text.yaml":          "Prose about a Subscription.",
 			"broken.json":        `{"ConfigMap": `,
-		}, []string{subscribedLine, "note PassedOver repo: passed over 7 of 8 files, which are about other things"}},
+		}, []string{subscribedLine, "note PassedOver repo: passed over 6 of 7 files, which are about other things"}},
 		"templates": {map[string]string{
-			"a.yaml": fmt.Sprintf(helm, "operators.coreos.com/v1alpha1", "Subscription"),
-			"b.yaml": billing("stable", `"{{ .Values.channel }}"`),
-			"c.yaml": billing("stable", "'${CHANNEL}'"),
+			"a.yaml":    fmt.Sprintf(helm, "operators.coreos.com/v1alpha1", "Subscription"),
+			"b.yaml":    billing("stable", `"{{ .Values.channel }}"`),
+			"c.yaml":    billing("stable", "'${CHANNEL}'"),
+			"e.yaml.j2": billing(), "f.yaml": fmt.Sprintf(helm, "operators.coreos.com/v1", "Operator"),
 			"d.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Name }}'}}",
 		}, []string{
-			"note NotRead repo/a.yaml: it is about operators, but is not checked: it is templated",
-			`note NotRead repo/b.yaml: line 1: Subscription "billing" is not checked: it is templated`,
-			`note NotRead repo/c.yaml: line 1: Subscription "billing" is not checked: it is templated`,
+			"error NotRead repo/a.yaml: a file about operators is not checked: it is templated",
+			`error NotRead repo/b.yaml:1: Subscription "billing" is not checked: it is templated`,
+			`error NotRead repo/c.yaml:1: Subscription "billing" is not checked: it is templated`,
+			"error NotRead repo/e.yaml.j2: a file about operators is not checked: it is templated",
+			"note PassedOver repo: passed over 1 of 6 files, which are about other things",
 		}},
 		"kustomize": {map[string]string{
-			"base/sub.yaml":               billing(),
-			"overlay/a-named.yaml":        billing("stable", "fast"),
-			"overlay/partial.yaml":        billing(ledgerSpec, "spec: {channel: fast}"),
-			"overlay/kustomization.yaml":  "patches:\n- path: ./a-named.yaml\n- target: {kind: Subscription}\n  path: operations.yaml\n",
-			"overlay/operations.yaml":     "- {op: replace, path: /spec/channel, value: fast}\n",
-			"overlay2/kustomization.yaml": "resources: [../base]\n",
+			"base/sub.yaml":              billing(),
+			"overlay/partial.yaml":       billing(ledgerSpec, "spec: {channel: fast}"),
+			"overlay/kustomization.yaml": "patches:\n- path: partial.yaml\n",
 		}, []string{
 			subscribedLine,
-			"note NotRead repo/overlay/kustomization.yaml: line 3: a kustomize patch to a Subscription is not applied",
-			"note NotRead repo/overlay/a-named.yaml: it is not checked: it is a kustomize patch",
-			`note NotRead repo/overlay/partial.yaml: line 1: Subscription "billing" is not checked: it names no package or catalog, so it can only patch another`,
-			"note PassedOver repo: passed over 2 of 6 files, which are about other things",
+			"error NotRead repo/overlay/kustomization.yaml: a kustomization is not rendered",
+			`error NotRead repo/overlay/partial.yaml:1: Subscription "billing" is not checked: it is incomplete, so it can only patch another`,
 		}},
+		"health checks": {map[string]string{
+			"csv.yaml": manifest("ClusterServiceVersion", "ledger.v1", "status: {phase: Succeeded}"), "sub.yaml": billing(ledgerSpec, "status: {state: AtLatestKnown}"),
+		}, []string{
+			`note PassedOver repo/csv.yaml:1: ClusterServiceVersion "ledger.v1" is not checked: it is only part of one, as in a health check`,
+			`note PassedOver repo/sub.yaml:1: Subscription "billing" is not checked: it is only part of one, as in a health check`,
+		}},
+		"policy generator": {map[string]string{
+			"crs/sub.yaml": billing(), "crs/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}",
+			"generator.yaml": policyVersion + "\nkind: PolicyGenerator\nmetadata: {name: g}\npolicies:\n- manifests:\n" +
+				"  - {path: crs/map.yaml, patches: [{metadata: {name: n}}]}\n  - {path: crs/sub.yaml, patches: [{status: {}}]}\n" +
+				"  - {path: crs, patches: [{spec: {channel: fast}}]}\n  - {path: ../other.yaml}\n",
+		}, []string{
+			subscribedLine,
+			`error NotRead repo/generator.yaml:8: the patch of PolicyGenerator "g" to crs is not applied`,
+			`error NotRead repo/generator.yaml:1: PolicyGenerator "g" is not checked: it lists files that are not read with it: ../other.yaml`,
+		}},
+		"links": {map[string]string{".hidden/a.yaml": billing(), "linked": "->.hidden", "dangling.yaml": "->nowhere"},
+			[]string{subscribedLine, "error NotRead repo/dangling.yaml: a link cannot be followed: file does not exist"}},
 		"slips are not passed over": {map[string]string{"a.yaml": billing("kind", "Kind"), "b.yaml": billing("Subscription", "Subscriptions")}, []string{
 			`error repo/a.yaml: line 1: object shop/billing: Kind is not a known field: did you mean "kind"?`,
 			`error repo/b.yaml: line 1: Subscriptions shop/billing: unknown kind "Subscriptions": did you mean "Subscription"?`,
@@ -87,6 +103,26 @@ func TestFolders(t *testing.T) {
 		err := objects.ReadFolder(t.Context(), kube.Folder{FS: tree(c.files), Name: "repo"})
 		if diff := cmp.Diff(c.want, outcome(&objects)); diff != "" || err != nil {
 			t.Errorf("%s: error %v (-want +got):\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestWhatIsNotReadHasANamespaceOnlyIfThatIsCertain(t *testing.T) {
+	const helm = "apiVersion: operators.coreos.com/v1alpha1\nkind: Subscription\nmetadata:\n  name: {{ .Name }}\n"
+	for content, want := range map[string]string{
+		helm + "  namespace: shop\n":             "shop",
+		helm:                                     "",
+		helm + "  namespace: shop-{{ .Team }}\n": "",
+		helm + "  namespace: shop\n---\n" + helm: "",
+		helm + "  namespace: shop\n---\n" + helm + "  namespace: mall\n": "",
+		billing("stable", "'${A}'"):                                      "shop",
+		billing("shop", "'${A}'"):                                        "",
+		billing("stable", "'${A}'", ", namespace: shop", ""):             "",
+	} {
+		var objects kube.Objects
+		err := objects.ReadFolder(t.Context(), kube.Folder{FS: tree(map[string]string{"a.yaml": content})})
+		if got := objects.InputFindings(); err != nil || len(got) != 1 || got[0].Namespace != want {
+			t.Errorf("%q: got %v and %+v", content, err, got)
 		}
 	}
 }
@@ -139,10 +175,10 @@ func ExampleObjects_ReadFolder() {
 	}
 	fmt.Println(objects.Namespaces())
 	for _, finding := range objects.InputFindings() {
-		fmt.Println(finding.Message)
+		fmt.Printf("%s: %s\n", finding.Position, finding.Message)
 	}
 	// Output:
 	// [reports shop]
-	// gitops/chart/templates/subscription.yaml: it is about operators, but is not checked: it is templated
+	// gitops/chart/templates/subscription.yaml: a file about operators is not checked: it is templated
 	// gitops: passed over 2 of 5 files, which are about other things
 }

@@ -101,7 +101,7 @@ func TestBadObjectCostsNothingElse(t *testing.T) {
 		`in.yaml: line 5: ClusterServiceVersion shop/odd: spec.version "latest" is not a semantic version`,
 		"in.yaml: line 6: ClusterServiceVersion shop/garbled: annotation operatorframework.io/properties is malformed: unexpected EOF",
 		"in.yaml: line 7: Subscription: it has no metadata.name",
-		"in.yaml: line 8: object: want a Kubernetes object, found plain text",
+		"in.yaml: line 8: object: found plain text; want only Kubernetes objects, as YAML or JSON text: unpack an archive first, and leave out a shell's prompt and commands",
 		`bad: / in / owns "odd", error spec.name: want a string, found a list`,
 		`good: a/ in / owns "", error <nil>`,
 		`garbled: "" 0.0.0 false provides [] requires []`,

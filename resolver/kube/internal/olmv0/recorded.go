@@ -123,7 +123,9 @@ func (in *inspection) skipperOfCSV(l *findingList, csv *v1alpha1.ClusterServiceV
 	return nil
 }
 
-func wordSkipper(b *catalog.Bundle) string { return "; a later release, " + text.Bundle(b) + ", skips it" }
+func wordSkipper(b *catalog.Bundle) string {
+	return "; a later release, " + text.Bundle(b) + ", skips it"
+}
 
 func (in *inspection) pendingCSV(l *findingList, csv *v1alpha1.ClusterServiceVersion) finding.Finding {
 	version := in.diagnose(csv, finding.KubeVersion)
