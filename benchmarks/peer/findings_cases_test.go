@@ -11,6 +11,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -59,6 +60,37 @@ var forecastKinds = []struct {
 	{"groups", func(c *forecastCase) {
 		c.offer(c.bundle("", "1.0.0")).inGroup("", slices.Repeat([][]string{{c.name}}, pickOne(c, 0, 2))...)
 	}},
+	{"static", buildStatic},
+	{"later", func(c *forecastCase) {
+		c.upgrading(c.bundle("", "1.0.0"), c.bundle("", "2.0.0")).offer(c.withModes(c.bundle("", "3.0.0"))).inGroup("", c.targets(""))
+	}},
+}
+
+// fixedKinds have one case each.
+var fixedKinds = []struct {
+	name  string
+	build func(*forecastCase)
+}{
+	{"claimed", func(c *forecastCase) {
+		c.offer(c.bundle("", "1.0.0").owning(c.group(), "Widget")).alone()
+		c.inGroup("-rival", []string{c.name})
+		c.claiming("Widget")
+	}},
+	{"unclaimed", func(c *forecastCase) {
+		c.offer(c.bundle("", "1.0.0").owning(c.group(), "Widget")).alone()
+		c.claiming("Other")
+	}},
+	{"noaccount", func(c *forecastCase) { c.asAccount() }},
+	{"account", func(c *forecastCase) {
+		c.asAccount()
+		c.existing = append(c.existing, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: c.name, Name: "installer"}}, &rbacv1.ClusterRoleBinding{
+			ObjectMeta: metav1.ObjectMeta{Name: c.name}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: c.name, Name: "installer"}},
+		})
+	}},
+	{"reselected", func(c *forecastCase) { c.redeploying("manager", "b") }},
+	{"renamed", func(c *forecastCase) { c.redeploying("successor", "b") }},
+	{"redeployed", func(c *forecastCase) { c.redeploying("manager", "a") }},
 }
 
 // refusalKinds put a suspect beside a subscription that has nothing wrong with it.
@@ -113,7 +145,7 @@ var refusalKinds = []struct {
 	}},
 }
 
-// forecastCases returns one case of each refusal kind, and count of the others.
+// forecastCases returns one case of each fixed or refusal kind, and count of the others.
 func forecastCases(seed uint64, count int) (all []*forecastCase) {
 	begin := func(kind string) *forecastCase {
 		c := &forecastCase{Rand: rand.New(rand.NewPCG(seed, uint64(len(all)))), name: fmt.Sprint(kind, len(all))}
@@ -122,6 +154,9 @@ func forecastCases(seed uint64, count int) (all []*forecastCase) {
 	}
 	for i := range count {
 		kind := forecastKinds[i%len(forecastKinds)]
+		kind.build(begin(kind.name))
+	}
+	for _, kind := range fixedKinds {
 		kind.build(begin(kind.name))
 	}
 	for _, kind := range refusalKinds {
@@ -140,22 +175,63 @@ func buildOverlap(c *forecastCase) {
 	c.existing = append(c.existing, c.subscription("-rival", c.name+"-rival", earlierCatalog))
 }
 
-func buildStored(c *forecastCase) {
-	serving := func(number string, versions ...string) *runnable {
-		b := c.bundle("", number).owning(c.group(), "Widget")
-		crd, owned := b.objects[0].(*apiextensionsv1.CustomResourceDefinition), &b.csv.Spec.CustomResourceDefinitions.Owned
-		template, description := crd.Spec.Versions[0], (*owned)[0]
-		crd.Spec.Versions, *owned, b.properties = nil, nil, b.properties[:1]
-		for i, version := range versions {
-			template.Name, template.Storage, description.Version = version, i == 0, version
-			crd.Spec.Versions, *owned = append(crd.Spec.Versions, template), append(*owned, description)
-			b.properties = append(b.properties, property.MustBuildGVK(c.group(), version, "Widget"))
-		}
-		return b
+// buildStatic has a group with staticProvidedAPIs: the subscription's own, or another.
+func buildStatic(c *forecastCase) {
+	c.offer(c.bundle("", "1.0.0").owning(c.group(), "Widget")).inGroup("", c.targets(""))
+	if c.IntN(4) > 0 {
+		c.inGroup("-rival", c.targets("-rival"))
 	}
+	c.claiming(pickOne(c, "Widget", "Widget", "Other"))
+}
+
+// lastGroup returns the OperatorGroup that was just added.
+func (c *forecastCase) lastGroup() *operatorsv1.OperatorGroup {
+	return c.existing[len(c.existing)-1].(*operatorsv1.OperatorGroup)
+}
+
+func (c *forecastCase) claiming(kind string) {
+	group := c.lastGroup()
+	group.Spec.StaticProvidedAPIs, group.Annotations = true, map[string]string{"olm.providedAPIs": kind + ".v1." + c.group()}
+}
+
+func (c *forecastCase) asAccount() {
+	c.offer(c.bundle("", "1.0.0")).alone()
+	c.lastGroup().Spec.ServiceAccountName = "installer"
+}
+
+// redeploying upgrades from a bundle whose Deployment, manager, selects app=a.
+func (c *forecastCase) redeploying(name, app string) {
+	c.upgrading(deploying(c.bundle("", "1.0.0"), "manager", "a"), deploying(c.bundle("", "2.0.0"), name, app)).alone()
+}
+
+// deploying gives a bundle a Deployment, which needs [olmCluster.runDeployments].
+func deploying(b *runnable, name, app string) *runnable {
+	labels := map[string]string{"app": app}
+	d := v1alpha1.StrategyDeploymentSpec{Name: name}
+	d.Spec.Selector, d.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+	d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "manager", Image: "registry.invalid/manager"}}
+	b.csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs = []v1alpha1.StrategyDeploymentSpec{d}
+	return b
+}
+
+// serving gives a bundle that owns one CRD these versions of it. The first is stored.
+func serving(b *runnable, versions ...string) *runnable {
+	crd, owned := b.objects[0].(*apiextensionsv1.CustomResourceDefinition), &b.csv.Spec.CustomResourceDefinitions.Owned
+	template, description := crd.Spec.Versions[0], (*owned)[0]
+	crd.Spec.Versions, *owned, b.properties = nil, nil, b.properties[:1]
+	for i, version := range versions {
+		template.Name, template.Storage, description.Version = version, i == 0, version
+		crd.Spec.Versions, *owned = append(crd.Spec.Versions, template), append(*owned, description)
+		b.properties = append(b.properties, property.MustBuildGVK(crd.Spec.Group, version, crd.Spec.Names.Kind))
+	}
+	return b
+}
+
+func buildStored(c *forecastCase) {
+	widgets := func(number string) *runnable { return c.bundle("", number).owning(c.group(), "Widget") }
 	before := pickOne(c, []string{"v1"}, []string{"v1", "v2"}, []string{"v2", "v1"})
 	after := pickOne(c, []string{"v2"}, []string{"v2", "v1"}, []string{"v3"})
-	c.upgrading(serving("1.0.0", before...), serving("2.0.0", after...)).alone()
+	c.upgrading(serving(widgets("1.0.0"), before...), serving(widgets("2.0.0"), after...)).alone()
 }
 
 func pickOne[T any](c *forecastCase, choices ...T) T { return choices[c.IntN(len(choices))] }

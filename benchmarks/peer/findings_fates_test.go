@@ -10,7 +10,10 @@ import (
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -25,16 +28,39 @@ type observation struct {
 	subscriptions v1alpha1.SubscriptionList
 	csvs          v1alpha1.ClusterServiceVersionList
 	groups        operatorsv1.OperatorGroupList
+	plans         v1alpha1.InstallPlanList
 }
 
 func (c *olmCluster) observe(t *testing.T) *observation {
 	t.Helper()
+	c.runDeployments(t)
 	var o observation
-	if err := errors.Join(c.List(t.Context(), &o.subscriptions), c.List(t.Context(), &o.csvs), c.List(t.Context(), &o.groups)); err != nil {
+	if err := errors.Join(c.List(t.Context(), &o.subscriptions), c.List(t.Context(), &o.csvs), c.List(t.Context(), &o.groups), c.List(t.Context(), &o.plans)); err != nil {
 		t.Fatal(err)
 	}
 	o.csvs.Items = slices.DeleteFunc(o.csvs.Items, func(csv v1alpha1.ClusterServiceVersion) bool { return csv.IsCopied() })
 	return &o
+}
+
+// runDeployments stands in for the controllers and the kubelet: it reports each Deployment as available.
+func (c *olmCluster) runDeployments(t *testing.T, options ...client.ListOption) {
+	t.Helper()
+	var all appsv1.DeploymentList
+	if err := c.List(t.Context(), &all, options...); err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range all.Items {
+		if d.Status.ObservedGeneration == d.Generation {
+			continue
+		}
+		d.Status = appsv1.DeploymentStatus{
+			ObservedGeneration: d.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1, AvailableReplicas: 1,
+			Conditions: []appsv1.DeploymentCondition{{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue}},
+		}
+		if err := c.Status().Update(t.Context(), &d); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+			t.Fatal(err)
+		}
+	}
 }
 
 // unsettled names something that OLM is still working on.
@@ -42,6 +68,11 @@ func (o *observation) unsettled() error {
 	for _, s := range o.subscriptions.Items {
 		if s.Status.InstalledCSV == "" || s.Status.State != v1alpha1.SubscriptionStateAtLatest {
 			return fmt.Errorf("subscription %s is %q", s.Name, s.Status.State)
+		}
+	}
+	for _, group := range o.groups.Items {
+		if len(group.Status.Namespaces)+len(group.Status.Conditions) == 0 {
+			return fmt.Errorf("the OperatorGroup in %s has no status", group.Namespace)
 		}
 	}
 	for _, csv := range o.csvs.Items {
@@ -59,6 +90,11 @@ func (o *observation) fateOf(c *forecastCase) fate {
 	status := o.subscriptions.Items[i].Status
 	if failed := status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed); strings.Contains(failed.Message, "risk of data loss") {
 		return fate(finding.StoredVersionDropped)
+	}
+	if slices.ContainsFunc(o.plans.Items, func(plan v1alpha1.InstallPlan) bool {
+		return plan.Namespace == c.name && plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete && strings.Contains(plan.Status.Message, "make sure the service account exists")
+	}) {
+		return fate(finding.ServiceAccountMissing)
 	}
 	if status.CurrentCSV == c.target {
 		return o.fateOfCSVs(c)
@@ -91,8 +127,11 @@ func (o *observation) fateOfCSVs(c *forecastCase) fate {
 		switch {
 		case csv.Status.Reason == v1alpha1.CSVReasonUnsupportedOperatorGroup:
 			return fate(finding.UnsupportedInstallMode)
-		case csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict:
+		case csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict, csv.Status.Reason == v1alpha1.CSVReasonCannotModifyStaticOperatorGroupProvidedAPIs:
 			return fate(finding.APIOwnedElsewhere)
+		case slices.ContainsFunc(csv.Status.Conditions, func(c v1alpha1.ClusterServiceVersionCondition) bool { return strings.Contains(c.Message, "field is immutable") }) &&
+			csv.Status.Phase != v1alpha1.CSVPhaseSucceeded:
+			return fate(finding.SelectorChanged)
 		case tooOld:
 			return fate(finding.KubeVersion)
 		case csv.Status.Phase != v1alpha1.CSVPhaseSucceeded:

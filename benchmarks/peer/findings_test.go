@@ -29,13 +29,14 @@ import (
 )
 
 var (
-	findingCases = flag.Int("finding-cases", 35, "how many random cases TestFindingsAgreeWithOLM tries, beside its fixed ones")
+	findingCases = flag.Int("finding-cases", 27, "how many random cases TestFindingsAgreeWithOLM tries, beside its fixed ones")
 	findingSeed  = flag.Uint64("finding-seed", 1, "the seed of those cases")
 )
 
 // TestFindingsAgreeWithOLM foresees what will become of each case's subscription,
 // hands it to OLM's real operators, and compares.
 func TestFindingsAgreeWithOLM(t *testing.T) {
+	t.Parallel()
 	c := startOLM(t)
 	all := forecastCases(*findingSeed, *findingCases)
 	views := c.prepare(t, all)
@@ -73,6 +74,7 @@ func TestFindingsAgreeWithOLM(t *testing.T) {
 	for _, want := range []finding.Code{
 		finding.Code(succeeded), finding.TooManyOperatorGroups, finding.NoOperatorGroup, finding.UnsupportedInstallMode,
 		finding.APIOwnedElsewhere, finding.StoredVersionDropped, finding.KubeVersion, finding.RefusedByOLM,
+		finding.ServiceAccountMissing, finding.SelectorChanged,
 	} {
 		if tally[fate(want)] == 0 {
 			t.Errorf("no case ended in %q", want)
@@ -142,13 +144,13 @@ func (c *olmCluster) awaitConnection(t *testing.T, source *v1alpha1.CatalogSourc
 	})
 }
 
-func (c *olmCluster) everything(t *testing.T) *kube.Objects {
+func (c *olmCluster) everything(t *testing.T, options ...client.ListOption) *kube.Objects {
 	t.Helper()
 	objects := new(kube.Objects)
 	for _, kind := range kube.Kinds() {
 		list := new(unstructured.UnstructuredList)
 		list.SetGroupVersionKind(kind.GroupVersionKind)
-		if err := c.List(t.Context(), list); err != nil {
+		if err := c.List(t.Context(), list, options...); err != nil {
 			t.Fatal(err)
 		}
 		objects.Add(list)

@@ -38,10 +38,10 @@ func TestTheWholeWayIsJudged(t *testing.T) {
 			objects: running("late", following("late", "stable", "installedCSV: late.v1, currentCSV: late.v2"), csvOf("late.v1", "phase: Replacing"), csvOf("late.v2", "phase: Installing")),
 			want:    []string{"late error UnsupportedInstallMode: late 3.0.0 will fail:", "late warning CSVInstalling", "late note UpgradeInProgress"},
 		},
-		"it ends held": {objects: running("stalling"), want: []string{"stalling warning MissingDependency: it will be held at stalling 2.0.0"}},
+		"it ends held": {objects: running("stalling"), want: []string{"stalling warning MissingDependency: it will end held: cannot upgrade stalling 2.0.0"}},
 		"a cluster with this resolver keeps to a version range": {
 			objects: running("late"), options: kube.FindingOptions{OwnResolver: true}, edit: func(r *resolver.Request) { r.Subscriptions[0].VersionRange = "<3.0.0" },
-			want: []string{"late note OutOfRange: it will be held at late 2.0.0"},
+			want: []string{"late note OutOfRange: it will end held...late 2.0.0"},
 		},
 		"only what is foreseen": {
 			objects: running("late", following("pinned", "stable", "installedCSV: pinned.v2"), csvOf("pinned.v2", "phase: Failed")), options: kube.FindingOptions{ForeseenOnly: true},

@@ -80,7 +80,7 @@ func unownedInstall(v *cause.Verdict) string {
 	if v.Cause.Near.NoAdoption {
 		why = ", and adoption is off"
 	}
-	return v.Stranger.Bundle.Name() + " is installed without a subscription" + why + "; delete that CSV"
+	return v.Stranger.Bundle.Name() + " is installed without a subscription" + why
 }
 
 func bundleNotFound(v *cause.Verdict) string {

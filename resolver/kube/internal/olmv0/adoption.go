@@ -42,8 +42,11 @@ func (in *inspection) link(subscription string, csv *catalog.Bundle) nextStep {
 	return in.patchSubscription(words, subscription, patchStatus(members{"installedCSV": csv.Name(), "currentCSV": csv.Name()}))
 }
 
-// tryLink offers that step for a CSV whose name the catalog does not know, if a skipRange leads on from it.
+// tryLink offers that step for a CSV that was not adopted: adoption is off, or only a skipRange leads on from it.
 func (in *inspection) tryLink(ctx context.Context, s resolver.Subscription) nextStep {
+	if stock, _ := in.first.Answer.Verdict(s.Name); stock.Adopted {
+		return in.link(s.Name, stock.Installed)
+	}
 	csv := unownedCSV(in.first, s.Package)
 	if csv == nil {
 		return nextStep{}

@@ -81,10 +81,11 @@ func (in *inspection) judgeWay(ctx context.Context, l *findingList) {
 				}
 			}
 			for _, failure := range j.failures {
-				if told[kind{b.Package(), failure.code}] {
+				if told[kind{b.Package(), failure.code}] || failure.avoidable && in.options.ForeseenOnly {
 					continue
 				}
-				if told[kind{b.Package(), failure.code}] = true; users == nil {
+				told[kind{b.Package(), failure.code}] = !failure.avoidable
+				if users == nil {
 					users = l.usersAt(step)
 				}
 				f := finding.Finding{
@@ -140,7 +141,7 @@ func (in *inspection) judgeEnd(ctx context.Context, l *findingList) {
 	for _, s := range in.first.State.Subscriptions {
 		now, _ := in.ours.Result.Verdict(s.Name)
 		end, _ := in.way.End.Answer.Verdict(s.Name)
-		_, fails := l.find(s.Name, func(f finding.Finding) bool { return f.Cause.Kind == v1alpha1.ClusterServiceVersionKind })
+		_, fails := l.find(s.Name, func(f finding.Finding) bool { return f.Cause.Kind == v1alpha1.ClusterServiceVersionKind && f.Code != finding.CSVInstalling })
 		f := finding.Finding{Code: finding.Code(end.Reason), Severity: resolver.SeverityWarning, Cause: in.causeOf(s, end), Bundles: []string{nameOf(end.Bundle)}}
 		switch {
 		case moves(end):
@@ -151,7 +152,7 @@ func (in *inspection) judgeEnd(ctx context.Context, l *findingList) {
 			if row.held == resolver.SeverityNote {
 				f.Severity = row.held
 			}
-			f.Message = "it will be held at " + text.Bundle(end.Bundle) + ": " + end.Message
+			f.Message = "it will end held: " + end.Message
 			further := func(b *catalog.Bundle) bool { return versions.Above(b, end.Bundle) }
 			l.add(s.Name, in.findMove(ctx, s, "", further).or(advice(row.next)).in(f))
 		}

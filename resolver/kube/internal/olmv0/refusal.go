@@ -81,10 +81,15 @@ func (in *inspection) foreseeLaterRefusal(l *findingList) {
 	}
 }
 
-// refusalFinding prefers the edit that was found for the culprit.
+// refusalFinding prefers the edit that was found for the culprit, or the cure for its CSV.
 func (in *inspection) refusalFinding(l *findingList, r refusal) finding.Finding {
 	if root, found := l.find(r.culprit, hasCause(r.cause)); found && root.Action.Remedy != nil {
 		r.next = stepOf(root)
+	}
+	if csv := in.ns.CSVs[r.cause.Name].Object; csv != nil && r.culprit == "" && r.cause == in.csvReference(csv.Name) {
+		if root, found := rootOf(l, csv, finding.CSVFailed, finding.CSVPending); found && root.Cause == r.cause {
+			r.next = stepOf(root)
+		}
 	}
 	return r.next.in(finding.Finding{
 		Code: finding.RefusedByOLM, Severity: resolver.SeverityError, Cause: r.cause, Message: "OLM will resolve nothing in " + in.namespace + ": " + r.why,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -64,7 +65,7 @@ func (in *inspection) readVerdicts(ctx context.Context, l *findingList) {
 			f = in.remedy(ctx, s, v).in(f)
 		}
 		// OLM heeds an OperatorCondition too, though only after creating the new CSV.
-		if moves(stock) && v.Reason != resolver.ReasonNotUpgradeable {
+		if moves(stock) && !stock.Adopted && v.Reason != resolver.ReasonNotUpgradeable {
 			f.Message += "; stock OLM will take " + text.Bundle(stock.Bundle) + " regardless"
 		}
 		if v.Reason == resolver.ReasonUndecided {
@@ -103,6 +104,9 @@ func (in *inspection) remedy(ctx context.Context, s resolver.Subscription, v res
 		}
 		general = "ask the publisher to add " + missing + " to that catalog, or use a catalog that has it"
 	}
+	if v.Reason == resolver.ReasonConflict && in.hasTwin(s) {
+		general = fmt.Sprintf("keep one subscription to %s, by deleting just the Subscription %q", s.Package, s.Name)
+	}
 	if v.Reason == resolver.ReasonUnownedInstall {
 		if step := in.tryLink(ctx, s); step.found() {
 			return step
@@ -123,6 +127,11 @@ func (in *inspection) remedy(ctx context.Context, s resolver.Subscription, v res
 		}
 	}
 	return advice(general + caveat)
+}
+
+// hasTwin reports whether another subscription is to the same package.
+func (in *inspection) hasTwin(s resolver.Subscription) bool {
+	return slices.ContainsFunc(in.first.State.Subscriptions, func(other resolver.Subscription) bool { return other.Package == s.Package && other.Name != s.Name })
 }
 
 // uninstallsHealthy reports whether a remedy deletes an operator that works, which is never the next step.
