@@ -129,7 +129,9 @@ func (o *observation) fateOfCSVs(c *forecastCase) fate {
 			return fate(finding.UnsupportedInstallMode)
 		case csv.Status.Reason == v1alpha1.CSVReasonInterOperatorGroupOwnerConflict, csv.Status.Reason == v1alpha1.CSVReasonCannotModifyStaticOperatorGroupProvidedAPIs:
 			return fate(finding.APIOwnedElsewhere)
-		case slices.ContainsFunc(csv.Status.Conditions, func(c v1alpha1.ClusterServiceVersionCondition) bool { return strings.Contains(c.Message, "field is immutable") }) &&
+		case slices.ContainsFunc(csv.Status.Conditions, func(c v1alpha1.ClusterServiceVersionCondition) bool {
+			return strings.Contains(c.Message, "field is immutable")
+		}) &&
 			csv.Status.Phase != v1alpha1.CSVPhaseSucceeded:
 			return fate(finding.SelectorChanged)
 		case tooOld:

@@ -141,7 +141,9 @@ func (in *inspection) judgeEnd(ctx context.Context, l *findingList) {
 	for _, s := range in.first.State.Subscriptions {
 		now, _ := in.ours.Result.Verdict(s.Name)
 		end, _ := in.way.End.Answer.Verdict(s.Name)
-		_, fails := l.find(s.Name, func(f finding.Finding) bool { return f.Cause.Kind == v1alpha1.ClusterServiceVersionKind && f.Code != finding.CSVInstalling })
+		_, fails := l.find(s.Name, func(f finding.Finding) bool {
+			return f.Cause.Kind == v1alpha1.ClusterServiceVersionKind && f.Code != finding.CSVInstalling
+		})
 		f := finding.Finding{Code: finding.Code(end.Reason), Severity: resolver.SeverityWarning, Cause: in.causeOf(s, end), Bundles: []string{nameOf(end.Bundle)}}
 		switch {
 		case moves(end):
