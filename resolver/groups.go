@@ -15,20 +15,6 @@ func (r *Result) Groups() (groups [][]Change) {
 		return nil
 	}
 	g := newGrouping(r)
-	for _, kept := range r.examined() {
-		g.protect(kept, noChange)
-	}
-	for i, change := range r.Changes {
-		for _, requirement := range change.Bundle.Requirements() {
-			if !requirement.MetBy(change.Bundle) && !g.alwaysMet(requirement) {
-				g.link(i, g.added.First(requirement))
-			}
-		}
-		if change.Replaces != nil {
-			g.protect(change.Replaces, i)
-			g.handOver(change.Replaces, i)
-		}
-	}
 	grouped, placed := make([]bool, len(r.Changes)), make([]bool, len(r.Changes))
 	for i := range r.Changes {
 		members := postOrder(nil, i, g.linked, grouped)
@@ -48,6 +34,44 @@ func (r *Result) Groups() (groups [][]Change) {
 	return groups
 }
 
+// Needs returns, by subscription, the part of a group that is enough for it: its own change and
+// those without which that is not safe, dependencies first. One whose bundle stays needs
+// the dependencies that it lacks, unless they have a subscription. One that needs nothing is absent.
+func (r *Result) Needs() map[string][]Change {
+	if len(r.Changes) == 0 {
+		return nil
+	}
+	g, starts := newGrouping(r), map[string][]int{}
+	for i, change := range r.Changes {
+		for _, name := range change.Subscriptions {
+			starts[name] = []int{i}
+		}
+	}
+	for _, v := range r.Subscriptions {
+		if v.Outcome != OutcomeUpToDate && v.Outcome != OutcomeHeld {
+			continue
+		}
+		for _, requirement := range v.Installed.Requirements() {
+			i := g.added.First(requirement)
+			if i != noChange && r.Changes[i].Subscriptions == nil && g.kept.First(requirement) == lookup.None && g.replaced.First(requirement) == noChange {
+				starts[v.Subscription] = append(starts[v.Subscription], i)
+			}
+		}
+	}
+	needs := make(map[string][]Change, len(starts))
+	for name := range starts {
+		var order []int
+		seen := make([]bool, len(r.Changes))
+		for _, start := range starts[name] {
+			order = postOrder(order, start, g.needs, seen)
+		}
+		for _, i := range order {
+			needs[name] = append(needs[name], r.Changes[i])
+		}
+	}
+	return needs
+}
+
 // grouping links changes, by index, that are not safe without one another.
 type grouping struct {
 	kept *lookup.Index
@@ -56,6 +80,7 @@ type grouping struct {
 
 	after  [][]int // the changes that should precede each
 	linked [][]int // the same links, both ways
+	needs  [][]int // the changes without which each is not safe
 }
 
 const noChange = lookup.None
@@ -65,18 +90,40 @@ func newGrouping(r *Result) *grouping {
 	for i, change := range r.Changes {
 		replaced[i] = change.Replaces
 	}
-	return &grouping{
+	g := &grouping{
 		kept: lookup.New(r.Kept), added: lookup.New(r.newBundles()), replaced: lookup.New(replaced),
-		after: make([][]int, len(r.Changes)), linked: make([][]int, len(r.Changes)),
+		after: make([][]int, len(r.Changes)), linked: make([][]int, len(r.Changes)), needs: make([][]int, len(r.Changes)),
+	}
+	for _, kept := range r.examined() {
+		g.protect(kept, noChange)
+	}
+	for i, change := range r.Changes {
+		for _, requirement := range change.Bundle.Requirements() {
+			if !requirement.MetBy(change.Bundle) && !g.alwaysMet(requirement) {
+				g.link(i, g.added.First(requirement))
+			}
+		}
+		if change.Replaces != nil {
+			g.protect(change.Replaces, i)
+			g.handOver(change.Replaces, i)
+		}
+	}
+	return g
+}
+
+// link records that a change needs a prerequisite, and should follow it.
+func (g *grouping) link(change, prerequisite int) {
+	if change != noChange && prerequisite != noChange {
+		g.order(change, prerequisite)
+		g.needs[change] = append(g.needs[change], prerequisite)
 	}
 }
 
-func (g *grouping) link(change, prerequisite int) {
-	if change != noChange && prerequisite != noChange {
-		g.after[change] = append(g.after[change], prerequisite)
-		g.linked[change] = append(g.linked[change], prerequisite)
-		g.linked[prerequisite] = append(g.linked[prerequisite], change)
-	}
+// order puts two changes in one group, the earlier first.
+func (g *grouping) order(later, earlier int) {
+	g.after[later] = append(g.after[later], earlier)
+	g.linked[later] = append(g.linked[later], earlier)
+	g.linked[earlier] = append(g.linked[earlier], later)
 }
 
 // alwaysMet reports whether the requirement is met whichever changes are applied.
@@ -95,7 +142,8 @@ func (g *grouping) protect(installed *catalog.Bundle, replacement int) {
 			continue
 		}
 		if replacement != noChange {
-			g.link(replacement, leaving)
+			g.order(replacement, leaving)
+			g.needs[leaving] = append(g.needs[leaving], replacement)
 		} else {
 			g.link(leaving, g.added.First(requirement))
 		}

@@ -92,6 +92,26 @@ func TestAnyGroupsCanBeAppliedAlone(t *testing.T) {
 	}, "upgrades that go together", "one of several, with a dependency")
 }
 
+func TestWhatASubscriptionNeedsCanBeAppliedAlone(t *testing.T) {
+	forRandomWorlds(t, 1200, 8, func(c worldCase) {
+		whole, needs := c.answer(), c.result.Needs()
+		for _, v := range c.result.Subscriptions {
+			part := *c.result
+			part.Changes = needs[v.Subscription]
+			changes := oracle.AnswerOf(&part).Changes
+			if err := oracle.Check(c.world, oracle.Plan{Changes: changes, Waived: slices.Concat(c.world.Unmet(), whole.Waived)}); err != nil {
+				c.fatalf("applying only %v of %v, for %s: %v", changes, whole.Changes, v.Subscription, err)
+			}
+			own := func(change resolver.Change) bool { return slices.Contains(change.Subscriptions, v.Subscription) }
+			c.same("whether its own change is needed", slices.ContainsFunc(c.result.Changes, own), slices.ContainsFunc(part.Changes, own))
+			c.saw("less than its group", slices.ContainsFunc(c.result.Groups(), func(group []resolver.Change) bool {
+				return slices.ContainsFunc(group, own) && len(part.Changes) < len(group)
+			}))
+			c.saw("a dependency of one that stays", part.Changes != nil && !slices.ContainsFunc(part.Changes, own))
+		}
+	}, "less than its group", "a dependency of one that stays")
+}
+
 // worldAfter installs the answer's changes. The step supplies the names of new subscriptions.
 func worldAfter(w oracle.World, answer oracle.Answer, step []resolver.Change) oracle.World {
 	w = w.Clone()

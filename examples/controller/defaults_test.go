@@ -23,7 +23,7 @@ func TestUnusedGlobalNamespaceSuppliesNothing(t *testing.T) {
 	c.Subscribe("gauge", "olm", "shop")
 	_, kubeconfig := c.User(c, c.user)
 	clustertest.Run(c, "--kubeconfig", kubeconfig, "--metrics-address=0", "--probe-address=0")
-	c.Await(c.subscription("cart"), "true=[ResolutionFailed] health=[shop:true]", "nothing provides")
+	c.Await(c.subscription("cart"), "true=[ResolutionFailed] health=[shop:true]", "no available catalog provides")
 	c.Await(c.plans, "<[gauge.v1] Automatic Installing>")
 }
 

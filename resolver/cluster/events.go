@@ -110,7 +110,12 @@ func statusEvents(n *namespaceState, resolution kube.Resolution, out *kube.Outpu
 			continue
 		}
 		status, e := &out.Subscriptions[i].Status, verdictEvent(before, verdict)
-		e.warning = resolutionFailed(status)
+		if failure := status.GetCondition(v1alpha1.SubscriptionResolutionFailed); failure.Status == corev1.ConditionTrue {
+			e.warning, e.message = true, failure.Message
+			if verdict.Reason == "" || verdict.Reason == resolver.ReasonUpgradeInProgress || status.GetCondition(kube.ConditionUpgradeHeld).Status == corev1.ConditionTrue {
+				e.reason = string(failure.Type) // the verdict is not what failed
+			}
+		}
 		if failure := status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed); failure.Status == corev1.ConditionTrue {
 			e.warning, e.reason, e.message = true, failure.Reason, failure.Message
 		}

@@ -14,6 +14,9 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
+// upgradeCheckInterval is how often an upgrade in progress is looked at, since one that stalls causes no event.
+const upgradeCheckInterval = time.Minute
+
 // pacer keeps a namespace whose budget runs out from holding a worker at every event.
 type pacer struct{ pauses *flowcontrol.Backoff }
 
@@ -49,6 +52,8 @@ func (p *pacer) retryAfter(resolution kube.Resolution) time.Duration {
 		return upgrades.DescribeTimeout
 	case upgrades.Undecided(resolution.Result):
 		return p.pauses.Get(resolution.Request.Namespace) + time.Second
+	case slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUpgradeInProgress }):
+		return upgradeCheckInterval
 	}
 	return 0
 }

@@ -47,8 +47,8 @@ spec: {name: ledger, source: main, sourceNamespace: %[1]s}
 `, namespace, catalogSpec)
 }
 
-// stepAnswer describes what a resolver says of a namespace.
-func stepAnswer(r *StepResolver, namespace string) func() string {
+// describeAnswer describes what a resolver says of a namespace.
+func describeAnswer(r *StepResolver, namespace string) func() string {
 	return func() string {
 		_, lookups, subscriptions, err := r.ResolveSteps(namespace)
 		answer := []string{fmt.Sprint("error: ", err)}
@@ -90,11 +90,11 @@ func TestStepResolver(t *testing.T) {
 	}
 
 	t.Run("holds and has a budget, unless the policy says otherwise", func(t *testing.T) {
-		clustertest.Await(t, stepAnswer(r, "steps-empty"), "error: <nil>")
+		clustertest.Await(t, describeAnswer(r, "steps-empty"), "error: <nil>")
 		if got, _ := requests.Load("steps-empty"); got != "hold 2s" {
 			t.Errorf("the request has %v, want hold 2s", got)
 		}
-		clustertest.Await(t, stepAnswer(r, "steps-spoilt"), "panic")
+		clustertest.Await(t, describeAnswer(r, "steps-spoilt"), "panic")
 	})
 
 	t.Run("leaves an image for OLM to pull", func(t *testing.T) {
@@ -102,7 +102,7 @@ func TestStepResolver(t *testing.T) {
 		defer images.Close()
 		c.AddNamespace("steps-image")
 		server.Create(t, stepObjects("steps-image", `{sourceType: grpc, image: "`+images.Listener.Addr().String()+`/catalog:v1"}`))
-		clustertest.Await(t, stepAnswer(r, "steps-image"), "error: <nil>", "OLM has not started a pod")
+		clustertest.Await(t, describeAnswer(r, "steps-image"), "error: <nil>", "OLM has not started a pod")
 	})
 
 	t.Run("reads a catalog again when OLM reconnects", func(t *testing.T) {
@@ -117,7 +117,7 @@ func TestStepResolver(t *testing.T) {
 		objects := stepObjects("steps-pod", `{sourceType: grpc, address: "`+registry.Address+`"}`)
 		c.AddNamespace("steps-pod")
 		server.Create(t, objects)
-		clustertest.Await(t, stepAnswer(r, "steps-pod"), "unpack ledger.v1")
+		clustertest.Await(t, describeAnswer(r, "steps-pod"), "unpack ledger.v1")
 		for i, at := range []string{"2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"} {
 			patch := `{"status": {"connectionState": {"lastObservedState": "READY", "lastConnect": "` + at + `"}}}`
 			if err := server.Client.Status().Patch(t.Context(), clustertest.Decode(t, objects)[0], client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
@@ -132,7 +132,7 @@ func TestStepResolver(t *testing.T) {
 		objects := stepObjects("steps-manual", `{sourceType: grpc, address: "`+registry.Address+`"}`)
 		c.AddNamespace("steps-manual")
 		server.Create(t, objects)
-		answer := stepAnswer(r, "steps-manual")
+		answer := describeAnswer(r, "steps-manual")
 		clustertest.Await(t, answer, "unpack ledger.v1")
 		for _, edit := range []struct {
 			spec string
@@ -160,12 +160,12 @@ func TestStepResolver(t *testing.T) {
 		c.Subscribe("hard", c.Local, "shop")
 		// No object or catalog changes as often as this.
 		clustertest.Await(t, func() string {
-			return fmt.Sprint(stepAnswer(r, c.Local)(), " requeued: ", requeued.Load() > 5)
+			return fmt.Sprint(describeAnswer(r, c.Local)(), " requeued: ", requeued.Load() > 5)
 		}, "the time allowed ran out", "requeued: true")
 	})
 
 	t.Run("ends with its context", func(t *testing.T) {
 		stop()
-		clustertest.Await(t, stepAnswer(r, "steps-pod"), "context canceled")
+		clustertest.Await(t, describeAnswer(r, "steps-pod"), "context canceled")
 	})
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 
@@ -19,18 +18,9 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 )
 
-// watchBesideOLM returns Catalogs that run until ctx ends, and calls requeue for the
-// events that OLM would miss. It does not resolve when a CSV or an OperatorCondition
-// changes, nor for any Subscription while its workers wait on a catalog that hangs.
-func watchBesideOLM(ctx context.Context, config *rest.Config, requeue func(namespace string), options CatalogOptions) (*Catalogs, error) {
-	m, err := newQuietManager(config)
-	if err != nil {
-		return nil, err
-	}
-	catalogs, err := AddCatalogs(m, options)
-	if err != nil {
-		return nil, err
-	}
+// watch calls requeue for the events that OLM would miss. It does not resolve when a CSV or an
+// OperatorCondition changes, nor for any Subscription while its workers wait on a catalog that hangs.
+func (r *StepResolver) watch(m manager.Manager, requeue func(namespace string)) error {
 	requeueOwn := func(object any) {
 		if name, err := toolscache.DeletionHandlingObjectToName(object); err == nil {
 			requeue(name.Namespace)
@@ -40,24 +30,24 @@ func watchBesideOLM(ctx context.Context, config *rest.Config, requeue func(names
 		AddFunc: requeueOwn, UpdateFunc: func(_, object any) { requeueOwn(object) }, DeleteFunc: requeueOwn,
 	}
 	watch := func(object client.Object, handler toolscache.ResourceEventHandler) error {
-		informer, err := m.GetCache().GetInformer(ctx, object)
+		informer, err := m.GetCache().GetInformer(r.ctx, object)
 		if err == nil {
 			_, err = informer.AddEventHandler(handler)
 		}
 		return err
 	}
-	err = errors.Join(
+	r.catalogs.follow(r.ctx, requeue)
+	return errors.Join(
 		watch(objectOf(subscriptionKind), onAnyChange),
 		watch(metadataOf(csvKind), onAnyChange),
+		watch(metadataOf(installPlanKind), onAnyChange),
 		watch(metadataOf(operatorConditionKind), onAnyChange),
-		watch(objectOf(catalogSourceKind), toolscache.ResourceEventHandlerFuncs{UpdateFunc: catalogs.refreshOnReconnection}))
-	if err != nil {
-		catalogs.Close()
-		return nil, err
-	}
-	catalogs.follow(ctx, requeue)
-	go func() { catalogs.logFailure(ctx, "cannot watch the cluster", m.Start(ctx)) }()
-	return catalogs, nil
+		watch(objectOf(catalogSourceKind), toolscache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
+			r.catalogs.refreshOnConnectionChange(before, after)
+			if name, err := toolscache.ObjectToName(after); err == nil {
+				r.upkeep.Add(name.Namespace)
+			}
+		}}))
 }
 
 // newQuietManager returns a manager that only runs informers: it listens on no port and logs nothing.
@@ -84,10 +74,10 @@ func keepIdentityOfMetadata(object any) (any, error) {
 	return object, nil
 }
 
-// refreshOnReconnection reads a catalog again when OLM connects to it anew,
-// which is the only sign that it has replaced the catalog's pod.
-func (c *Catalogs) refreshOnReconnection(before, after any) {
-	if connected := connectedAt(after); connected != "" && connected != connectedAt(before) {
+// refreshOnConnectionChange reads a catalog again when OLM loses its connection, or makes
+// a new one, which is the only sign that it has replaced the catalog's pod.
+func (c *Catalogs) refreshOnConnectionChange(before, after any) {
+	if connectedAt(after) != connectedAt(before) {
 		source := after.(client.Object)
 		c.cache.Refresh(catalog.ID{Namespace: source.GetNamespace(), Name: source.GetName()})
 	}

@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bulkhead/bulkhead/cache"
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/output"
 )
@@ -19,9 +21,14 @@ const (
 	ConditionUpgradeHeld = output.ConditionUpgradeHeld
 	// ConditionProvisional says that the verdict could change when a failed catalog returns.
 	ConditionProvisional = output.ConditionProvisional
+	// ConditionNamespaceProblem tells of a problem in the namespace that concerns no subscription.
+	ConditionNamespaceProblem = output.ConditionNamespaceProblem
 	// ConditionBlocked takes the place of ResolutionFailed where OLM writes the statuses.
 	ConditionBlocked = output.ConditionBlocked
 )
+
+// ConditionUsable is a CatalogSource's condition where OLM writes the rest of its status.
+const ConditionUsable = output.ConditionUsable
 
 type (
 	// Output is what a namespace should hold after a resolution. The caller owns it.
@@ -38,6 +45,7 @@ func (o *Objects) Output(request resolver.Request, result *resolver.Result, opti
 
 // Steps turns the result of a request into what OLM's catalog operator expects of a
 // resolver: the contents of one InstallPlan, and the Subscriptions whose status it is to write.
+// The objects must have the namespace's InstallPlans, read before its CSVs.
 func (o *Objects) Steps(request resolver.Request, result *resolver.Result, now time.Time) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription) {
 	return output.Steps(o.store(), request, result, now)
 }
@@ -46,4 +54,10 @@ func (o *Objects) Steps(request resolver.Request, result *resolver.Result, now t
 // connection state, reason and message that its spec and health call for.
 func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec CatalogSpec, health cache.Health, now time.Time) v1alpha1.CatalogSourceStatus {
 	return output.CatalogSourceStatus(current, spec, health, now)
+}
+
+// CatalogSourceConditions returns a CatalogSource's conditions, with the [ConditionUsable] that its
+// spec, health and snapshot, which may be nil, call for. It is for a status that OLM keeps.
+func CatalogSourceConditions(source *v1alpha1.CatalogSource, spec CatalogSpec, health cache.Health, snapshot *catalog.Snapshot, now time.Time) []metav1.Condition {
+	return output.CatalogSourceConditions(source, spec, health, snapshot, now)
 }

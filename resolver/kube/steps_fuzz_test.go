@@ -13,14 +13,17 @@ func FuzzInlineManifest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, manifest string) {
 		s := newSite(t, oneBundle("", manifest))
 		s.subscribe("cart")
-		for _, plan := range s.output().InstallPlans {
-			if (plan.Status.Message == "") == (plan.Status.Plan == nil) {
-				t.Errorf("want a message or steps, got %s", s.encode(plan.Status))
-			}
-			for _, step := range plan.Status.Plan {
-				if !json.Valid([]byte(step.Resource.Manifest)) {
-					t.Errorf("%s has the manifest %q", step, step.Resource.Manifest)
-				}
+		plans := s.output().InstallPlans
+		if len(plans) != 1 {
+			t.Fatalf("there are %d plans, want one", len(plans))
+		}
+		status := plans[0].Status
+		if (status.Message == "") == (status.Plan == nil) || manifest == inlineCSV && status.Plan == nil {
+			t.Errorf("want a message or steps, and steps for a sound CSV; got %s", s.encode(status))
+		}
+		for _, step := range status.Plan {
+			if !json.Valid([]byte(step.Resource.Manifest)) {
+				t.Errorf("%s has the manifest %q", step, step.Resource.Manifest)
 			}
 		}
 	})

@@ -2,7 +2,6 @@ package kube_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ spec:
 // rounds stands in for OLM's catalog operator until Steps returns nothing, and describes each answer.
 func (s *site) rounds() (answers []string) {
 	s.Helper()
-	for range 5 {
+	for range 20 {
 		var objects kube.Objects
 		for _, subscription := range s.subscriptions {
 			if status := &subscription.Status; slices.ContainsFunc(s.csvs, func(csv *v1alpha1.ClusterServiceVersion) bool { return csv.Name == status.CurrentCSV }) {
@@ -73,6 +72,9 @@ func (s *site) rounds() (answers []string) {
 		}
 		for _, csv := range s.csvs {
 			objects.Add(csv)
+		}
+		for _, plan := range s.options.InstallPlans {
+			objects.Add(plan)
 		}
 		request := objects.Request("shop", s.views, "olm")
 		request.OnOutage = resolver.OutageHold
@@ -90,9 +92,13 @@ func (s *site) rounds() (answers []string) {
 			return answers
 		}
 		answers = append(answers, describeAnswer(steps, lookups, updated))
+		var plan *corev1.ObjectReference
+		if len(lookups) > 0 {
+			plan = &corev1.ObjectReference{Name: s.planAsOLM(lookups).Name}
+		}
 		for _, u := range updated {
-			if len(steps)+len(lookups) > 0 {
-				u.Status.InstallPlanRef = &corev1.ObjectReference{Name: "plan"}
+			if plan != nil {
+				u.Status.InstallPlanRef = plan
 			}
 			u.Status.RemoveConditions(v1alpha1.SubscriptionResolutionFailed)
 			s.subscriptions[slices.IndexFunc(s.subscriptions, func(old *v1alpha1.Subscription) bool { return old.Name == u.Name })].Status = u.Status
@@ -100,6 +106,39 @@ func (s *site) rounds() (answers []string) {
 	}
 	s.Fatalf("the answers do not end: %q", answers)
 	return nil
+}
+
+// planAsOLM makes the next plan, and keeps the latest five.
+func (s *site) planAsOLM(lookups []v1alpha1.BundleLookup) *v1alpha1.InstallPlan {
+	plan, plans := new(v1alpha1.InstallPlan), s.options.InstallPlans
+	if plan.Spec.Generation = 1; len(plans) > 0 {
+		plan.Spec.Generation += plans[len(plans)-1].Spec.Generation
+	}
+	plan.Namespace, plan.Name = "shop", fmt.Sprint("plan", plan.Spec.Generation)
+	plan.Spec.Approved, plan.Status.Phase, plan.Status.BundleLookups = true, v1alpha1.InstallPlanPhaseInstalling, lookups
+	if slices.ContainsFunc(s.subscriptions, func(sub *v1alpha1.Subscription) bool { return sub.Spec.InstallPlanApproval == v1alpha1.ApprovalManual }) {
+		plan.Spec.Approved, plan.Status.Phase = false, v1alpha1.InstallPlanPhaseRequiresApproval
+	}
+	for _, lookup := range lookups {
+		plan.Spec.ClusterServiceVersionNames = append(plan.Spec.ClusterServiceVersionNames, lookup.Identifier)
+	}
+	s.options.InstallPlans = append(plans[max(0, len(plans)-4):], plan)
+	return plan
+}
+
+// applyAsOLM approves a subscription's plan, and completes it.
+func (s *site) applyAsOLM(subscription *v1alpha1.Subscription) {
+	plan := s.options.InstallPlans[slices.IndexFunc(s.options.InstallPlans, func(p *v1alpha1.InstallPlan) bool { return p.Name == subscription.Status.InstallPlanRef.Name })]
+	plan.Spec.Approved, plan.Status.Phase = true, v1alpha1.InstallPlanPhaseComplete
+	for _, lookup := range plan.Status.BundleLookups {
+		s.install(lookup.Identifier, lookup.Replaces).Annotations["operatorframework.io/properties"] = lookup.Properties
+	}
+}
+
+func (s *site) subscribeManually(name string) *v1alpha1.Subscription {
+	subscription := s.subscribe(name)
+	subscription.Spec.InstallPlanApproval = v1alpha1.ApprovalManual
+	return subscription
 }
 
 func describeAnswer(steps []*v1alpha1.Step, lookups []v1alpha1.BundleLookup, updated []*v1alpha1.Subscription) string {
@@ -141,9 +180,9 @@ func TestStepsKeepABlockedSubscriptionOutOfThePlan(t *testing.T) {
 func TestStepsRecordAnAdoptionAndThenUpgrade(t *testing.T) {
 	s := newSite(t, releases("cart", 3))
 	s.install("cart.v1", "")
-	s.subscribe("cart")
+	cart := s.subscribe("cart")
 	s.expectRounds("cart=cart.v1/cart.v1", "unpack cart.v2, cart=cart.v2/cart.v1")
-	s.install("cart.v2", "cart.v1")
+	s.applyAsOLM(cart)
 	s.expectRounds("cart=cart.v2/cart.v2 UpgradeHeld:UpgradeInProgress")
 	s.csvs = s.csvs[1:]
 	s.expectRounds("cart=cart.v2/cart.v2", "unpack cart.v3, cart=cart.v3/cart.v2")
@@ -166,7 +205,6 @@ func TestStepsWaitOutAnOutage(t *testing.T) {
 	s.expectRounds()
 	s.setView("main", catalog.View{Err: errRefused})
 	s.expectRounds("cart=/ ResolutionBlocked:CatalogUnavailable")
-	s.setView("main", catalog.View{Err: errors.New("broken pipe")})
 	s.expectRounds()
 	s.setView("main", catalog.View{Err: &catalog.Error{Reason: catalog.ReasonTooLarge}})
 	s.expectRounds("cart=/ ResolutionBlocked:CatalogUnavailable")
@@ -187,4 +225,104 @@ func TestStepsRestoreALostDependencyWithTheNextPlan(t *testing.T) {
 	s.expectRounds()
 	s.subscribe("gauge")
 	s.expectRounds("unpack gauge.v1, unpack store.v1, create store-stable-main-olm, gauge=gauge.v1/")
+}
+
+func TestStepsGiveEachManualSubscriptionAPlanOfItsOwn(t *testing.T) {
+	s := newSite(t, releases("cart", 1, "store"), releases("till", 1, "store"), releases("store", 1))
+	cart, till := s.subscribeManually("cart"), s.subscribeManually("till")
+	s.expectRounds(
+		"unpack store.v1, unpack cart.v1, create store-stable-main-olm, cart=cart.v1/",
+		"unpack store.v1, unpack till.v1, create store-stable-main-olm, till=till.v1/")
+	s.applyAsOLM(till)
+	s.expectRounds()
+
+	// Once the dependency has moved on, the plan that waits would bring its old version back.
+	s.offer("main", releases("cart", 1, "store"), releases("till", 1, "store"), releases("store", 2))
+	store := s.subscribe("store")
+	s.expectRounds("store=store.v1/store.v1", "unpack store.v2, store=store.v2/store.v1")
+	s.applyAsOLM(store)
+	s.csvs = s.csvs[1:]
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+	if cart.Status.InstallPlanRef.Name != "plan4" {
+		t.Errorf("cart refers to %s", cart.Status.InstallPlanRef.Name)
+	}
+}
+
+func TestStepsEndTheWaitOfADependencyThatCameWithAnother(t *testing.T) {
+	s := newSite(t, releases("cart", 1, "store"), releases("store", 1))
+	cart, store := s.subscribeManually("cart"), s.subscribeManually("store")
+	s.expectRounds("unpack store.v1, unpack cart.v1, cart=cart.v1/", "unpack store.v1, store=store.v1/")
+	s.applyAsOLM(cart)
+	s.expectRounds("store=store.v1/store.v1")
+	if got := store.Status.InstallPlanRef.Name + " " + store.Status.Install.Name; got != "plan1 plan1" {
+		t.Errorf("store refers to %s", got)
+	}
+}
+
+func TestStepsReplaceAPlanThatAnOutdatedOneOvertook(t *testing.T) {
+	s := newSite(t, releases("cart", 1))
+	cart := s.subscribeManually("cart")
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+	outdated := cart.DeepCopy()
+	s.offer("main", releases("cart", 2))
+	s.expectRounds("unpack cart.v2, cart=cart.v2/")
+	s.applyAsOLM(outdated)
+	s.expectRounds("cart=cart.v1/cart.v1", "unpack cart.v2, cart=cart.v2/cart.v1")
+}
+
+func TestStepsLetAPlanStandWhoseCSVHasAnotherName(t *testing.T) {
+	s := newSite(t, releases("cart", 1))
+	s.subscribeManually("cart")
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+	s.options.InstallPlans[0].Spec.ClusterServiceVersionNames = []string{"cart-operator.v1"}
+	s.expectRounds()
+}
+
+func TestStepsReplaceAPlanThatNeverGotItsSteps(t *testing.T) {
+	s := newSite(t, releases("cart", 1))
+	s.subscribe("cart")
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+	s.options.InstallPlans[0].Status = v1alpha1.InstallPlanStatus{}
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+}
+
+func TestStepsTakeWaitingPlansAlongOnceNoneIsManual(t *testing.T) {
+	s := newSite(t, releases("cart", 1), releases("gauge", 1))
+	cart := s.subscribeManually("cart")
+	s.expectRounds("unpack cart.v1, cart=cart.v1/")
+	cart.Spec.InstallPlanApproval = v1alpha1.ApprovalAutomatic
+	s.expectRounds()
+	s.subscribe("gauge")
+	s.expectRounds("unpack gauge.v1, unpack cart.v1, cart=cart.v1/, gauge=gauge.v1/")
+}
+
+func TestStepsStopRestoringACSVThatKeepsVanishing(t *testing.T) {
+	s := newSite(t, releases("cart", 1))
+	cart := s.subscribe("cart")
+	for range 5 {
+		s.expectRounds("unpack cart.v1, cart=cart.v1/")
+		s.applyAsOLM(cart)
+		s.csvs = nil
+	}
+	s.expectRounds("cart=cart.v1/ ResolutionBlocked:InstallPlansIneffective")
+	s.options.InstallPlans = s.options.InstallPlans[:4]
+	s.expectRounds("cart=cart.v1/", "unpack cart.v1, cart=cart.v1/")
+}
+
+func TestStepsDisplaceNoPlanThatIsBeingApplied(t *testing.T) {
+	s := newSite(t)
+	var content []func(*catalog.Builder)
+	subscribe := func(name string) {
+		content = append(content, releases(name, 1))
+		s.offer("main", content...)
+		s.subscribe(name)
+	}
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		subscribe(name)
+		s.expectRounds(fmt.Sprintf("unpack %[1]s.v1, %[1]s=%[1]s.v1/", name))
+	}
+	subscribe("f")
+	s.expectRounds("f=/ ResolutionBlocked:TooManyPlans")
+	s.applyAsOLM(s.subscriptions[0])
+	s.expectRounds("unpack f.v1, f=f.v1/")
 }

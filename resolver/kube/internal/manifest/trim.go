@@ -11,7 +11,7 @@ import (
 // one to little more than its name. It suits an informer's transform: the object
 // is modified, and trimming it again changes nothing.
 func TrimCSV(csv *unstructured.Unstructured) {
-	metadata := leaves("name", "namespace", "uid", "resourceVersion")
+	metadata := leaves("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 	keep := fields{"apiVersion": nil, "kind": nil, "metadata": metadata}
 	reason, _, _ := unstructured.NestedString(csv.Object, "status", "reason")
 	if reason == string(v1alpha1.CSVReasonCopied) || v1alpha1.IsCopied(csv) {

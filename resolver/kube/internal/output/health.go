@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
@@ -46,6 +49,27 @@ func CatalogSourceStatus(current v1alpha1.CatalogSourceStatus, spec store.Catalo
 		connection.LastObservedState, connection.LastConnectTime = state, timestamp(now)
 	}
 	return status
+}
+
+// ConditionUsable is a CatalogSource's condition where OLM writes the rest of its status.
+const ConditionUsable = "Usable"
+
+// CatalogSourceConditions returns a CatalogSource's conditions, with the ConditionUsable that its spec, health
+// and snapshot call for. A first load changes nothing, so that a restart raises no alarm.
+func CatalogSourceConditions(source *v1alpha1.CatalogSource, spec store.CatalogSpec, health cache.Health, snapshot *catalog.Snapshot, now time.Time) []metav1.Condition {
+	status := CatalogSourceStatus(source.Status, spec, health, now)
+	if status.Reason == v1alpha1.ConditionReason(catalog.ReasonLoading) {
+		return status.Conditions
+	}
+	usable := metav1.Condition{
+		Type: ConditionUsable, Status: metav1.ConditionTrue, Reason: cmp.Or(string(status.Reason), string(cache.StateReady)),
+		Message: status.Message, ObservedGeneration: source.Generation, LastTransitionTime: timestamp(now),
+	}
+	if health.State == cache.StateFailed || snapshot != nil && barren(snapshot) {
+		usable.Status = metav1.ConditionFalse
+	}
+	meta.SetStatusCondition(&status.Conditions, usable)
+	return status.Conditions
 }
 
 // assessedCatalog is a request's view of a catalog, so that statuses agree with verdicts.

@@ -56,7 +56,7 @@ type Output struct {
 // Of turns the result of a request, which came from [Objects.Request], into
 // objects. Once they are written, it gives the same objects again, at any later time.
 func Of(o *store.Store, request resolver.Request, result *resolver.Result, options Options) *Output {
-	r := &report{objects: o, ns: o.In(request.Namespace), request: request, result: result, options: options, now: timestamp(options.Now)}
+	r := newReport(o, request, result, options)
 	var out Output
 	subscriptions := store.ByName(r.ns.Subscriptions)
 	plans := r.newPlanner(subscriptions)
@@ -104,7 +104,7 @@ func Of(o *store.Store, request resolver.Request, result *resolver.Result, optio
 	return &out
 }
 
-// report is one call of Output.
+// report is one call of Of or Steps.
 type report struct {
 	objects *store.Store
 	ns      *store.Namespace
@@ -112,6 +112,15 @@ type report struct {
 	result  *resolver.Result
 	options Options
 	now     metav1.Time
+	// problems has the result's by the subscription that they concern, and under "" the rest.
+	problems map[string][]resolver.Problem
+}
+
+func newReport(o *store.Store, request resolver.Request, result *resolver.Result, options Options) *report {
+	return &report{
+		objects: o, ns: o.In(request.Namespace), request: request, result: result, options: options,
+		now: timestamp(options.Now), problems: problemsBySubscription(request, result),
+	}
 }
 
 func (r *report) hasCSV(name string) bool { return r.ns.CSVs[name].Object != nil }

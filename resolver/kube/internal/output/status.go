@@ -1,7 +1,6 @@
 package output
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -21,6 +20,9 @@ const (
 	ConditionUpgradeHeld v1alpha1.SubscriptionConditionType = "UpgradeHeld"
 	// ConditionProvisional says that the verdict could change when a failed catalog returns.
 	ConditionProvisional v1alpha1.SubscriptionConditionType = "ResolutionProvisional"
+	// ConditionNamespaceProblem tells of a problem that concerns no subscription, such as a CSV that has
+	// none and lacks a dependency. Every subscription in the namespace has it, and none is held up by it.
+	ConditionNamespaceProblem v1alpha1.SubscriptionConditionType = "NamespaceProblem"
 )
 
 // updateStatus leaves alone the fields and conditions that it does not know.
@@ -33,9 +35,10 @@ func (r *report) updateStatus(s *v1alpha1.Subscription, v resolver.Verdict, plan
 	}
 	r.setCatalogHealth(s, v, catalogs)
 	status.RemoveConditions(ConditionBlocked)
-	// What a catalog has yet to say changes nothing, so that a restart raises no alarm.
-	if !r.loading(v.Awaiting) {
-		r.setVerdict(status, v)
+	if !r.awaitsFirstLoad(v) {
+		failed := r.failureOf(v)
+		r.setAlert(status, v1alpha1.SubscriptionResolutionFailed, failed.olmReason(), failed.message)
+		r.setNotices(status, v, failed)
 	}
 	if v.Reason != resolver.ReasonCatalogUnavailable && v.Reason != resolver.ReasonUndecided {
 		r.setDeprecations(status, v.Deprecations)
@@ -43,12 +46,6 @@ func (r *report) updateStatus(s *v1alpha1.Subscription, v resolver.Verdict, plan
 	if status.LastUpdated.IsZero() || !equality.Semantic.DeepEqual(status, before) {
 		status.LastUpdated = r.now
 	}
-}
-
-func (r *report) loading(id catalog.ID) bool {
-	return slices.ContainsFunc(r.request.Catalogs, func(view catalog.View) bool {
-		return view.ID == id && catalog.ReasonOf(view.Err) == catalog.ReasonLoading
-	})
 }
 
 // awaitsPlan reports whether a status says that a plan has yet to create its CSV.
@@ -96,29 +93,6 @@ func restingState(reason resolver.Reason, before v1alpha1.SubscriptionState) v1a
 
 func reference(kind, namespace, name string) *corev1.ObjectReference {
 	return &corev1.ObjectReference{APIVersion: typeOf(kind).APIVersion, Kind: kind, Namespace: namespace, Name: name}
-}
-
-func (r *report) setVerdict(status *v1alpha1.SubscriptionStatus, v resolver.Verdict) {
-	var failed, held, provisional string // the conditions' reasons
-	switch {
-	case v.Reason == "":
-	case v.Outcome == resolver.OutcomeHeld && (v.Reason == resolver.ReasonUpgradeInProgress || v.Reason == resolver.ReasonOutOfRange || v.Reason == resolver.ReasonNotUpgradeable):
-		held = string(v.Reason)
-	case upgrades.Waits(v) || v.Reason == resolver.ReasonUndecided:
-		failed = "ErrorPreventedResolution"
-	default:
-		failed = "ConstraintsNotSatisfiable"
-	}
-	var missing []string
-	for _, id := range v.Provisional {
-		provisional, missing = string(resolver.ReasonCatalogUnavailable), append(missing, id.String())
-	}
-	r.setAlert(status, v1alpha1.SubscriptionResolutionFailed, failed, v.Message)
-	r.setAlert(status, ConditionUpgradeHeld, held, v.Message)
-	r.setAlert(status, ConditionProvisional, provisional, "the verdict could change on the return of "+strings.Join(missing, ", "))
-	if status.Reason = ""; v.Reason == resolver.ReasonCatalogNotFound {
-		status.Reason = v1alpha1.SubscriptionReasonInvalidCatalog
-	}
 }
 
 func (r *report) setDeprecations(status *v1alpha1.SubscriptionStatus, notices []catalog.Deprecation) {

@@ -9,6 +9,11 @@ import (
 
 const reasonSeriesExhausted = "InstallPlansIneffective"
 
+func seriesExhausted(csv, lastPlan string) string {
+	return fmt.Sprintf("%d InstallPlans in a row are Complete, yet %s is not installed, so no more are made; check what applies them or deletes it, then delete %s to try again",
+		longestSeries, csv, lastPlan)
+}
+
 // setPlan sets all that a status says of plans, once its progress is set. Plan is nil
 // if the subscription does not move. Awaited says that it was waiting for a plan before.
 func (p *planner) setPlan(status *v1alpha1.SubscriptionStatus, plan *v1alpha1.InstallPlan, awaited bool) {
@@ -53,9 +58,7 @@ func (p *planner) follow(status *v1alpha1.SubscriptionStatus, plan *v1alpha1.Ins
 	case v1alpha1.InstallPlanPhaseFailed:
 		failed, message = v1alpha1.InstallPlanFailed, cmp.Or(plan.Status.Message, "InstallPlan "+plan.Name+" has failed; delete it to try again")
 	case v1alpha1.InstallPlanPhaseComplete:
-		failed, message = reasonSeriesExhausted, fmt.Sprintf(
-			"%d InstallPlans in a row are Complete, yet %s is not installed, so no more are made; check what applies them, then delete %s to try again",
-			longestSeries, status.CurrentCSV, plan.Name)
+		failed, message = reasonSeriesExhausted, seriesExhausted(status.CurrentCSV, plan.Name)
 	default:
 		pending = string(plan.Status.Phase)
 	}
