@@ -112,6 +112,7 @@ func TestInsideOLMBadSubscription(t *testing.T) {
 
 // Nothing in the cluster is touched, and OLM's own connection sees no new content.
 func TestInsideOLMNeedsNoNudge(t *testing.T) {
+	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
 	ledger := newRunnable("ledger", "1.0.0").requiring(n.group(), "Table")
 	main, mainEndpoint := n.catalog("main", catalogOf(t, ledger, newRunnable("gauge", "1.0.0")))
@@ -129,7 +130,7 @@ func TestInsideOLMNeedsNoNudge(t *testing.T) {
 	bestEndpoint.publish(t, catalogOf(t, newRunnable("panel", "1.0.0"), newRunnable("store", "1.0.0").owning(n.group(), "Table")))
 	n.awaitOnly("gauge.v1.0.0", "ledger.v1.0.0", "panel.v1.0.0", "store.v1.0.0")
 	n.awaitAtRest("ledger", "ledger.v1.0.0")
-	n.awaitSettled()
+	awaitSettled(n)
 
 	mainEndpoint.publish(t, catalogOf(t, ledger, newRunnable("gauge", "1.0.0"), newRunnable("gauge", "1.1.0")))
 	n.awaitOnly("gauge.v1.1.0", "ledger.v1.0.0", "panel.v1.0.0", "store.v1.0.0")
@@ -148,12 +149,13 @@ func TestInsideOLMHungCatalog(t *testing.T) {
 	n.awaitConnection(t, hung, "READY")
 	n.subscribe("panel", hung)
 	n.subscribe("chart", hung)
-	n.awaitSettled()
+	awaitSettled(n)
 	n.subscribe("ledger", healthy)
 	n.awaitOnly("ledger.v1.0.0")
 }
 
 func TestInsideOLMOperatorCondition(t *testing.T) {
+	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
 	source, _ := n.createCatalog(t, n.name, "main", catalogOf(t, newRunnable("ledger", "1.0.0"), newRunnable("ledger", "1.1.0")))
 	condition := &operatorsv2.OperatorCondition{ObjectMeta: metav1.ObjectMeta{Namespace: n.name, Name: "ledger.v1.0.0"}}
@@ -164,7 +166,7 @@ func TestInsideOLMOperatorCondition(t *testing.T) {
 	n.subscribe("ledger", source, startingAt("ledger.v1.0.0"))
 	n.awaitCondition("ledger", kube.ConditionUpgradeHeld, "NotUpgradeable", "moving tables")
 	n.awaitOnly("ledger.v1.0.0")
-	n.awaitSettled()
+	awaitSettled(n)
 
 	n.patch(condition, `{"spec": {"overrides": null}}`)
 	n.awaitOnly("ledger.v1.1.0")

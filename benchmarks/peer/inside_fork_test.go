@@ -4,19 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	catalogoperator "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/reconciler"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/kubestate"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/metrics"
+	"github.com/sirupsen/logrus"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 )
@@ -24,7 +24,7 @@ import (
 // operatorFields are two unexported fields of OLM's catalog operator.
 type operatorFields struct {
 	resolver       resolver.StepResolver
-	nsResolveQueue workqueue.TypedRateLimitingInterface[types.NamespacedName]
+	nsResolveQueue namespaceQueue
 }
 
 // endOfNewOperator holds the lines that a fork adds to OLM's NewOperator, with the
@@ -40,77 +40,72 @@ func endOfNewOperator(ctx context.Context, config *rest.Config, operatorNamespac
 	return op, nil
 }
 
-// fork is the catalog operator of forkedOLM, and what our resolver has asked of its API server.
-var fork struct {
-	operatorFields
-	reads, writes atomic.Int64
-	resolutions   resolutionCounter
+// startOfHealthy holds the lines that a fork adds to the method healthy of OLM's catalogHealthReconciler.
+// Rest stands for what follows them. docs/guides/inside-olm.md quotes them.
+func startOfHealthy(catalog *v1alpha1.CatalogSource, rest func() (bool, error)) (bool, error) {
+	if cluster.Unusable(catalog) {
+		return false, nil
+	}
+	return rest()
 }
 
+// swapResolver has the effect of endOfNewOperator, which was all of the patch in earlier releases.
 func swapResolver(ctx context.Context, config *rest.Config, op *catalogoperator.Operator) error {
-	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return requestCounter{next} })
-	fork.nsResolveQueue = *field[workqueue.TypedRateLimitingInterface[types.NamespacedName]](op, "nsResolveQueue")
-	swapped, err := endOfNewOperator(ctx, config, globalNamespace, &fork.operatorFields)
+	fields := &operatorFields{nsResolveQueue: *field[namespaceQueue](op, "nsResolveQueue")}
+	swapped, err := endOfNewOperator(ctx, config, globalNamespace, fields)
 	if err == nil {
-		fork.resolutions = resolutionCounter{next: swapped.resolver, counts: map[string]int{}, interruptions: map[string]func(){}}
-		*field[resolver.StepResolver](op, "resolver") = &fork.resolutions
+		*field[resolver.StepResolver](op, "resolver") = interruptible{swapped.resolver}
 	}
 	return err
 }
 
-// resolutionCounter counts the answers that the next resolver has given for each namespace.
-type resolutionCounter struct {
-	next resolver.StepResolver
-
-	mu            sync.Mutex
-	counts        map[string]int
-	interruptions map[string]func()
-}
-
-func (c *resolutionCounter) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
-	c.mu.Lock()
-	interruption := c.interruptions[namespace]
-	delete(c.interruptions, namespace)
-	c.mu.Unlock()
-	if interruption != nil {
-		interruption()
+// swapHealth has the effect of startOfHealthy. All that is left of that method asks this factory.
+func swapHealth(_ context.Context, _ *rest.Config, op *catalogoperator.Operator) error {
+	for _, loop := range loopsOf(op) {
+		syncer := *field[kubestate.Syncer](loop, "syncer")
+		if fmt.Sprintf("%T", syncer) == "*subscription.subscriptionSyncer" {
+			health := (*field[kubestate.ReconcilerChain](syncer, "reconcilers"))[1]
+			factory := field[reconciler.RegistryReconcilerFactory](health, "registryReconcilerFactory")
+			*factory = healthFactory{*factory}
+			return nil
+		}
 	}
-	steps, lookups, subscriptions, err := c.next.ResolveSteps(namespace)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.counts[namespace]++
-	return steps, lookups, subscriptions, err
+	return errors.New("the operator has no subscription syncer")
 }
 
-// interrupt has f run once, between OLM's look at a namespace and the resolver's.
-func (c *resolutionCounter) interrupt(namespace string, f func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.interruptions[namespace] = f
+type healthFactory struct {
+	next reconciler.RegistryReconcilerFactory
 }
 
-func (c *resolutionCounter) of(namespace string) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.counts[namespace]
-}
-
-type requestCounter struct{ next http.RoundTripper }
-
-func (c requestCounter) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet {
-		fork.reads.Add(1)
-	} else {
-		fork.writes.Add(1)
+func (f healthFactory) ReconcilerForSource(source *v1alpha1.CatalogSource) reconciler.RegistryReconciler {
+	if next := f.next.ReconcilerForSource(source); next != nil {
+		return healthChecker{next}
 	}
-	return c.next.RoundTrip(request)
+	return nil
+}
+
+type healthChecker struct{ reconciler.RegistryReconciler }
+
+func (c healthChecker) CheckRegistryServer(log *logrus.Entry, source *v1alpha1.CatalogSource) (bool, error) {
+	return startOfHealthy(source, func() (bool, error) { return c.RegistryReconciler.CheckRegistryServer(log, source) })
+}
+
+// interruptions has, by namespace, a func() to run once between OLM's look at it and the resolver's.
+var interruptions sync.Map
+
+type interruptible struct{ next resolver.StepResolver }
+
+func (r interruptible) ResolveSteps(namespace string) ([]*v1alpha1.Step, []v1alpha1.BundleLookup, []*v1alpha1.Subscription, error) {
+	if interruption, ok := interruptions.LoadAndDelete(namespace); ok {
+		interruption.(func())()
+	}
+	return r.next.ResolveSteps(namespace)
 }
 
 // The two clusters that the TestInsideOLM tests share. Each starts when it is first needed.
 var (
 	stockOLM  = &sharedCluster{}
-	forkedOLM = &sharedCluster{alterations: []alteration{swapResolver}}
+	forkedOLM = &sharedCluster{alterations: []alteration{swapResolver, swapHealth}}
 )
 
 func TestMain(m *testing.M) {

@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -68,7 +67,7 @@ func TestInsideOLMCreatesWhatStockCreates(t *testing.T) {
 	}
 	for _, b := range bundles[1:] {
 		for _, n := range []tenant{stock, forked} {
-			n.approve(b.csv.Name)
+			n.approve("ledger", b.csv.Name)
 		}
 		for _, n := range []tenant{stock, forked} {
 			n.awaitOnly(b.csv.Name, "store.v1.0.0")
@@ -83,6 +82,7 @@ func TestInsideOLMCreatesWhatStockCreates(t *testing.T) {
 }
 
 func TestInsideOLMUpgradesStepByStep(t *testing.T) {
+	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
 	source, _ := n.createCatalog(t, n.name, "main", catalogOf(t,
 		newRunnable("ledger", "1.0.0"), newRunnable("ledger", "1.1.0"), newRunnable("ledger", "1.2.0").requiring(n.group(), "Table"),
@@ -141,7 +141,7 @@ func TestInsideOLMImageBundleWithManualApproval(t *testing.T) {
 	for _, n := range []tenant{stock, forked} {
 		n.awaitCondition("ledger", v1alpha1.SubscriptionInstallPlanPending, "RequiresApproval", "")
 		n.expectCSVs("")
-		n.approve("ledger.v1.0.0")
+		n.approve("ledger", "ledger.v1.0.0")
 	}
 	for _, n := range []tenant{stock, forked} {
 		n.awaitOnly("ledger.v1.0.0")
@@ -154,51 +154,19 @@ func TestInsideOLMImageBundleWithManualApproval(t *testing.T) {
 }
 
 func TestInsideOLMManualSubscriptionThatOLMHasYetToSee(t *testing.T) {
+	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
 	source, _ := n.createCatalog(t, n.name, "main", catalogOf(t, newRunnable("gauge", "1.0.0"), newRunnable("ledger", "1.0.0")))
 	n.subscribe("ledger", source)
 	n.awaitAtRest("ledger", "ledger.v1.0.0")
 	gauge, created := subscriptionTo(n.name, "gauge", source), make(chan error, 1)
 	manually(gauge.Spec)
-	fork.resolutions.interrupt(n.name, func() { created <- n.Create(t.Context(), gauge) })
-	fork.nsResolveQueue.Add(types.NamespacedName{Name: n.name})
+	interruptions.Store(n.name, func() { created <- n.Create(t.Context(), gauge) })
+	n.resync()
 	if plan := n.awaitPlan("gauge", "gauge.v1.0.0"); plan.Spec.Approved {
 		t.Errorf("nobody approved the plan %+v", plan.Spec)
 	}
 	n.must(<-created)
-}
-
-func manually(spec *v1alpha1.SubscriptionSpec) { spec.InstallPlanApproval = v1alpha1.ApprovalManual }
-
-// awaitPlan finds the plan for a subscription's next CSV through its status, as scripts do.
-func (n tenant) awaitPlan(subscription, csv string) *v1alpha1.InstallPlan {
-	n.t.Helper()
-	var plan v1alpha1.InstallPlan
-	eventually(n.t, func() error {
-		status := n.status(subscription)
-		if status.CurrentCSV != csv || status.Install == nil {
-			return fmt.Errorf("%s has no plan for %s, in %+v", subscription, csv, status)
-		}
-		return n.Get(n.t.Context(), client.ObjectKey{Namespace: n.name, Name: status.Install.Name}, &plan)
-	})
-	return &plan
-}
-
-// approve approves the plan for ledger's next CSV, and waits for it to complete. Until then
-// OLM may run the plan again, though its CSV has succeeded, and so undo a later plan's work.
-func (n tenant) approve(csv string) {
-	n.t.Helper()
-	plan := n.awaitPlan("ledger", csv)
-	if plan.Spec.Approved || !slices.Contains(plan.Spec.ClusterServiceVersionNames, csv) {
-		n.t.Fatalf("the plan for %s is %+v", csv, plan.Spec)
-	}
-	n.patch(plan, `{"spec": {"approved": true}}`)
-	eventually(n.t, func() error {
-		if err := n.Get(n.t.Context(), client.ObjectKeyFromObject(plan), plan); err != nil || plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
-			return err
-		}
-		return fmt.Errorf("the plan for %s is %s: %s", csv, plan.Status.Phase, plan.Status.Message)
-	})
 }
 
 // unpack does the work of the namespace's one Job: it copies a bundle's manifests to a ConfigMap.

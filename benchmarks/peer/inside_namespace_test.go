@@ -1,8 +1,10 @@
 package peer
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -31,7 +33,15 @@ func newTenant(t *testing.T, shared *sharedCluster, name string) tenant {
 	t.Helper()
 	c := shared.get(t)
 	c.createNamespace(t, name)
-	return tenant{c, t, name}
+	n := tenant{c, t, name}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("%s ended with:\n%s", name, n.describe(context.Background()))
+		}
+		// Generated ones would keep OLM busy during later tests.
+		n.must(n.DeleteAllOf(context.Background(), new(v1alpha1.Subscription), client.InNamespace(name)))
+	})
+	return n
 }
 
 // group is an API group that no other namespace uses.
@@ -52,7 +62,7 @@ func (n tenant) subscribe(pkg string, source *v1alpha1.CatalogSource, edits ...f
 	for _, edit := range edits {
 		edit(s.Spec)
 	}
-	n.createUntilCleanup(n.t, s)
+	n.create(n.t, s)
 	return s
 }
 
@@ -126,13 +136,13 @@ func (n tenant) awaitCondition(subscription string, kind v1alpha1.SubscriptionCo
 	})
 }
 
-// awaitAtRest waits for a subscription to own a CSV, with no true condition.
+// awaitAtRest waits for a subscription to own a CSV, with no true condition but that of another's catalog.
 func (n tenant) awaitAtRest(subscription, csv string) {
 	n.t.Helper()
 	eventually(n.t, func() error {
 		status := n.status(subscription)
 		for _, c := range status.Conditions {
-			if c.Status == corev1.ConditionTrue {
+			if c.Status == corev1.ConditionTrue && c.Type != v1alpha1.SubscriptionCatalogSourcesUnhealthy {
 				return fmt.Errorf("%s has %s: %s", subscription, c.Type, c.Message)
 			}
 		}
@@ -150,4 +160,75 @@ func startingAt(csv string) func(*v1alpha1.SubscriptionSpec) {
 func (n tenant) patch(object client.Object, merge string) {
 	n.t.Helper()
 	n.must(n.Patch(n.t.Context(), object, client.RawPatch(types.MergePatchType, []byte(merge))))
+}
+
+func manually(spec *v1alpha1.SubscriptionSpec) { spec.InstallPlanApproval = v1alpha1.ApprovalManual }
+
+// awaitPlan finds the plan for a subscription's next CSV through its status, as scripts do.
+func (n tenant) awaitPlan(subscription, csv string) *v1alpha1.InstallPlan {
+	n.t.Helper()
+	var plan v1alpha1.InstallPlan
+	eventually(n.t, func() error {
+		status := n.status(subscription)
+		if status.CurrentCSV != csv || status.Install == nil {
+			return fmt.Errorf("%s has no plan for %s, in %+v", subscription, csv, status)
+		}
+		err := n.Get(n.t.Context(), client.ObjectKey{Namespace: n.name, Name: status.Install.Name}, &plan)
+		if err == nil && plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
+			return fmt.Errorf("the plan of %s is complete: %+v", subscription, plan.Spec)
+		}
+		return err
+	})
+	return &plan
+}
+
+// approve approves the plan for a subscription's next CSV.
+func (n tenant) approve(subscription, csv string) {
+	n.t.Helper()
+	plan := n.awaitPlan(subscription, csv)
+	if plan.Spec.Approved || !slices.Contains(plan.Spec.ClusterServiceVersionNames, csv) {
+		n.t.Fatalf("the plan for %s is %+v", csv, plan.Spec)
+	}
+	n.approvePlan(plan)
+}
+
+// approvePlan waits for it to complete. Until then OLM may run the plan again, and so undo a later plan's work.
+func (n tenant) approvePlan(plan *v1alpha1.InstallPlan) {
+	n.t.Helper()
+	n.patch(plan, `{"spec": {"approved": true}}`)
+	eventually(n.t, func() error {
+		if err := n.Get(n.t.Context(), client.ObjectKeyFromObject(plan), plan); err != nil || plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
+			return client.IgnoreNotFound(err)
+		}
+		return fmt.Errorf("the plan for %s is %s: %s", plan.Spec.ClusterServiceVersionNames, plan.Status.Phase, plan.Status.Message)
+	})
+}
+
+func (n tenant) subscriptions() []v1alpha1.Subscription {
+	n.t.Helper()
+	var list v1alpha1.SubscriptionList
+	n.list(&list)
+	return list.Items
+}
+
+// remove deletes an object of that name, if there is one.
+func (n tenant) remove(object client.Object, name string) {
+	n.t.Helper()
+	object.SetNamespace(n.name)
+	object.SetName(name)
+	n.must(client.IgnoreNotFound(n.Delete(n.t.Context(), object)))
+}
+
+// replace gives a catalog other content, at another address so that stock OLM notices too.
+func (n tenant) replace(source *v1alpha1.CatalogSource, content fs.FS) *endpoint {
+	n.t.Helper()
+	e := n.newEndpoint(n.t)
+	e.publish(n.t, content)
+	n.redirect(source, e)
+	return e
+}
+
+func (n tenant) redirect(source *v1alpha1.CatalogSource, e *endpoint) {
+	n.t.Helper()
+	n.patch(source, fmt.Sprintf(`{"spec": {"address": %q}}`, e.address()))
 }

@@ -81,6 +81,18 @@ func (b *runnable) requiring(group, kind string) *runnable {
 	return b
 }
 
+// needing adds a requirement for any version of a package, and returns b.
+func (b *runnable) needing(pkg string) *runnable {
+	b.properties = append(b.properties, property.MustBuildPackageRequired(pkg, ">=0.0.0"))
+	return b
+}
+
+// doomed leaves b only an install mode that its namespace does not offer, so that its CSV fails for good.
+func (b *runnable) doomed() *runnable {
+	b.csv.Spec.InstallModes = []v1alpha1.InstallMode{{Type: v1alpha1.InstallModeTypeAllNamespaces, Supported: true}}
+	return b
+}
+
 func crdOf(group, kind string) v1alpha1.CRDDescription {
 	return v1alpha1.CRDDescription{Name: strings.ToLower(kind) + "s." + group, Version: "v1", Kind: kind}
 }
@@ -137,10 +149,11 @@ type endpoint struct {
 
 	mu      sync.Mutex
 	backend string
+	open    []net.Conn
 }
 
-// createCatalog makes a CatalogSource, until the test ends. With nil content it is dead.
-func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content fs.FS, edits ...func(*v1alpha1.CatalogSource)) (*v1alpha1.CatalogSource, *endpoint) {
+// newEndpoint returns one that is dead.
+func (c *olmCluster) newEndpoint(t *testing.T) *endpoint {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -149,12 +162,21 @@ func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content
 	c.hold(listener)
 	e := &endpoint{listener: listener}
 	go e.accept()
+	return e
+}
+
+func (e *endpoint) address() string { return e.listener.Addr().String() }
+
+// createCatalog makes a CatalogSource, until the test ends. With nil content it is dead.
+func (c *olmCluster) createCatalog(t *testing.T, namespace, name string, content fs.FS, edits ...func(*v1alpha1.CatalogSource)) (*v1alpha1.CatalogSource, *endpoint) {
+	t.Helper()
+	e := c.newEndpoint(t)
 	if content != nil {
 		e.publish(t, content)
 	}
 	source := &v1alpha1.CatalogSource{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: listener.Addr().String()},
+		Spec:       v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: e.address()},
 	}
 	for _, edit := range edits {
 		edit(source)
@@ -170,8 +192,15 @@ func (e *endpoint) publish(t *testing.T, content fs.FS, options ...grpc.ServerOp
 	t.Cleanup(e.kill)
 }
 
-// kill has new connections refused.
-func (e *endpoint) kill() { e.point("") }
+// kill cuts its connections, and has new ones refused.
+func (e *endpoint) kill() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, connection := range e.open {
+		_ = connection.Close()
+	}
+	e.backend, e.open = "", nil
+}
 
 func (e *endpoint) point(backend string) {
 	e.mu.Lock()
@@ -210,5 +239,9 @@ func (e *endpoint) dial() (net.Conn, error) {
 	if e.backend == "" {
 		return nil, net.ErrClosed
 	}
-	return net.Dial("tcp", e.backend)
+	connection, err := net.Dial("tcp", e.backend)
+	if err == nil {
+		e.open = append(e.open, connection)
+	}
+	return connection, err
 }

@@ -30,35 +30,36 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/klog/v2"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
-	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 )
 
-const (
-	// globalNamespace holds the catalogs that every namespace sees.
-	globalNamespace = "olm"
-	// patience bounds every wait. It is spent only by a test that fails.
-	patience = 4 * time.Minute
-)
+// globalNamespace holds the catalogs that every namespace sees.
+const globalNamespace = "olm"
 
-var olmLog = flag.Bool("olm-log", false, "print what OLM's operators log")
+var (
+	patience = flag.Duration("patience", 4*time.Minute, "the longest wait for a cluster, which only a test that fails spends")
+	olmLog   = flag.Bool("olm-log", false, "print what OLM's operators log")
+)
 
 // olmCluster is an API server on loopback, with both of OLM's operators running
 // in this process. It has no kubelet and no garbage collector.
 type olmCluster struct {
 	client.Client // reads and writes as an administrator, with no cache
 	config        *rest.Config
+	kubeconfig    string
+	ctx           context.Context // ends with the cluster
+	alterations   []alteration
+	planner       *planner
 
 	mu        sync.Mutex
 	listeners []net.Listener
 }
 
-// alteration changes the catalog operator before it runs. Ctx ends with the cluster.
+// alteration changes the catalog operator before it runs. Ctx ends with that operator.
 type alteration func(ctx context.Context, config *rest.Config, op *catalogoperator.Operator) error
 
 // startOLM returns a cluster with stock OLM, which stops when the test ends.
@@ -101,6 +102,7 @@ func (s *sharedCluster) get(t *testing.T) *olmCluster {
 func (s *sharedCluster) start(server *clustertest.Server) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel, s.cluster.Client, s.cluster.config = cancel, server.Client, server.Config
+	s.cluster.ctx, s.cluster.kubeconfig, s.cluster.alterations = ctx, server.Kubeconfig, s.alterations
 	err := errors.Join(
 		server.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: globalNamespace}}),
 		server.Client.Create(ctx, &operatorsv1.OLMConfig{
@@ -110,7 +112,7 @@ func (s *sharedCluster) start(server *clustertest.Server) error {
 	if err != nil {
 		return err
 	}
-	return s.cluster.startOperators(ctx, server.Kubeconfig, s.alterations)
+	return s.cluster.startOperators()
 }
 
 func (s *sharedCluster) stop() error {
@@ -150,42 +152,29 @@ func (c *olmCluster) hold(listener net.Listener) {
 	c.listeners = append(c.listeners, listener)
 }
 
-func (c *olmCluster) startOperators(ctx context.Context, kubeconfig string, alterations []alteration) error {
+func newLogger() *logrus.Logger {
 	log := logrus.New()
 	if !*olmLog {
 		log.SetOutput(io.Discard)
 		log.SetLevel(logrus.PanicLevel)
 	}
-	installer, err := newInstaller(ctx, c.config, log)
+	return log
+}
+
+func (c *olmCluster) startOperators() error {
+	installer, err := newInstaller(c.ctx, c.config, newLogger())
 	if err != nil {
 		return err
 	}
-	// Stock OLM needs its resync: if it resolves while a replaced CSV is still there, it fails, and
-	// no event makes it try again. A fork gets none, so that all it does was caused by an event.
-	resync := 30 * time.Second
-	if len(alterations) > 0 {
-		resync = time.Hour
-	}
-	const planTimeout, unpackTimeout, anyUser = time.Minute, time.Hour, -1
-	planner, err := catalogoperator.NewOperator(ctx, kubeconfig, clock.RealClock{}, log, resync,
-		"registry.invalid/configmap", "registry.invalid/opm", "registry.invalid/util",
-		globalNamespace, scheme.Scheme, planTimeout, unpackTimeout, anyUser)
-	if err != nil {
-		return err
-	}
-	raiseRateLimit(planner)
-	for _, alter := range alterations {
-		if err := alter(ctx, c.config, planner); err != nil {
-			return err
-		}
-	}
-	for _, op := range []queueinformer.Operator{installer.Operator, planner.Operator} {
-		// Stopping closes this channel under the workers that send on it, which would panic.
-		*field[chan error](op, "syncCh") = nil
-		op.Run(ctx)
-		<-op.Ready()
-	}
-	return nil
+	runOperator(c.ctx, installer.Operator)
+	return c.startPlanner(c.alterations...)
+}
+
+func runOperator(ctx context.Context, op queueinformer.Operator) {
+	// Stopping closes this channel under the workers that send on it, which would panic.
+	*field[chan error](op, "syncCh") = nil
+	op.Run(ctx)
+	<-op.Ready()
 }
 
 // newInstaller returns the operator that takes a CSV through its phases.
@@ -200,13 +189,6 @@ func newInstaller(ctx context.Context, config *rest.Config, log *logrus.Logger) 
 		olmoperator.WithLogger(log), olmoperator.WithOperatorNamespace(globalNamespace),
 		olmoperator.WithWatchedNamespaces(metav1.NamespaceAll), olmoperator.WithRestConfig(config),
 		olmoperator.WithExternalClient(external), olmoperator.WithMetadataClient(metadataOnly), olmoperator.WithOperatorClient(builtin))
-}
-
-// raiseRateLimit lifts the five requests a second that a kubeconfig cannot change.
-func raiseRateLimit(op *catalogoperator.Operator) {
-	const perSecond = 50
-	requests := (*field[versioned.Interface](op, "client")).OperatorsV1alpha1().RESTClient().(*rest.RESTClient)
-	*field[flowcontrol.RateLimiter](requests, "rateLimiter") = flowcontrol.NewTokenBucketRateLimiter(perSecond, perSecond)
 }
 
 // field points to an unexported field of a struct pointer, and panics unless that has type F.
