@@ -98,7 +98,7 @@ func TestPulledCatalogIsCachedOnDisk(t *testing.T) {
 func TestRegistryServerGivesTheSameFindings(t *testing.T) {
 	server := registrytest.Serve(t, fstest.MapFS{"catalog.yaml": {Data: []byte(liveCatalog)}})
 	for _, channel := range []string{"stable", "next", "nxet"} {
-		args := []string{"check", "--install", "ledger/" + channel, "--kube-version", "1.34.0", "-o", "json", "--catalog"}
+		args := []string{"check", "-n", "operators", "--install", "ledger/" + channel, "--kube-version", "1.34.0", "-o", "json", "--catalog"}
 		want := runBulkhead(t, append(args, tempFile(t, liveCatalog))...)
 		wantOutcome(t, want, exitFound, `"severity": "error"`)
 		if diff := cmp.Diff(want, runBulkhead(t, append(args, "grpc://"+server.Address)...)); diff != "" {
