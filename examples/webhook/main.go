@@ -91,7 +91,7 @@ func (r reviewer) Handle(ctx context.Context, request admission.Request) admissi
 	var warnings []string
 	for _, f := range preview.Findings {
 		message := fmt.Sprintf("%s: %s: %s; next: %s", f.Subscription, f.Code, f.Message, f.Next)
-		if refusable && f.Subscription == proposal.Name && lasting(f, preview.Verdict) {
+		if refusable && !preview.WillWork && f.Subscription == proposal.Name && lasting(f, preview.Verdict) {
 			return admission.Denied(message)
 		}
 		if f.Severity != resolver.SeverityNote {

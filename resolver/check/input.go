@@ -88,3 +88,14 @@ func unlistedKinds(c Cluster, options Options) (kinds []string) {
 	}
 	return kinds
 }
+
+// hasNoneOf reports whether a note asks for what a live cluster is known not to have.
+func (c Cluster) hasNoneOf(note finding.Finding) bool {
+	switch kind := note.Cause.Kind; {
+	case !c.Live || note.Code != finding.NotChecked:
+		return false
+	case note.Action.Supply == finding.InputObjects && (kind == "CustomResourceDefinition" || kind == v1alpha1.ClusterServiceVersionKind):
+		return !slices.ContainsFunc(c.Unlisted, func(where finding.Reference) bool { return where.Kind == kind })
+	}
+	return note.Action.Supply == finding.InputOpenShiftVersion && !c.OpenShift
+}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -20,6 +21,8 @@ import (
 type Proposal struct {
 	// Apply has objects to create or update. A new Subscription yields to all that exist.
 	Apply []runtime.Object
+	// Catalogs has the content of the CatalogSources in Apply, where that is new.
+	Catalogs []catalog.View
 	// Delete has objects to remove, before the others are applied.
 	Delete []runtime.Object
 	// Install has packages to subscribe to.
@@ -33,9 +36,11 @@ type Preview struct {
 	// WillWork says that none of Findings is a gap, that no proposed Subscription is held
 	// back by a fault, and that no other is newly held back.
 	WillWork bool
-	// Findings are those of the proposed operators; then those that they bring upon
-	// others; then whatever could not be read or checked.
+	// Findings are those of the proposed operators, those that they bring upon others, and
+	// whatever could not be read or checked. The gravest come first, and otherwise in that order.
 	Findings []finding.Finding
+	// Proposed names the operators that are created or updated, in the order given.
+	Proposed []finding.Subject
 	// Effects has the namespaces in which something is proposed, or would differ.
 	Effects []Effect
 }
@@ -69,13 +74,36 @@ func preview(ctx context.Context, before Cluster, options Options) (*Report, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Preview{Findings: broughtBy(proposed, without.Findings, r.Findings), Effects: effects(proposed, without, r)}
+	r.add(r.otherChoices(proposed)...)
+	p := &Preview{Proposed: proposed, Findings: broughtBy(proposed, without.Findings, r.Findings), Effects: effects(proposed, without, r)}
 	for i, e := range p.Effects {
 		p.Effects[i].Group = groups[e.Namespace]
 	}
 	p.WillWork = !slices.ContainsFunc(p.Findings, func(f finding.Finding) bool { return f.IsGap() || holdsBack(f) })
 	r.Preview = p
 	return r, nil
+}
+
+// otherChoices says of each proposed subscription that has no error if stock OLM would give it another bundle than its verdict does.
+func (r *Report) otherChoices(proposed []finding.Subject) (findings []finding.Finding) {
+	for _, s := range proposed {
+		i := slices.IndexFunc(r.Namespaces, func(ns Namespace) bool { return ns.Name == s.Namespace })
+		if i < 0 || r.Options.OwnResolver || slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Subject == s && f.IsGap() }) {
+			continue
+		}
+		ours, _ := r.Namespaces[i].Result.Verdict(s.Subscription)
+		stock, _ := r.Namespaces[i].Stock.Verdict(s.Subscription)
+		if ours.Bundle == nil || stock.Bundle == nil || ours.Bundle.Name() == stock.Bundle.Name() || ours.Reason == resolver.ReasonNotUpgradeable {
+			continue
+		}
+		findings = append(findings, finding.Finding{
+			Code: finding.DiffersFromOLM, Severity: resolver.SeverityWarning, Subject: s, Bundles: []string{stock.Bundle.Name()},
+			Cause:   finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: s.Namespace, Name: s.Subscription},
+			Message: "stock OLM would choose " + text.Bundle(stock.Bundle) + ", not " + text.Bundle(ours.Bundle) + ": it knows nothing of version ranges, rules or provided APIs",
+			Next:    "to hold a version under stock OLM, name it as startingCSV, with Manual approval",
+		})
+	}
+	return findings
 }
 
 // holdsBack reports whether a warning says that an operator will not get where it was sent.
@@ -103,7 +131,10 @@ func propose(ctx context.Context, c Cluster, options Options) (after Cluster, pr
 		}
 	}
 	apply(p.Apply)
-	after.Catalogs = slices.DeleteFunc(slices.Clone(c.Catalogs), func(view catalog.View) bool { return c.declares(view.ID) && !after.declares(view.ID) })
+	after.Catalogs = slices.DeleteFunc(slices.Clone(c.Catalogs), func(view catalog.View) bool {
+		return c.declares(view.ID) && !after.declares(view.ID) || slices.ContainsFunc(p.Catalogs, func(other catalog.View) bool { return other.ID == view.ID })
+	})
+	after.Catalogs = append(after.Catalogs, p.Catalogs...)
 	for _, install := range p.Install {
 		objects, err := install.objects(ctx, after, options)
 		if err != nil {
@@ -180,7 +211,9 @@ func broughtBy(proposed []finding.Subject, before, after []finding.Finding) []fi
 			others = append(others, f)
 		}
 	}
-	return slices.Concat(own, others, unknown)
+	brought := slices.Concat(own, others, unknown)
+	slices.SortStableFunc(brought, finding.Compare)
+	return brought
 }
 
 func effects(proposed []finding.Subject, before, after *Report) (effects []Effect) {

@@ -63,9 +63,7 @@ func survey(ctx context.Context, c Cluster, options Options, adjust func(*resolv
 		}
 		r.Namespaces = append(r.Namespaces, ns)
 	}
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		return f.Action.Supply == finding.InputOpenShiftVersion && c.Live && !c.OpenShift
-	})
+	findings = slices.DeleteFunc(findings, c.hasNoneOf)
 	r.nameLacks(findings)
 	r.add(slices.Concat(findings, inputFindings(c, options), catalogFindings(c, options))...)
 	return r, nil

@@ -4,19 +4,18 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -39,15 +38,15 @@ type Catalogs struct {
 	global  atomic.Pointer[[]string]
 	// watched may lag behind the API server, and live does not.
 	watched, live client.Reader
-	// listable has the kinds that were once listed across the cluster.
-	listable sync.Map
 	// declaring stops a caller that listed earlier from undoing what another
 	// declared later. No catalog is waited for under it.
 	declaring *semaphore.Weighted
-	// mute has the catalogs that lately failed to describe a bundle.
-	mute *flowcontrol.Backoff
-	// versions is nil without a manager.
-	versions *versionCache
+	// refreshed has the catalogs that were lately read again for withholding a bundle's metadata.
+	refreshed *flowcontrol.Backoff
+	// config is nil without a manager.
+	config            *rest.Config
+	knownVersions     recent[versions]
+	knownSurroundings recent[*surroundings]
 }
 
 // NewCatalogs returns Catalogs that watch nothing: they list a namespace's
@@ -58,7 +57,7 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 	}
 	c := &Catalogs{
 		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
-		declaring: semaphore.NewWeighted(1), mute: flowcontrol.NewBackOff(upgrades.DescribeTimeout, time.Minute),
+		declaring: semaphore.NewWeighted(1), refreshed: flowcontrol.NewBackOff(catalog.FetchPause, time.Minute),
 	}
 	if options.GlobalNamespaces != nil {
 		c.global.Store(&options.GlobalNamespaces)
@@ -94,7 +93,7 @@ func (c *Catalogs) sync(ctx context.Context, reader client.Reader, objects *kube
 	for _, view := range c.cache.Views(namespaces...) {
 		if _, declared := health[view.ID]; !declared {
 			c.cache.Remove(view.ID)
-			c.mute.Reset(view.ID.String())
+			c.refreshed.Reset(view.ID.String())
 		}
 	}
 	return c.cache.Views(namespaces...), health, nil

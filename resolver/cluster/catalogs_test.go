@@ -64,9 +64,7 @@ func TestInformersKeepLittle(t *testing.T) {
 	if configMap.Labels["team"] != "blue" || configMap.Annotations["note"] != "mine" {
 		t.Errorf("the importer's read of a ConfigMap's metadata gives %+v", configMap.ObjectMeta)
 	}
-	crds, err := list(t.Context(), informers, crdKind, "")
-	c.Must(err)
-	kept := fmt.Sprint(csvs, plans, crds, configMap)
+	kept := fmt.Sprint(csvs, plans, configMap)
 	for part, want := range map[string]bool{
 		"1.0.0": true, "annotated": true, "Complete": true, "storedVersions": true,
 		"ballast": false, "2.0.0": false, "labelled": false, "managedFields": false, "openAPIV3Schema": false,

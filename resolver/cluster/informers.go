@@ -10,7 +10,7 @@ import (
 )
 
 // InformerOptions returns cache options for a manager, under which its informers
-// keep no more of unstructured CSVs, InstallPlans and CRDs than this package reads.
+// keep no more of unstructured CSVs and InstallPlans than this package reads.
 // They save memory and change no answer. Typed objects and metadata lose at most their
 // managedFields, but no CSV with the label of a copy is kept in any form.
 func InformerOptions() ctrlcache.Options {
@@ -19,7 +19,6 @@ func InformerOptions() ctrlcache.Options {
 		ByObject: map[client.Object]ctrlcache.ByObject{
 			objectOf(csvKind):         {Label: notCopied(), Transform: transform(kube.TrimCSV)},
 			objectOf(installPlanKind): {Transform: transform(trimPlan)},
-			objectOf(crdKind):         {Transform: transform(trimCRD)},
 		},
 	}
 }
@@ -37,11 +36,4 @@ func transform[T client.Object](trim func(T)) toolscache.TransformFunc {
 func trimPlan(plan *unstructured.Unstructured) {
 	plan.SetManagedFields(nil)
 	unstructured.RemoveNestedField(plan.Object, "status", "plan")
-}
-
-// trimCRD drops the schemas, and the annotations in which kubectl apply repeats them.
-func trimCRD(crd *unstructured.Unstructured) {
-	crd.SetManagedFields(nil)
-	crd.SetAnnotations(nil)
-	unstructured.RemoveNestedField(crd.Object, "spec", "versions")
 }

@@ -30,7 +30,7 @@ func AddCatalogs(m manager.Manager, options CatalogOptions) (*Catalogs, error) {
 		return nil, err
 	}
 	c := NewCatalogs(m.GetAPIReader(), options)
-	c.watched, c.versions = m.GetCache(), &versionCache{config: m.GetConfig(), reader: m.GetAPIReader()}
+	c.watched, c.config = m.GetCache(), m.GetConfig()
 	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
 	defer cancel()
 	if err = c.learnGlobals(ctx); err == nil {

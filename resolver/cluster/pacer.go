@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/util/flowcontrol"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -48,8 +49,8 @@ func (p *pacer) resolve(ctx context.Context, request resolver.Request, resolve r
 // retryAfter says when an answer may improve with no event to show it, or is zero.
 func (p *pacer) retryAfter(resolution kube.Resolution) time.Duration {
 	switch {
-	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, errUndescribed) }):
-		return upgrades.DescribeTimeout
+	case slices.ContainsFunc(resolution.Result.CatalogErrors, func(e *resolver.CatalogError) bool { return errors.Is(e, upgrades.ErrUndescribed) }):
+		return catalog.FetchPause
 	case upgrades.Undecided(resolution.Result):
 		return p.pauses.Get(resolution.Request.Namespace) + time.Second
 	case slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Reason == resolver.ReasonUpgradeInProgress }):

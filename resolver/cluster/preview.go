@@ -4,100 +4,76 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // PreviewOptions configure [Catalogs.Preview].
 type PreviewOptions struct {
-	// Policy, if set, adjusts the request.
+	// With has objects that are applied together with the proposal: its OperatorGroup, say, or more Subscriptions.
+	With []client.Object
+	// Delete has objects that are deleted first.
+	Delete []client.Object
+	// OwnResolver says that the cluster runs this resolver in place of OLM's.
+	OwnResolver bool
+	// Policy, if set, adjusts each request.
 	Policy Policy
-	// KubeVersion and OpenShiftVersion are the cluster's, for findings. Catalogs
-	// that belong to a manager learn them by themselves.
+	// KubeVersion and OpenShiftVersion stand in for the cluster's. The first is
+	// learned only by Catalogs that belong to a manager.
 	KubeVersion, OpenShiftVersion string
 }
 
-// Preview is what would come of applying a Subscription.
+// Preview is what would come of a proposal.
 type Preview struct {
-	// Verdict is the Subscription's own.
-	Verdict resolver.Verdict
-	// Findings are its own, the root cause first; then those that it would bring
-	// upon others in the namespace; then the notes of what was not checked.
+	// WillWork says that all that is proposed would install, and harm nothing else. If not, Findings say why.
+	WillWork bool
+	// Findings are those of the proposed operators, those that they would bring upon others,
+	// and the notes of what was not checked. The gravest come first, and otherwise in that order.
 	Findings []finding.Finding
-	// Difference is what it would change in the namespace. Its Verdicts are the others'.
+
+	// Verdict is that of the first Subscription proposed, which the next three fields are about too.
+	Verdict resolver.Verdict
+	// OLMChoice is the bundle that the cluster's resolver would give it next, or nil if that would fail.
+	OLMChoice *catalog.Bundle
+	// Remedies are edits that would get it a better verdict, or past a failure. Each was tried.
+	Remedies []resolver.Remedy
+	// Difference is what would change in its namespace. Its Verdicts are those of the others.
 	Difference resolver.Difference
+
+	// Report has every namespace concerned, as it would be.
+	Report *check.Report
 }
 
-// Preview resolves a Subscription's namespace without it and with it, and writes
-// nothing. If one of that name exists, the proposal is an edit of it.
+// Preview says what would come of applying an object, usually a Subscription, and writes nothing. If one of
+// that name exists, the proposal is an edit of it. It may be nil if the options have something to apply or delete.
 //
-// It waits for the first load of the catalogs that the namespace can see, but for
+// It waits for the first load of the catalogs that the namespaces can see, but for
 // no more than half of the time that ctx has left. A catalog that has not loaded
 // by then is unavailable, and the verdict says whether that matters.
-func (c *Catalogs) Preview(ctx context.Context, proposal *v1alpha1.Subscription, options PreviewOptions) (*Preview, error) {
-	if proposal == nil || proposal.Namespace == "" || proposal.Name == "" {
-		return nil, errors.New("a Subscription needs a namespace and a name to be previewed")
+func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options PreviewOptions) (*Preview, error) {
+	apply := options.With
+	if !isNil(proposal) {
+		apply = append([]client.Object{proposal}, apply...)
 	}
-	n, err := c.readLoaded(ctx, proposal.Namespace, options.Policy)
+	if err := c.learnGlobals(ctx); err != nil {
+		return nil, err
+	}
+	namespaces, err := c.concerned(ctx, slices.Concat(apply, options.Delete))
 	if err != nil {
 		return nil, err
-	}
-	findingOptions, err := c.versions.findingOptions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	findingOptions.KubeVersion = cmp.Or(options.KubeVersion, findingOptions.KubeVersion)
-	findingOptions.OpenShiftVersion = cmp.Or(options.OpenShiftVersion, findingOptions.OpenShiftVersion)
-	if err := c.addEvidence(ctx, n, true); err != nil {
-		return nil, err
-	}
-	examine := func() (*resolver.Result, []finding.Finding, error) {
-		resolution, err := c.resolve(ctx, c.request(n.objects, proposal.Namespace, n.request.Catalogs, options.Policy))
-		if err != nil {
-			return nil, nil, err
-		}
-		findings, err := c.findings(ctx, n.objects, resolution, findingOptions)
-		return resolution.Result, findings, err
-	}
-	before, findingsBefore, err := examine()
-	if err != nil {
-		return nil, err
-	}
-	n.objects.Add(asStored(proposal, n.objects.Subscriptions(proposal.Namespace)))
-	after, findingsAfter, err := examine()
-	if err != nil {
-		return nil, err
-	}
-
-	preview := &Preview{Findings: broughtBy(proposal.Name, findingsBefore, findingsAfter), Difference: resolver.Diff(before, after)}
-	preview.Verdict, _ = after.Verdict(proposal.Name)
-	preview.Difference.Verdicts = slices.DeleteFunc(preview.Difference.Verdicts, func(d resolver.VerdictDifference) bool {
-		return d.Subscription == proposal.Name
-	})
-	return preview, nil
-}
-
-// readLoaded reads a namespace after waiting for first loads, as Preview describes. It asks the
-// API server, since a proposal often comes a moment after its CatalogSource or OperatorGroup.
-func (c *Catalogs) readLoaded(ctx context.Context, namespace string, policy Policy) (*namespaceState, error) {
-	n, err := c.read(ctx, c.live, namespace, policy)
-	if err != nil {
-		return nil, err
-	}
-	var loading []string
-	for _, view := range n.request.Catalogs {
-		if onFirstLoad(view) {
-			loading = append(loading, view.ID.Namespace)
-		}
-	}
-	if loading == nil {
-		return n, nil
 	}
 	patience := ctx
 	if deadline, ok := ctx.Deadline(); ok {
@@ -105,44 +81,144 @@ func (c *Catalogs) readLoaded(ctx context.Context, namespace string, policy Poli
 		patience, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	if err := c.cache.WaitFor(patience, loading...); err != nil && patience.Err() == nil {
+	cluster, err := c.readLoaded(ctx, patience, namespaces, apply)
+	if err != nil {
 		return nil, err
 	}
-	return c.read(ctx, c.live, namespace, policy)
+	known, err := c.versions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cluster.KubeVersion, cluster.OpenShiftVersion = cmp.Or(options.KubeVersion, known.kube), cmp.Or(options.OpenShiftVersion, known.openShift)
+	cluster.OpenShift = known.isOpenShift
+	around, err := c.readSurroundings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	asRuntime := func(object client.Object) runtime.Object { return object }
+	report, err := c.survey(ctx, c.live, cluster, around, check.Options{
+		Namespaces: namespaces, Policy: options.Policy.onDefaults, OwnResolver: options.OwnResolver,
+		Proposal: check.Proposal{Apply: slice.Map(apply, asRuntime), Delete: slice.Map(options.Delete, asRuntime), Catalogs: c.readProposed(patience, apply)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return previewOf(report), nil
 }
 
-// asStored returns a proposal as the API server would keep it. An edit has the age and
-// the status of the original, and a new Subscription is younger than all and has none.
-func asStored(proposal *v1alpha1.Subscription, existing []*v1alpha1.Subscription) *v1alpha1.Subscription {
-	s := proposal.DeepCopy()
-	s.CreationTimestamp, s.Status = metav1.Time{}, v1alpha1.SubscriptionStatus{}
-	for _, original := range existing {
-		if original.Name == s.Name {
-			s.CreationTimestamp, s.UID, s.Status = original.CreationTimestamp, original.UID, original.Status
+func isNil(object client.Object) bool { return object == nil || reflect.ValueOf(object).IsZero() }
+
+// concerned returns the namespaces of the objects and, if one is a global catalog, all that have a Subscription.
+func (c *Catalogs) concerned(ctx context.Context, objects []client.Object) (namespaces []string, err error) {
+	if len(objects) == 0 {
+		return nil, errors.New("there is nothing to preview")
+	}
+	var proposed kube.Objects
+	for _, object := range objects {
+		if isNil(object) || object.GetNamespace() == "" || object.GetName() == "" {
+			return nil, errors.New("an object needs a namespace and a name to be previewed")
+		}
+		namespaces = append(namespaces, object.GetNamespace())
+		proposed.Add(object)
+	}
+	if slices.ContainsFunc(proposed.CatalogSources(), func(s *v1alpha1.CatalogSource) bool { return slices.Contains(c.globals(), s.Namespace) }) {
+		subscriptions, err := list(ctx, c.live, subscriptionKind, metav1.NamespaceAll)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range subscriptions {
+			namespaces = append(namespaces, s.GetNamespace())
 		}
 	}
-	return s
+	return slices.Compact(slices.Sorted(slices.Values(namespaces))), nil
 }
 
-// broughtBy returns a subscription's findings, and then what else is new or unchecked.
-func broughtBy(subscription string, before, after []finding.Finding) []finding.Finding {
-	type identity struct {
-		subscription string
-		code         finding.Code
-		cause        finding.Reference
+// readLoaded reads namespaces after waiting, while patience lasts, for the first loads of the catalogs that they would
+// see. It asks the API server, since a proposal often comes a moment after its CatalogSource or OperatorGroup.
+func (c *Catalogs) readLoaded(ctx, patience context.Context, namespaces []string, apply []client.Object) (cluster check.Cluster, err error) {
+	read := func() error {
+		cluster.Objects = new(kube.Objects)
+		if cluster.Catalogs, _, err = c.sync(ctx, c.live, cluster.Objects, slices.Concat(namespaces, c.globals())...); err != nil {
+			return err
+		}
+		return addNamespaced(ctx, c.live, cluster.Objects, namespaces...)
 	}
-	old := map[identity]bool{}
-	for _, f := range before {
-		old[identity{f.Subscription, f.Code, f.Cause}] = true
+	if err := read(); err != nil {
+		return cluster, err
 	}
-	var own, others []finding.Finding
-	for _, f := range after {
-		switch {
-		case f.Subscription == subscription:
-			own = append(own, f)
-		case f.Code == finding.NotChecked || !old[identity{f.Subscription, f.Code, f.Cause}]:
-			others = append(others, f)
+	after := cluster.Objects.Clone()
+	for _, object := range apply {
+		after.Apply(object)
+	}
+	var loading []string
+	for _, namespace := range namespaces {
+		for _, view := range after.Request(namespace, cluster.Catalogs, c.globals()...).Catalogs {
+			if onFirstLoad(view) {
+				loading = append(loading, view.ID.Namespace)
+			}
 		}
 	}
-	return append(own, others...)
+	if loading == nil {
+		return cluster, nil
+	}
+	if err := c.cache.WaitFor(patience, loading...); err != nil && patience.Err() == nil {
+		return cluster, err
+	}
+	return cluster, read()
+}
+
+// readProposed reads the catalogs among the objects. None is global yet, so none gets the process's own credentials.
+func (c *Catalogs) readProposed(ctx context.Context, objects []client.Object) []catalog.View {
+	var proposed kube.Objects
+	for _, object := range objects {
+		proposed.Add(object)
+	}
+	return slice.Map(proposed.CatalogSpecs(), func(spec kube.CatalogSpec) catalog.View {
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.options.Cache.Timeout, 2*time.Minute))
+		defer cancel()
+		view := catalog.View{ID: spec.ID, Priority: spec.Priority}
+		if view.Err = c.declaring.Acquire(ctx, 1); view.Err == nil {
+			declaration := c.options.Sources.declaration(spec, false)
+			c.declaring.Release(1)
+			view.Snapshot, view.Err = declaration.Source.Snapshot(ctx)
+		}
+		return view
+	})
+}
+
+func previewOf(report *check.Report) *Preview {
+	p := &Preview{WillWork: report.Preview.WillWork, Findings: report.Preview.Findings, Report: report}
+	first := finding.Subject{}
+	if i := slices.IndexFunc(report.Preview.Proposed, func(s finding.Subject) bool { return s.Subscription != "" }); i >= 0 {
+		first = report.Preview.Proposed[i]
+	}
+	for _, e := range report.Preview.Effects {
+		if first.Namespace = cmp.Or(first.Namespace, e.Namespace); e.Namespace == first.Namespace {
+			p.Difference = e.Difference
+		}
+	}
+	refused := false
+	for _, f := range p.Findings {
+		if f.Subject == first && f.Action.Remedy != nil {
+			p.Remedies = append(p.Remedies, *f.Action.Remedy)
+		}
+		refused = refused || f.Subject == first && f.Code == finding.RefusedByOLM
+	}
+	for _, ns := range report.Namespaces {
+		i := slices.IndexFunc(ns.Explanations, func(e *resolver.Explanation) bool { return e.Verdict.Subscription == first.Subscription })
+		if ns.Name != first.Namespace || i < 0 {
+			continue
+		}
+		p.Verdict, p.OLMChoice = ns.Explanations[i].Verdict, ns.Explanations[i].Verdict.Bundle
+		if stock, _ := ns.Stock.Verdict(first.Subscription); !report.Options.OwnResolver {
+			p.OLMChoice = stock.Bundle
+		}
+		if refused {
+			p.OLMChoice = nil
+		}
+		if p.Remedies == nil || p.Verdict.Reason != "" {
+			p.Remedies = ns.Explanations[i].Remedies
+		}
+	}
+	return p
 }

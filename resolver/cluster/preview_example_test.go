@@ -19,14 +19,18 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 )
 
-func explain(ctx context.Context, c client.Client, proposal *v1alpha1.Subscription) error {
+func explain(ctx context.Context, c client.Client, proposal *v1alpha1.Subscription, with ...client.Object) error {
 	catalogs := cluster.NewCatalogs(c, cluster.CatalogOptions{})
 	defer catalogs.Close()
-	preview, err := catalogs.Preview(ctx, proposal, cluster.PreviewOptions{})
+	preview, err := catalogs.Preview(ctx, proposal, cluster.PreviewOptions{With: with, OwnResolver: false})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s %q, %d new bundles\n", preview.Verdict.Outcome, preview.Verdict.Reason, len(preview.Difference.Added))
+	if preview.WillWork {
+		fmt.Println("yes: OLM will install", preview.OLMChoice.Name())
+	} else {
+		fmt.Println("no:", preview.Findings[0].Code, preview.Remedies)
+	}
 	return nil
 }
 
@@ -34,12 +38,13 @@ func ExampleCatalogs_Preview() {
 	ctx := context.Background()
 	c, stop := sampleCluster(ctx)
 	defer stop()
+	group := &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "all"}}
 	for _, channel := range []string{"stable", "lts"} {
 		proposal := &v1alpha1.Subscription{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "billing"},
 			Spec:       &v1alpha1.SubscriptionSpec{Package: "ledger", Channel: channel, CatalogSource: "main", CatalogSourceNamespace: "olm"},
 		}
-		check(explain(ctx, c, proposal))
+		check(explain(ctx, c, proposal, group))
 	}
 	// Output:
 	// Blocked "MissingDependency", 0 new bundles
@@ -62,7 +67,6 @@ func sampleCluster(ctx context.Context) (c client.Client, stop func()) {
 			ObjectMeta: metav1.ObjectMeta{Namespace: "olm", Name: "main"},
 			Spec:       v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: server.Address},
 		},
-		&operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "all"}},
 	).Build()
 	return c, func() { check(errors.Join(server.Close(), os.RemoveAll(index))) }
 }

@@ -9,8 +9,10 @@ import (
 	"testing"
 	"time"
 
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -87,7 +89,7 @@ func TestPreview(t *testing.T) {
 		"Install +gauge.v1 gauge:APIOwnedElsewhere":    proposal(c, "gauge"),
 		"BlockedPackageNotFound carr:PackageNotFound cart:RefusedByOLM panel:RefusedByOLM":          proposal(c, "carr"),
 		"BlockedInvalidSubscription empty:InvalidSubscription cart:RefusedByOLM panel:RefusedByOLM": noSpec,
-		"HeldOutOfRange -panel.v2": pinned,
+		"HeldOutOfRange -panel.v2 panel:DiffersFromOLM":                                             pinned,
 	} {
 		given := proposed.DeepCopy()
 		preview, err := catalogs.Preview(t.Context(), proposed, PreviewOptions{KubeVersion: "1.34.0"})
@@ -95,12 +97,109 @@ func TestPreview(t *testing.T) {
 		if got := summary(preview); got != want || !reflect.DeepEqual(given, proposed) {
 			t.Errorf("%s:\n got %s\nwant %s, and the proposal unchanged", proposed.Name, got, want)
 		}
+		if works := !strings.Contains(want, ":"); preview.WillWork != works {
+			t.Errorf("%s: WillWork is %t", proposed.Name, preview.WillWork)
+		}
+	}
+	for own, want := range map[bool]string{false: "panel.v2", true: "panel.v1"} {
+		preview, err := catalogs.Preview(t.Context(), pinned, PreviewOptions{OwnResolver: own})
+		if c.Must(err); preview.OLMChoice.Name() != want || preview.WillWork != own {
+			t.Errorf("with OwnResolver %t, OLM chooses %s and WillWork is %t", own, preview.OLMChoice.Name(), preview.WillWork)
+		}
+	}
+	mistyped, err := catalogs.Preview(t.Context(), proposal(c, "carr"), PreviewOptions{})
+	if c.Must(err); mistyped.OLMChoice != nil || len(mistyped.Remedies) == 0 || mistyped.Remedies[0].Subscription.Package != "cart" {
+		t.Errorf("a mistyped package has the choice %v and the remedies %v", mistyped.OLMChoice, mistyped.Remedies)
 	}
 	for _, unnamed := range []*v1alpha1.Subscription{nil, {}} {
 		if _, err := catalogs.Preview(t.Context(), unnamed, PreviewOptions{}); err == nil {
 			t.Errorf("%v was previewed", unnamed)
 		}
 	}
+}
+
+func TestPreviewOfSeveralObjects(t *testing.T) {
+	const ownOnly = "{type: olm.csv.metadata, value: {installModes: [{type: OwnNamespace, supported: true}]}}"
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("till", 1, ownOnly), clustertest.Package("cart", 1)))
+	c.Subscribe("cart", c.Global, "shop")
+	group := func(name string, targets ...string) client.Object {
+		return &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: c.Local, Name: name}, Spec: operatorsv1.OperatorGroupSpec{TargetNamespaces: targets}}
+	}
+	source := func(namespace, address string) client.Object {
+		return &v1alpha1.CatalogSource{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shop"}, Spec: v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: address},
+		}
+	}
+	local := proposal(c, "gauge")
+	local.Spec.CatalogSourceNamespace = c.Local
+	catalogs := catalogsOf(c, c.Client)
+	for name, test := range map[string]struct {
+		proposal client.Object
+		options  PreviewOptions
+		want     string
+	}{
+		"a second group":         {proposal(c, "till"), PreviewOptions{With: []client.Object{group("own", c.Local)}}, "Install +till.v1 till:TooManyOperatorGroups cart:TooManyOperatorGroups"},
+		"another group instead":  {proposal(c, "till"), PreviewOptions{With: []client.Object{group("own", c.Local)}, Delete: []client.Object{group("all")}}, "Install +till.v1"},
+		"a catalog of its own":   {local, PreviewOptions{With: []client.Object{source(c.Local, c.Serve(clustertest.Package("gauge", 1)).Address)}}, "Install +gauge.v1"},
+		"a subscription deleted": {nil, PreviewOptions{Delete: []client.Object{proposal(c, "cart")}}, " -cart.v1 cart="},
+		"a catalog deleted":      {nil, PreviewOptions{Delete: []client.Object{source(c.Global, "")}}, " -cart.v1 cart=BlockedCatalogNotFound cart:CatalogNotFound"},
+	} {
+		preview, err := catalogs.Preview(t.Context(), test.proposal, test.options)
+		if c.Must(err); summary(preview) != test.want || preview.WillWork == strings.Contains(test.want, ":") {
+			t.Errorf("%s: WillWork is %t, and\n got %s\nwant %s", name, preview.WillWork, summary(preview), test.want)
+		}
+	}
+}
+
+func TestPreviewSeesTheWholeClusterButFetchesFewCRDs(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	api := func(kind string) string {
+		return "{type: olm.gvk, value: {group: preview.example.com, version: v2, kind: " + kind + "}}"
+	}
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("dial", 1, api("Dial")), clustertest.Package("knob", 1, api("Knob"))))
+	elsewhere := c.Namespace()
+	c.AddGroup(elsewhere)
+	c.AddCSV(elsewhere, "rival.v1", "", "version: 1.0.0, customresourcedefinitions: {owned: [{name: knobs.preview.example.com, kind: Knob, version: v2}]}")
+	c.Createf(`apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: dials.preview.example.com}
+spec: {group: preview.example.com, scope: Cluster, names: {kind: Dial, plural: dials}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}`)
+	reader := &crdCounter{Reader: c.Client}
+	catalogs := catalogsOf(c, reader)
+	catalogs.watched = lagging{} // as a cache of other namespaces would be
+	for name, want := range map[string]string{"knob": "Install +knob.v1 knob:APIOwnedElsewhere", "dial": "Install +dial.v1 dial:StoredVersionDropped"} {
+		preview, err := catalogs.Preview(t.Context(), proposal(c, name), PreviewOptions{})
+		if c.Must(err); summary(preview) != want || preview.WillWork {
+			t.Errorf("got %s, want %s", summary(preview), want)
+		}
+	}
+	if reader.whole != 2 {
+		t.Errorf("two previews fetched %d whole CRDs, and each needs one", reader.whole)
+	}
+}
+
+// crdCounter counts the CRDs that are read with their specs.
+type crdCounter struct {
+	client.Reader
+	whole int
+}
+
+func (r *crdCounter) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	if object.GetObjectKind().GroupVersionKind() == crdKind {
+		r.whole++
+	}
+	return r.Reader.Get(ctx, key, object, options...)
+}
+
+func (r *crdCounter) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	err := r.Reader.List(ctx, list, options...)
+	if whole, ok := list.(*unstructured.UnstructuredList); ok && whole.GetKind() == crdKind.Kind+"List" {
+		r.whole += len(whole.Items)
+	}
+	return err
 }
 
 func TestPreviewShowsAnOtherThatItMoves(t *testing.T) {

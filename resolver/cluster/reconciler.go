@@ -49,7 +49,7 @@ type ReconcilerOptions struct {
 // Subscriptions of dependencies, OperatorConditions and Events. It applies no plan.
 // The catalogs must come from [AddCatalogs], for the same manager.
 func AddReconciler(m manager.Manager, catalogs *Catalogs, options ReconcilerOptions) error {
-	if catalogs == nil || catalogs.versions == nil {
+	if catalogs == nil || catalogs.config == nil {
 		return errors.New("the reconciler needs Catalogs from AddCatalogs")
 	}
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
@@ -110,11 +110,11 @@ func requestFor(namespace string) reconcile.Request {
 
 // Reconcile resolves one namespace, and acts on the answer.
 func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.Result, error) {
-	versions, err := r.catalogs.versions.findingOptions(ctx)
+	versions, err := r.catalogs.versions(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	n, err := r.catalogs.read(ctx, r.catalogs.watched, key.Namespace, r.policy(versions.KubeVersion))
+	n, err := r.catalogs.read(ctx, r.catalogs.watched, key.Namespace, r.policy(versions.kube))
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -127,7 +127,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 	r.logFaults(ctx, n, resolution)
 
 	if r.options.Advisory {
-		err = r.advise(ctx, n, resolution, versions)
+		err = r.advise(ctx, n, resolution, versions, time.Since(start))
 	} else {
 		err = r.write(ctx, n, resolution)
 	}

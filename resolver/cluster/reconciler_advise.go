@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/check"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -22,18 +26,12 @@ const (
 )
 
 // advise reports a resolution's findings, and how it compares with OLM's.
-func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution kube.Resolution, options kube.FindingOptions) error {
+func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution kube.Resolution, known versions, spent time.Duration) error {
 	namespace := n.request.Namespace
 	if slices.ContainsFunc(n.request.Catalogs, onFirstLoad) {
 		return nil // a restart raises no alarm, and the end of the load causes another reconcile
 	}
-	// Reading the whole cluster for each settled namespace would cost the square of its size.
-	unsettled := slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate }) ||
-		slices.ContainsFunc(n.request.Installed, func(installed resolver.Installed) bool { return installed.Failed })
-	if err := r.catalogs.addEvidence(ctx, n, unsettled); err != nil {
-		return err
-	}
-	findings, err := r.catalogs.findings(ctx, n.objects, resolution, options)
+	findings, err := r.findings(ctx, n, resolution, known, spent)
 	if err != nil {
 		return err
 	}
@@ -56,12 +54,48 @@ func (r *reconciler) advise(ctx context.Context, n *namespaceState, resolution k
 	}
 	for _, f := range findings {
 		if about, ok := subjects[f.Subscription]; ok {
-			observations = append(observations, observation{event: event{about, f.Severity != resolver.SeverityNote, string(f.Code), f.Message + "; next: " + f.Next}})
+			observations = append(observations, observation{event: event{about, f.Severity != resolver.SeverityNote, string(f.Code), wordFinding(f)}})
 		}
 	}
 	r.metrics.observeAdvice(namespace, findings, agreements)
 	r.events.update(namespace, observations)
 	return nil
+}
+
+// surroundingsLifetime is how long one listing of the whole cluster serves the advice on every namespace.
+const surroundingsLifetime = 15 * time.Second
+
+// findings surveys a namespace on what its resolution has left of the budget.
+func (r *reconciler) findings(ctx context.Context, n *namespaceState, resolution kube.Resolution, known versions, spent time.Duration) (_ []finding.Finding, err error) {
+	request := resolution.Request
+	if len(request.Subscriptions)+len(request.Installed) == 0 {
+		return nil, nil
+	}
+	// Looking at the whole cluster for each settled namespace would cost the square of its size.
+	var around *surroundings
+	if slices.ContainsFunc(resolution.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome != resolver.OutcomeUpToDate }) ||
+		slices.ContainsFunc(request.Installed, func(installed resolver.Installed) bool { return installed.Failed }) {
+		around, err = r.catalogs.knownSurroundings.get(surroundingsLifetime, func() (*surroundings, error) { return r.catalogs.readSurroundings(ctx) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	request.Budget = max(cmp.Or(request.Budget, DefaultBudget)-spent, 1)
+	report, err := r.catalogs.survey(ctx, n.reader, check.Cluster{
+		Objects: n.objects, Catalogs: request.Catalogs, KubeVersion: known.kube, OpenShiftVersion: known.openShift, OpenShift: known.isOpenShift,
+	}, around, check.Options{Namespaces: []string{request.Namespace}, Policy: func(r *resolver.Request) { *r = request }})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.Namespace == "" }), nil
+}
+
+func wordFinding(f finding.Finding) string {
+	words := f.Message + "; next: " + f.Next
+	if len(f.Action.Kubectl) > 0 {
+		words += "; run: " + text.Command(append([]string{"kubectl"}, f.Action.Kubectl...))
+	}
+	return words
 }
 
 func resolutionFailed(status *v1alpha1.SubscriptionStatus) bool {

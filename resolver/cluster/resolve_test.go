@@ -3,9 +3,6 @@ package cluster
 import (
 	"strings"
 	"testing"
-	"time"
-
-	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/registry"
@@ -35,7 +32,7 @@ func servedRequest(t *testing.T) (resolver.Request, *clustertest.Registry) {
 
 func TestResolveLearnsWhatRulesNeed(t *testing.T) {
 	request, _ := servedRequest(t)
-	resolution, err := Resolve(t.Context(), request)
+	resolution, err := idleCatalogs(t).resolve(t.Context(), request)
 	if err != nil || resolution.Result.Changes[0].Bundle.Name() != "cart.v2" {
 		t.Errorf("got %+v and the error %v, want cart.v2", resolution.Result, err)
 	}
@@ -44,35 +41,19 @@ func TestResolveLearnsWhatRulesNeed(t *testing.T) {
 func TestResolveWithAServerThatHasDied(t *testing.T) {
 	request, server := servedRequest(t)
 	server.Stop()
-	resolution, err := Resolve(t.Context(), request)
+	resolution, err := idleCatalogs(t).resolve(t.Context(), request)
 	if err != nil || resolution.Result.Subscriptions[0].Reason != resolver.ReasonCatalogUnavailable || resolution.Request.Catalogs[0].Usable() || !request.Catalogs[0].Usable() {
 		t.Errorf("with a rule that cannot be checked, got %+v and the error %v", resolution, err)
 	}
 	request.Rules = nil
-	resolution, err = Resolve(t.Context(), request)
+	resolution, err = idleCatalogs(t).resolve(t.Context(), request)
 	if err != nil || resolution.Result.Subscriptions[0].Outcome != resolver.OutcomeInstall {
 		t.Errorf("with no rule, got %+v and the error %v", resolution.Result, err)
 	}
 }
 
-func TestServerThatFailedToDescribeIsGivenAPause(t *testing.T) {
-	request, server := servedRequest(t)
+func idleCatalogs(t *testing.T) *Catalogs {
 	catalogs := NewCatalogs(nil, CatalogOptions{})
-	defer catalogs.Close()
-	catalogs.mute = flowcontrol.NewBackOff(time.Hour, time.Hour)
-	expect := func(want resolver.Reason) {
-		t.Helper()
-		resolution, err := catalogs.resolve(t.Context(), request)
-		if err != nil || resolution.Result.Subscriptions[0].Reason != want {
-			t.Fatalf("got %+v and the error %v, want the reason %q", resolution.Result, err, want)
-		}
-	}
-	server.Stop()
-	expect(resolver.ReasonCatalogUnavailable)
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	expect(resolver.ReasonCatalogUnavailable)
-	catalogs.mute.Reset(request.Catalogs[0].ID.String())
-	expect("")
+	t.Cleanup(catalogs.Close)
+	return catalogs
 }

@@ -135,9 +135,9 @@ func TestPullsAreSharedAmongEqualCredentials(t *testing.T) {
 			addSecret(namespace, user)
 		}
 		c.Createf(clustertest.Object, "CatalogSource", namespace, "shop", "", fmt.Sprintf("sourceType: grpc, image: %q, secrets: [pull]", image.reference))
-		n, err := catalogs.readLoaded(t.Context(), namespace, nil)
+		n, err := catalogs.readLoaded(t.Context(), t.Context(), []string{namespace}, nil)
 		c.Must(err)
-		return n.request.Catalogs[0]
+		return n.Catalogs[0]
 	}
 	first, same, other, none := load("first"), load("first"), load("second"), load("")
 	if !first.Usable() || same.Snapshot != first.Snapshot || !other.Usable() || other.Snapshot == first.Snapshot || image.downloads.Load() != 2 {

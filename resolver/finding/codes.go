@@ -44,6 +44,7 @@ const (
 	MixedApproval        Code = "MixedApproval"        // it is Automatic, beside a Manual subscription
 	LeavesDefaultChannel Code = "LeavesDefaultChannel" // it names no channel, and its way leaves the default one
 	StartingCSVIsNoPin   Code = "StartingCSVIsNoPin"   // its startingCSV does not hold it to that version
+	DiffersFromOLM       Code = "DiffersFromOLM"       // stock OLM would give a proposed subscription another bundle
 	NewerChannel         Code = "NewerChannel"         // the default channel goes further
 )
 

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"k8s.io/client-go/tools/clientcmd"
+
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 )
@@ -187,10 +189,14 @@ func TestLiveCluster(t *testing.T) {
 	})
 	t.Run("missing permissions", func(t *testing.T) {
 		got := runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop")
-		wantOutcome(t, got, exitFound, "no permission to list subscriptions outside shop", "no permission to list customresourcedefinitions",
+		wantOutcome(t, got, exitFound, "no permission to list Subscriptions in the cluster as a whole", "no permission to list CustomResourceDefinitions",
 			"catalog olm/served cannot be read", "nor could its pod be read", "give --catalog olm/served=LOCATION")
 		got = runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop", "--catalog", "olm/served=docker://"+image)
 		wantOutcome(t, got, exitOK, "1 subscription in 1 namespace: 1 to upgrade", "pods is forbidden")
+		wantNone(t, got, "NotRead")
+		t.Setenv("KUBECONFIG", inNamespace(t, tenant, "shop"))
+		got = runBulkhead(t, "check", "--context", "", "--catalog", "olm/served=docker://"+image)
+		wantOutcome(t, got, exitFound, "no permission to list Subscriptions in the cluster as a whole [NotRead]", "1 to upgrade")
 		wantOutcome(t, runBulkhead(t, "check", "--kubeconfig", stranger), exitFailed, "listing subscriptions", "forbidden")
 	})
 	t.Run("the OpenShift version", func(t *testing.T) {
@@ -200,10 +206,19 @@ func TestLiveCluster(t *testing.T) {
 		}, "<nil>")
 		server.Create(t, `{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, status: {desired: {version: 4.18.7}}}`)
 		capped := tempFile(t, strings.Replace(liveCatalog, "version: 2.0.0}}", "version: 2.0.0}}\n- {type: olm.maxOpenShiftVersion, value: '4.18'}", 1))
-		args := []string{"check", "-n", "shop", "--catalog", "olm/served=" + capped, "--fail-on", "warning"}
+		wantOutcome(t, runBulkhead(t, "check", "--kubeconfig", reader, "-n", "shop"), exitFound, "[CatalogNotFound]") // olm is global no more
+		args := []string{"check", "-n", "shop", "--global-namespace", "olm", "--catalog", "olm/served=" + capped, "--fail-on", "warning"}
 		wantOutcome(t, runBulkhead(t, append(args, "--kubeconfig", reader)...), exitFound, "[BlocksClusterUpgrade]", "4.19")
 		wantOutcome(t, runBulkhead(t, append(args, "--kubeconfig", tenant)...), exitOK, "no permission to get clusterversions")
 	})
+}
+
+// inNamespace returns a copy of a kubeconfig whose context has that namespace.
+func inNamespace(t *testing.T, kubeconfig, namespace string) string {
+	t.Helper()
+	config := must(clientcmd.LoadFromFile(kubeconfig))
+	config.Contexts[config.CurrentContext].Namespace = namespace
+	return tempFile(t, string(must(clientcmd.Write(*config))))
 }
 
 func TestKubeconfigMistakes(t *testing.T) {

@@ -2,13 +2,10 @@
 package report
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/redact"
-	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -30,16 +27,7 @@ func (o Options) Command(cluster string, arguments []string) string {
 	if len(arguments) == 0 {
 		return ""
 	}
-	return strings.Join(slice.Map(slices.Concat([]string{"kubectl"}, o.Kubectl[cluster], arguments), shellWord), " ")
-}
-
-var inertInShell = regexp.MustCompile(`^[\w./:@=-]+$`)
-
-func shellWord(word string) string {
-	if inertInShell.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(text.Plain(word), "'", `'\''`) + "'"
+	return text.Command(slices.Concat([]string{"kubectl"}, o.Kubectl[cluster], arguments))
 }
 
 // Word takes credentials out of a finding, and names the flag that supplies what it lacks.
