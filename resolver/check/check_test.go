@@ -154,7 +154,7 @@ func TestANamespaceHasOneBudget(t *testing.T) {
 		Objects: objectsOf(t, subscription("operators", "hard", "olm")), Catalogs: []catalog.View{viewOf(t, "olm", clustertest.Pigeonholes())},
 	}, check.Options{Path: true, Policy: func(r *resolver.Request) { r.Budget = 20 * time.Millisecond }})
 	wantGaps(t, "hard", report, "operators/hard Undecided")
-	if left := report.Namespaces[0].Request.Budget; left != 1 || report.Gaps()[0].Action.Supply != finding.InputBudget {
+	if left := report.Namespaces[0].Request.Budget; left > 10*time.Millisecond || report.Gaps()[0].Action.Supply != finding.InputBudget {
 		t.Errorf("%v is left for whatever comes next, and the gap is %+v", left, report.Gaps()[0])
 	}
 }

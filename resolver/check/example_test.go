@@ -35,4 +35,7 @@ func ExampleRun() {
 	}
 	fmt.Println(check.Summarize(report))
 	// Output:
+	// MissingDependency [shop/billing] cluster.yaml:12
+	// RefusedByOLM [shop/storefront] cluster.yaml:17
+	// 4 subscriptions in 1 namespace: 2 with errors, 2 fine
 }

@@ -21,7 +21,7 @@ func unread(c Cluster, options Options) *Report {
 	r := &Report{Cluster: Cluster{Name: c.Name, Objects: new(kube.Objects), Err: c.Err}, Options: options}
 	r.add(finding.Finding{
 		Code: finding.NotRead, Severity: resolver.SeverityError, Cause: finding.Reference{Kind: "Cluster"},
-		Message: "the cluster is not checked: " + redact.Message(c.Err.Error()), Next: "remove that obstacle, or leave the cluster out",
+		Message: "the cluster is not checked: " + redact.Message(c.Err.Error()), Next: "make it readable, or leave it out",
 		Action: finding.Action{Raise: catalog.LimitOf(c.Err)},
 	})
 	return r

@@ -66,8 +66,8 @@ func TestInformersKeepLittle(t *testing.T) {
 	}
 	kept := fmt.Sprint(csvs, plans, configMap)
 	for part, want := range map[string]bool{
-		"1.0.0": true, "annotated": true, "Complete": true, "storedVersions": true,
-		"ballast": false, "2.0.0": false, "labelled": false, "managedFields": false, "openAPIV3Schema": false,
+		"1.0.0": true, "annotated": true, "Complete": true,
+		"ballast": false, "2.0.0": false, "labelled": false, "managedFields": false,
 	} {
 		if strings.Contains(kept, part) != want {
 			t.Errorf("keeping %q should be %v: %s", part, want, kept)

@@ -71,6 +71,11 @@ func (c *Catalogs) survey(ctx context.Context, reader client.Reader, cluster che
 			return nil, err
 		}
 	}
+	for _, query := range cluster.Objects.PodQueries() {
+		if err := kubeapi.EachPod(ctx, c.live, query.Namespace, query.LabelSelector, func(pod *unstructured.Unstructured) { cluster.Objects.Add(pod) }); err != nil {
+			return nil, err
+		}
+	}
 	if around == nil {
 		return check.Run(ctx, cluster, options)
 	}

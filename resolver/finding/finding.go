@@ -45,6 +45,11 @@ type Finding struct {
 	Accepted Acceptance
 }
 
+// String gives the subject, the message and the code.
+func (f Finding) String() string {
+	return strings.TrimPrefix(f.Subject.String()+": ", ": ") + f.Message + " [" + string(f.Code) + "]"
+}
+
 // Subject is a subscription, a namespace, a ClusterExtension, or a catalog's package or channel.
 type Subject struct {
 	// Cluster is set if there are several.

@@ -35,9 +35,8 @@ type Catalog struct {
 	cluster *Cluster
 }
 
-// declare settles the global namespace, and lists the CatalogSources and ClusterCatalogs that could be used and the catalogs that only --catalog names.
-func (c *Cluster) declare(given catalogs.Locations) error {
-	given = maps.Clone(given)
+// candidates settles the global namespace, and returns the catalogs that a location without a name could be.
+func (c *Cluster) candidates(given catalogs.Locations) ([]catalog.ID, error) {
 	if len(c.GlobalNamespaces) == 0 {
 		named := c.Cluster
 		for id := range given {
@@ -45,12 +44,22 @@ func (c *Cluster) declare(given catalogs.Locations) error {
 		}
 		global, err := named.GlobalNamespace()
 		if err != nil {
-			return fmt.Errorf("%w: say which, with --global-namespace", err)
+			return nil, fmt.Errorf("%w: say which, with --global-namespace", err)
 		}
 		c.GlobalNamespaces = []string{global}
 	}
-	specs := append(c.Objects.CatalogSpecs(), c.clusterCatalogs(given)...)
-	if err := given.Name("--catalog", append(c.unlocated(specs), c.undeclaredClusterCatalogs(given)...), c.DefaultCatalog()); err != nil {
+	return append(c.unlocated(c.specs(given)), c.undeclaredClusterCatalogs(given)...), nil
+}
+
+func (c *Cluster) specs(given catalogs.Locations) []kube.CatalogSpec {
+	return append(c.Objects.CatalogSpecs(), c.clusterCatalogs(given)...)
+}
+
+// declare lists the CatalogSources and ClusterCatalogs that could be used, and the catalogs that only --catalog
+// names. The candidates are those of the whole fleet, so that a location never stands for different catalogs.
+func (c *Cluster) declare(given catalogs.Locations, candidates []catalog.ID) error {
+	specs, given := c.specs(given), maps.Clone(given)
+	if err := given.Name("--catalog", candidates, c.DefaultCatalog()); err != nil {
 		return err
 	}
 	for id := range given {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/files"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/live"
@@ -78,9 +79,16 @@ func (in *Inputs) Read(ctx context.Context) (*Fleet, error) {
 	}
 	readers.Wait()
 	f := &Fleet{Clusters: slices.Concat(read...), inputs: in}
+	var candidates []catalog.ID
 	for _, c := range f.Clusters {
 		if c.Err == nil {
-			c.Err = c.declare(given)
+			own, err := c.candidates(given)
+			candidates, c.Err = append(candidates, own...), err
+		}
+	}
+	for _, c := range f.Clusters {
+		if c.Err == nil {
+			c.Err = c.declare(given, candidates)
 		}
 		if c.Err == nil {
 			for _, glob := range reader.Unmatched() {

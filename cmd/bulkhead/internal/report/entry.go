@@ -48,6 +48,8 @@ func (o Options) Entries(findings []finding.Finding) []Entry {
 			e.Title, e.Code = id.String(), ""
 		case g.Code == finding.Code(resolver.ReasonCatalogUnavailable) && isCluster(g.Subject):
 			e.Title = id.String()
+		case g.Code == finding.NotRead && g.Cause.Kind == "Cluster":
+			e.Title = "cluster"
 		case g.Code == finding.NotChecked:
 			e.Code = ""
 		}
