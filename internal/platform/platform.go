@@ -82,6 +82,13 @@ func SameRelease(a, b string) bool {
 	return errA == nil && errB == nil && m == n
 }
 
+// Compare orders two OpenShift versions by their minor releases. What is no version comes first.
+func Compare(a, b string) int {
+	m, _ := sequence(a)
+	n, _ := sequence(b)
+	return m - n
+}
+
 // MostReleases limits how many releases a series of versions may span.
 const MostReleases = 40
 

@@ -97,7 +97,7 @@ func (p *extensionPlanner) stop(ctx context.Context, end *extensionState) (findi
 
 // own makes the extension a finding's subject.
 func (p *extensionPlanner) own(f finding.Finding) *finding.Finding {
-	f.Subject = finding.Subject{Extension: p.start.Name, Package: p.start.Package}
+	f.Subject = finding.Subject{Extension: p.start.Name}
 	f.Cause = finding.Reference{Kind: "ClusterExtension", Name: p.start.Name}
 	return &f
 }

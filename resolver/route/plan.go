@@ -170,7 +170,7 @@ func (p *planner) undecided(g *group) *Route {
 	}
 	route := new(Route)
 	for _, s := range g.request.Subscriptions {
-		stop.Subscription, stop.Package = s.Name, s.Package
+		stop.Subscription = s.Name
 		route.Stops = append(route.Stops, stop)
 	}
 	return route

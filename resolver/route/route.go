@@ -7,6 +7,7 @@
 package route
 
 import (
+	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -124,11 +125,9 @@ type Effect struct {
 
 // StopsNamespace reports whether stock OLM upgrades nothing in a namespace while one of its subscriptions is so held.
 func StopsNamespace(held finding.Finding) bool {
-	switch resolver.Reason(held.Code) {
-	case resolver.ReasonCatalogNotFound, resolver.ReasonPackageNotFound, resolver.ReasonChannelNotFound, resolver.ReasonChannelInvalid:
-		return held.Subscription != ""
-	}
-	return false
+	missing := []resolver.Reason{resolver.ReasonCatalogNotFound, resolver.ReasonPackageNotFound, resolver.ReasonChannelNotFound, resolver.ReasonChannelInvalid}
+	blocked := len(held.Bundles) == 0 && !resolver.Reason(held.Code).Transient()
+	return held.Subscription != "" && (blocked || slices.Contains(missing, resolver.Reason(held.Code)))
 }
 
 // Steps returns the changes of each InstallPlan on the route, in order of their stages.

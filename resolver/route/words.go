@@ -23,7 +23,7 @@ func obstacle(r release, subscription string, code finding.Code, message string)
 // about names the bundle concerned, if there is one.
 func about(b *catalog.Bundle, f finding.Finding) finding.Finding {
 	if b != nil {
-		f.Package, f.Bundles = b.Package(), []string{b.Name()}
+		f.Bundles = []string{b.Name()}
 		f.Cause = finding.Reference{Kind: "ClusterServiceVersion", Name: b.Name()}
 	}
 	return f
@@ -35,7 +35,7 @@ func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) finding
 	switch {
 	case v.Reason == resolver.ReasonCatalogNotFound && slices.Contains(r.dropped, s.Catalog):
 		f := about(v.Installed, obstacle(r, v.Subscription, finding.Code(v.Reason), fmt.Sprintf("%s no longer has catalog %s", r.name, s.Catalog)))
-		f.Package, f.Next = s.Package, "subscribe to another catalog that has it, keep that one with a CatalogSource of your own, or remove the operator"
+		f.Next = "subscribe to another catalog that has it, keep that one with a CatalogSource of your own, or remove the operator"
 		return f
 	case v.Reason == resolver.ReasonCatalogNotFound:
 		message = fmt.Sprintf("catalog %s was not found", s.Catalog)
@@ -51,7 +51,6 @@ func wordVerdict(r release, s resolver.Subscription, v resolver.Verdict) finding
 		message = fmt.Sprintf("channel %s in %s's catalog is invalid", s.Channel, r.name)
 	}
 	f := about(v.Installed, obstacle(r, v.Subscription, finding.Code(v.Reason), message))
-	f.Package, f.Channel = s.Package, s.Channel
 	if v.Reason == resolver.ReasonCatalogNotFound || v.Reason == resolver.ReasonCatalogUnavailable {
 		f.Cause, f.Action.Supply = finding.Reference{Kind: "CatalogSource", Namespace: s.Catalog.Namespace, Name: s.Catalog.Name}, finding.InputCatalog
 	}

@@ -126,7 +126,9 @@ func MinorOf(version string) string { return minorVersion.FindString(version) }
 // fillIn puts the cluster's version in its locations.
 func (c *Cluster) fillIn(otherwise string) error {
 	version := otherwise
-	if own := MinorOf(c.OpenShiftVersion); own != "" && own != MinorOf(otherwise) {
+	if own := MinorOf(c.OpenShiftVersion); len(c.Stages) > 0 {
+		version = c.Stages[0].CatalogsOf
+	} else if own != "" && own != MinorOf(otherwise) {
 		version = own
 	}
 	for _, d := range c.Declared {

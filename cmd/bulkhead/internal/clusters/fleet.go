@@ -32,6 +32,8 @@ type Cluster struct {
 	Kubectl []string
 	// Declared are its catalogs on its present version, by ID.
 	Declared []*Catalog
+	// Stages are the versions of its route, once [Fleet.Route] has planned it.
+	Stages []Stage
 
 	inputs *Inputs
 }

@@ -4,7 +4,7 @@ import "github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 
 // Table prints entries for a terminal.
 func (o Options) Table(p *printer.Page, entries []Entry) {
-	const widestTitle, gap, labelWidth = 30, 2, 9
+	const widestTitle, gap = 30, 2
 	column := 0
 	for _, e := range entries {
 		if w := printer.Width(e.heading()); w <= widestTitle {
@@ -18,13 +18,23 @@ func (o Options) Table(p *printer.Page, entries []Entry) {
 			heading = ""
 		}
 		p.Paragraph(e.headline(), printer.Label(printer.Bold, printer.Pad(heading, column)), printer.Label(printer.StyleOf(e.Label), printer.Pad(e.Label, labelWidth)))
-		for _, d := range o.details(e) {
-			label := printer.Label(printer.Faint, printer.Pad("", column)+printer.Pad(d.label+":", labelWidth))
-			if d.isCommand {
-				p.Command(d.words, label)
-			} else {
-				p.Paragraph(d.words, label)
-			}
+		o.Details(p, e, column)
+	}
+}
+
+const labelWidth = 9
+
+// Details prints the labelled lines that follow an entry's headline.
+func (o Options) Details(p *printer.Page, e Entry, indent int) {
+	for _, d := range o.details(e) {
+		label := printer.Label(printer.Faint, printer.Pad("", indent)+printer.Pad(d.label+":", labelWidth))
+		if d.isCommand {
+			p.Command(d.words, label)
+		} else {
+			p.Paragraph(d.words, label)
 		}
 	}
 }
+
+// String gives whom an entry concerns, and its headline.
+func (e Entry) String() string { return e.heading() + ": " + e.headline() }

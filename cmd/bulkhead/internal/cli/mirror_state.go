@@ -1,6 +1,8 @@
 package cli
 
 import (
+"github.com/spf13/cobra"
+"github.com/bulkhead/bulkhead/resolver/route"
 	"context"
 	"fmt"
 
@@ -90,4 +92,50 @@ func (s *state) loadEditions(ctx context.Context, c Console, versions []string) 
 	s.report = reports[0]
 	c.warnOfInput(s.report.Cluster.Objects.InputFindings())
 	return editions, nil
+}
+
+// versionsFlag is the flag --versions.
+type versionsFlag []string
+
+func (v *versionsFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar((*[]string)(v), "versions", nil, "the OpenShift versions to pass through, the present one first, as `V,V...`")
+}
+
+// open checks the versions, before and after it opens the state.
+func (v versionsFlag) open(ctx context.Context, c Console, flags *clusterFlags) (*state, error) {
+	for i := range v {
+		v[i] = strings.TrimPrefix(strings.TrimSpace(v[i]), "v")
+	}
+	if len(v) > 0 {
+		if _, err := route.Plan(ctx, slice.Map(v, func(name string) route.Version { return route.Version{Name: name} }), nil); err != nil {
+			return nil, usage.Errorf("--versions: %s", strings.TrimPrefix(err.Error(), "invalid request: "))
+		}
+	}
+	fleet, options, err := flags.open(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	s := &state{Cluster: fleet.Clusters[0], fleet: fleet, options: options, loader: flags.inputs.Loader}
+	if present := clusters.MinorOf(s.OpenShiftVersion); len(v) > 0 && present != "" && present != clusters.MinorOf(v[0]) {
+		return nil, usage.Errorf("the cluster is on %s, so --versions must start with %s", s.OpenShiftVersion, present)
+	}
+	return s, nil
+}
+
+func (s *state) planRoutes(ctx context.Context, names []string, editions []edition) ([]*route.Route, error) {
+	versions := slice.Map(names, func(name string) route.Version {
+		version := route.Version{Name: name}
+		for _, e := range editions {
+			if e.version == name {
+				version.Catalogs = append(version.Catalogs, e.View)
+			}
+		}
+		return version
+	})
+	foresee := s.report.Cluster.Objects.Foresee()
+	return route.Plan(ctx, versions, slice.Map(s.report.Namespaces, func(ns check.Namespace) route.Namespace {
+		request := ns.Request
+		request.Rules = nil // they are about the present version
+		return route.Namespace{Request: request, Fails: foresee(ns.Name)}
+	}))
 }
