@@ -26,7 +26,7 @@ func (s *Sources) image(spec kube.CatalogSpec, ownCredentials bool) (location st
 	if s.pullers == nil {
 		s.pullers = &pullers{byKey: map[pullKey]weak.Pointer[puller]{}}
 	}
-	location = fmt.Sprintf("image %q %q %q %t", spec.Image, spec.CatalogDir, spec.Service, ownCredentials)
+	location = fmt.Sprintf("image %q %q %q %t %v", spec.Image, spec.CatalogDir, spec.Service, ownCredentials, s.Mirrors)
 	if len(spec.Secrets) > 0 {
 		location += fmt.Sprintf(" %q %q", spec.ID.Namespace, spec.Secrets)
 	}
@@ -71,7 +71,7 @@ func (c *imageCatalog) Walk(ctx context.Context, visit func(fbc.Object) error) e
 func (c *imageCatalog) puller(ctx context.Context) (p *puller, unread []string) {
 	source := &image.Source{
 		Reference: c.spec.Image, Folder: c.spec.CatalogDir, OnlyPullSecrets: !c.ownCredentials,
-		Limits: c.sources.Limits, CacheDir: c.sources.CacheDir,
+		Limits: c.sources.Limits, CacheDir: c.sources.CacheDir, Mirrors: c.sources.Mirrors,
 	}
 	for _, name := range c.spec.Secrets {
 		content, err := c.pullSecret(ctx, name)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/catalog/configmap"
 	"github.com/bulkhead/bulkhead/catalog/registry"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -31,6 +32,8 @@ type Sources struct {
 	// Otherwise those serve only the global namespace's catalogs, since whoever can create
 	// a CatalogSource can read what it pulls. Set it only if they are all trusted.
 	ShareCredentials bool
+	// Mirrors redirect the pulls of images, as an OpenShift cluster's mirror sets do.
+	Mirrors []image.Mirror
 	// PollInterval is how often a server or a ConfigMap is read, if its
 	// CatalogSource sets no interval. Default: 2m.
 	PollInterval time.Duration

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
@@ -77,8 +78,10 @@ func (c *Cluster) declare(given catalogs.Locations, candidates []catalog.ID) err
 			c.Declared = append(c.Declared, &Catalog{Spec: spec, Location: location, pattern: location, cluster: c})
 		}
 	}
-	if c.Server != nil || c.inputs.Connect {
-		c.Puller = c.inputs.Loader.Puller()
+	if loader := c.inputs.Loader; c.Server != nil && len(c.Server.Mirrors) > 0 {
+		c.Puller = &image.Source{Limits: loader.Limits, CacheDir: loader.CacheDir, Mirrors: c.Server.Mirrors}
+	} else if c.Server != nil || c.inputs.Connect {
+		c.Puller = loader.Puller()
 	}
 	return nil
 }
@@ -185,7 +188,7 @@ func (d *Catalog) declaration() cache.Declaration {
 	c, spec, loader := d.cluster, d.Spec, d.cluster.inputs.Loader
 	sources := &cluster.Sources{Objects: c.Objects, Limits: loader.Limits, CacheDir: loader.CacheDir, ShareCredentials: true}
 	if c.Server != nil && !d.isInline() {
-		sources.Reader = c.Server.Reader
+		sources.Reader, sources.Mirrors = c.Server.Reader, c.Server.Mirrors
 	}
 	if spec.ResolvedImage != "" && spec.PollInterval == 0 {
 		spec.Image = spec.ResolvedImage // catalogd will never see where the tag has moved

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/internal/kubeapi"
 	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -37,6 +38,8 @@ type Cluster struct {
 	// Cluster has all but the catalogs.
 	check.Cluster
 	Reader client.Reader
+	// Mirrors are those of an OpenShift cluster's mirror sets.
+	Mirrors []image.Mirror
 
 	config  *rest.Config
 	options Options
@@ -61,6 +64,11 @@ func Load(ctx context.Context, config *rest.Config, objects *kube.Objects, optio
 	}
 	if err := c.learnVersions(ctx); err != nil {
 		return nil, err
+	}
+	if c.OpenShift {
+		if err := c.loadMirrors(ctx); err != nil {
+			return nil, err
+		}
 	}
 	kinds := kube.Kinds()
 	// Subscriptions come first, since they say which namespaces matter.
