@@ -1,14 +1,19 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
+	"github.com/bulkhead/bulkhead/resolver/kube"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -101,7 +106,7 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 		return r.Approvals(), nil
 	}
 	var manual []route.Namespace
-	foresee := r.Report.Cluster.Objects.Foresee(r.Report.Options.Accept.Codes...)
+	foresee := r.Report.foresee()
 	for i, ns := range r.Report.Namespaces {
 		if r.Report.IsManual(ns.Name) {
 			request := r.Report.asRepaired(ns.Request)
@@ -158,14 +163,11 @@ func (r *Report) asRepaired(request resolver.Request) resolver.Request {
 }
 
 func (r *Report) planExtensions(ctx context.Context, options RouteOptions) ([]*route.Route, error) {
-	var policy resolver.Request
-	if r.Options.Policy != nil {
-		r.Options.Policy(&policy)
-	}
 	request := r.ExtensionRequest
-	foresee := r.Cluster.Objects.ForeseeExtensions(request, kube.FindingOptions{Describe: true, Puller: r.Cluster.Puller})
+	request.Extensions = slice.Map(r.Extensions, func(e kube.Extension) extension.Extension { return e.Extension })
+	foresee := r.Cluster.Objects.ForeseeExtensions(r.ExtensionRequest, kube.FindingOptions{Describe: true, Puller: r.Cluster.Puller})
 	return route.PlanExtensions(ctx, options.Versions, route.Extensions{
-		Request: request, AvoidChannels: policy.AvoidChannels, Minimal: options.Minimal,
+		Request: request, Minimal: options.Minimal,
 		Fails: func(catalogs extension.Request, before extension.Extension, step extension.Verdict, version string) error {
 			for _, f := range foresee(ctx, kube.ExtensionStep{Catalogs: catalogs, Before: before, Verdict: step, OpenShiftVersion: version}) {
 				if !slices.Contains(r.Options.Accept.Codes, f.Code) {

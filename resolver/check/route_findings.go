@@ -8,6 +8,7 @@ import (
 
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
@@ -134,7 +135,7 @@ func (r *Route) add(findings ...finding.Finding) {
 // follows reports whether a stop on the present version only repeats a gap that the survey found in that operator.
 func (r *Route) follows(stop finding.Finding) bool {
 	return stop.Version == r.Versions[0] && slices.ContainsFunc(r.Findings, func(f finding.Finding) bool {
-		same := f.Code == stop.Code || stop.Code == finding.StepFails && slices.Contains(stop.Bundles, f.Cause.Name)
+		same := f.Code == stop.Code || stop.Code == finding.StepFails && (stop.Bundles[0] == f.Cause.Name || slices.Contains(f.Bundles, stop.Bundles[0]))
 		return same && f.Version == "" && operatorIn(f) == operatorIn(stop) && f.Severity == resolver.SeverityError
 	})
 }

@@ -1,13 +1,17 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -18,7 +22,7 @@ import (
 // The search knows only what a bundle's metadata shows. The judgement also sees manifests, and other
 // namespaces' steps. It returns the errors that are left, which no choice of bundle avoids.
 func (r *Report) planNamespaces(ctx context.Context, versions []route.Version, namespaces []route.Namespace) ([]*route.Route, []finding.Finding, error) {
-	foresee := r.Cluster.Objects.Foresee(r.Options.Accept.Codes...)
+	foresee := r.foresee()
 	failing := map[string]map[string]error{} // by namespace and bundle
 	again := map[int]bool{}
 	for i := range namespaces {
@@ -52,6 +56,12 @@ func (r *Report) planNamespaces(ctx context.Context, versions []route.Version, n
 			return routes, slices.DeleteFunc(foreseen, failsBundle), nil
 		}
 	}
+}
+
+// foresee leaves out what is accepted, and the faults of OperatorGroups: those are the survey's, and count as repaired.
+func (r *Report) foresee() func(namespace string) resolver.Rule {
+	ofGroups := []finding.Code{finding.NoOperatorGroup, finding.TooManyOperatorGroups, finding.ServiceAccountMissing}
+	return r.Cluster.Objects.Foresee(slices.Concat(ofGroups, r.Options.Accept.Codes)...)
 }
 
 // failsBundle reports whether a finding foresees that the bundle in its Cause will not install.

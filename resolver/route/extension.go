@@ -17,10 +17,8 @@ import (
 
 // Extensions are a cluster's ClusterExtensions as they are now, and what their routes must respect.
 type Extensions struct {
-	// Request's Budget is for each extension.
+	// Request's Budget is for each extension, and no switch goes to one of its AvoidChannels.
 	Request extension.Request
-	// AvoidChannels has patterns, as for [catalog.Channel.Matches], of the channels to which no switch goes.
-	AvoidChannels []string
 	// Fails, if set, says why a step would fail on a version, beyond [extension.Refusals]. The request has that version's catalogs.
 	Fails func(request extension.Request, before extension.Extension, step extension.Verdict, version string) error
 	// Minimal moves a pinned version only as far as the cluster's upgrade forces.
@@ -159,7 +157,7 @@ func (p *extensionPlanner) moves(s *extensionState) (moves []move) {
 		}
 		for _, channel := range c.Snapshot.Package(s.rest.Package).Channels() {
 			m := move{kind: switchChannel, channel: channel.Name()}
-			if extension.CanName(m.channel) && !channel.Matches(p.AvoidChannels) && !slices.Equal(s.rest.Channels, []string{m.channel}) && !slices.Contains(moves, m) {
+			if extension.CanName(m.channel) && !channel.Matches(p.Request.AvoidChannels) && !slices.Equal(s.rest.Channels, []string{m.channel}) && !slices.Contains(moves, m) {
 				moves = append(moves, m)
 			}
 		}

@@ -40,7 +40,7 @@ func TestExtensionsRoutes(t *testing.T) {
 			catalogs: [][]channel{{capped, nightly}, {v3, nightly}}, channels: []string{"v1"}, want: []string{"4.18: to nightly, unstable true"},
 		},
 		"or avoided": {
-			catalogs: [][]channel{{capped, nightly}, {v3, nightly}}, channels: []string{"v1"}, options: route.Extensions{AvoidChannels: []string{"night*"}},
+			catalogs: [][]channel{{capped, nightly}, {v3, nightly}}, channels: []string{"v1"}, options: route.Extensions{Request: extension.Request{AvoidChannels: []string{"night*"}}},
 			want: []string{"4.19: stops: BlocksClusterUpgrade"},
 		},
 		"its CRD refuses the channel's name": {
@@ -68,7 +68,8 @@ func TestExtensionsRoutes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			versions := versionsOf(c.catalogs...)
 			c.options.Request = extension.Request{
-				Catalogs: []extension.Catalog{{View: versions[0].Catalogs[0]}},
+				AvoidChannels: c.options.Request.AvoidChannels,
+				Catalogs:      []extension.Catalog{{View: versions[0].Catalogs[0]}},
 				Extensions: []extension.Extension{{
 					Name: "hub", Package: "hub", Channels: c.channels, Version: c.version, Installed: extension.Installed{Name: "hub.v1.0.0", Version: "1.0.0"},
 				}},

@@ -1,10 +1,13 @@
 package cli
 
 import (
-"github.com/spf13/cobra"
-"github.com/bulkhead/bulkhead/resolver/route"
 	"context"
 	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bulkhead/bulkhead/resolver/route"
 
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/clusters"

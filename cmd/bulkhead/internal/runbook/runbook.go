@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -98,7 +99,7 @@ func (c cluster) editOf(object finding.Reference, value any, field ...string) ed
 		e.kubectl = []string{"-n", object.Namespace}
 	}
 	e.kubectl = append(e.kubectl, "patch", resource+"/"+object.Name, "--type", "merge", "-p", string(patch))
-	e.file, _ = c.input.Objects.Manifest(object)
+	e.file = c.input.Objects.Position(object) // TEMP
 	return e
 }
 

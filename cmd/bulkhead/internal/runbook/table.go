@@ -12,6 +12,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
@@ -181,7 +182,9 @@ func (t *table) summary(gaps int) {
 
 // wordReach says how far a cluster can go, given at least one stop.
 func wordReach(stops []finding.Finding, reach, present string) string {
-	certain := slices.ContainsFunc(stops, func(stop finding.Finding) bool { return stop.Action.Supply == "" && !resolver.Reason(stop.Code).Transient() })
+	certain := slices.ContainsFunc(stops, func(stop finding.Finding) bool {
+		return stop.Action.Supply == "" && !resolver.Reason(stop.Code).Transient()
+	})
 	switch {
 	case !certain && (reach == "" || reach == present):
 		return "How far the cluster can go is not known"
