@@ -71,6 +71,9 @@ const (
 	DefaultChannelDropped Code = "DefaultChannelDropped" // the default channel is left out, and no other is named
 	InvalidRange          Code = "InvalidRange"          // oc-mirror refuses a range, or it matches nothing
 	AmbiguousVersion      Code = "AmbiguousVersion"      // equal bounds match several bundles
+	RefusedByOCMirror     Code = "RefusedByOCMirror"     // oc-mirror fails on a field, a channel or an image
+	TaggedImage           Code = "TaggedImage"           // an image has no digest
+	MalformedImage        Code = "MalformedImage"        // an image's reference does not parse
 	NotMirrored           Code = "NotMirrored"           // something that is needed would be left out
 )
 

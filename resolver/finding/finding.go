@@ -87,12 +87,23 @@ type Action struct {
 	ExtensionRemedy *extension.Remedy
 	// Entries are to be put in the subject's channel, in place of any of the same names.
 	Entries []catalog.EntrySpec
+	// Patch has the edits to an ImageSetConfiguration.
+	Patch []Patch
 	// Kubectl has the arguments of a kubectl command, less those that choose the cluster.
 	Kubectl []string
 	// Supply is the input that is lacking.
 	Supply Input
 	// Raise names the field of [catalog.Limits] that was exceeded.
 	Raise string
+}
+
+// Patch is one edit to a YAML file, in the terms of JSON Patch.
+type Patch struct {
+	Position catalog.Position
+	// Op is "add", "replace" or "remove". Path points into the file as it was before any edit.
+	Op, Path string
+	// Value is YAML.
+	Value string
 }
 
 // Input is something that the caller can supply. More may be added.

@@ -6,7 +6,11 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/versions"
 )
+
+// View returns the full catalog.
+func (c *Catalog) View() catalog.View { return catalog.View{ID: c.ID, Snapshot: c.Snapshot} }
 
 func (s *Set) find(view catalog.View) *Catalog {
 	if i := slices.IndexFunc(s.Catalogs, func(c *Catalog) bool { return c.ID == view.ID && c.Snapshot == view.Snapshot }); i >= 0 {
@@ -34,11 +38,15 @@ func (c *Catalog) addNeed(b *catalog.Bundle, need Need) {
 
 // list fills in Bundles and Between.
 func (c *Catalog) list() {
+	needed := slices.SortedFunc(maps.Keys(c.needs), func(a, b *catalog.Bundle) int {
+		return cmp.Or(cmp.Compare(a.Package(), b.Package()), versions.Compare(a, b))
+	})
+	for _, b := range needed {
+		c.Bundles = append(c.Bundles, Bundle{Catalog: c, Bundle: b, Needs: c.needs[b]})
+	}
 	for _, s := range c.selections() {
 		for _, b := range s.bundles() {
-			if needs := c.needs[b]; needs != nil {
-				c.Bundles = append(c.Bundles, Bundle{Catalog: c, Bundle: b, Needs: needs})
-			} else {
+			if c.needs[b] == nil {
 				c.Between = append(c.Between, Bundle{Catalog: c, Bundle: b})
 			}
 		}

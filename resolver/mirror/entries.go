@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
@@ -32,7 +33,11 @@ func (n *namespace) wayOf(s state, followed upgrades.Way, last bool) (w way) {
 	for _, v := range followed.End.Answer.Subscriptions {
 		sub := subscriptionOf(followed.End.State, v.Subscription)
 		addRests(sub, restingEntries(upgrades.Package(followed.End.State.Catalogs, sub), sub, v, last))
-		w.ends = append(w.ends, end{n.subscription(sub.Name), fullView(sub.Catalog), sub.Package, v.Installed, stateOf(v), v.Reason, v.Message})
+		e := end{subject: n.subscription(sub.Name), view: fullView(sub.Catalog), pkg: sub.Package, state: stateOf(v), reason: v.Reason, message: v.Message}
+		if v.Installed != nil {
+			e.installed = text.Bundle(v.Installed)
+		}
+		w.ends = append(w.ends, e)
 	}
 	return w
 }

@@ -47,7 +47,7 @@ type Bundle struct {
 type Need struct {
 	// Subject is who uses it. Its Subscription may be one that a dependency is yet to be given, or "".
 	finding.Subject
-	// Channel is the one that the bundle is taken from.
+	// Channel is the one that the bundle is taken from. It is nil if an extension takes a bundle that is in none.
 	Channel *catalog.Channel
 	// Outcome is Install or Upgrade for a step, and UpToDate or Held for a bundle that is installed already.
 	Outcome resolver.Outcome

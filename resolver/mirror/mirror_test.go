@@ -261,7 +261,7 @@ func TestWriteChangesNothingIfItFails(t *testing.T) {
 }
 
 func TestWriteStaysInItsFolder(t *testing.T) {
-	for _, id := range []catalog.ID{{Namespace: "..", Name: "main"}, {Namespace: "olm", Name: "a/../../.."}, {Name: "main"}} {
+	for _, id := range []catalog.ID{{Namespace: "..", Name: "main"}, {Namespace: "olm", Name: "a/../../.."}, {Name: ".."}} {
 		f := newFixture(t, declare("a", ladder, 3, ""), resolver.Subscription{Package: "a"})
 		f.requests[0].Catalogs[0].ID, f.requests[0].Subscriptions[0].Catalog = id, id
 		root := t.TempDir()

@@ -11,39 +11,23 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
-	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
 // namespace adds what one namespace needs under OLM v0 to a set.
 type namespace struct {
 	set     *Set
 	subject finding.Subject
-	onRoute bool
 	budget  *simulate.Budget
 }
 
 // state is a request from which upgrades follow.
 type state struct {
 	request resolver.Request
+	// version is set on a route.
+	version string
 	// waits says that only so many steps are approved.
 	waits    bool
 	approved int
-}
-
-func (n *namespace) addRoute(ctx context.Context, r *route.Route) error {
-	for _, stop := range r.Stops {
-		n.set.addGap(finding.Finding{Code: stop.Code, Subject: n.subscription(stop.Subscription), Message: "no route to " + stop.Version + ": " + stop.Message})
-	}
-	for _, history := range r.Histories {
-		states := make([]state, len(history))
-		for i, s := range history {
-			states[i] = state{request: s.Request, waits: s.Waits, approved: len(s.Steps)}
-		}
-		if err := n.addHistory(ctx, states); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // addHistory adds the states that some subscriptions pass through, in order.
@@ -61,7 +45,7 @@ func (n *namespace) addHistory(ctx context.Context, states []state) error {
 		}
 		last := i == len(states)-1
 		full := n.wayOf(s, followed, last)
-		n.set.addUser(user{full: full, onRoute: n.onRoute, follow: func(ctx context.Context, other exchange) (way, error) {
+		n.set.addUser(user{full: full, version: s.version, follow: func(ctx context.Context, other exchange) (way, error) {
 			followed, err := n.follow(ctx, s, other.applyTo(s.request.Catalogs))
 			if err != nil {
 				return way{}, err
@@ -123,7 +107,7 @@ func (n *namespace) addSteps(s state, followed upgrades.Way) {
 			for _, name := range subscribers(change) {
 				need.Subject = n.subscription(name)
 				n.set.catalog(upgrades.View(s.request.Catalogs, change.Catalog)).addNeed(change.Bundle, need)
-				n.addDoubt(need.Subject, change.Provisional)
+				n.set.addDoubt(need.Subject, change.Provisional)
 			}
 		}
 	}
@@ -155,7 +139,7 @@ func (n *namespace) addEnd(ctx context.Context, followed upgrades.Way, v resolve
 			Next:    "keep that bundle's images from the present mirror, or let the subscription upgrade",
 		})
 	default:
-		n.addDoubt(subject, v.Provisional)
+		n.set.addDoubt(subject, v.Provisional)
 	}
 	return nil
 }
@@ -191,9 +175,9 @@ func (n *namespace) addStuck(ctx context.Context, request resolver.Request, v re
 	return nil
 }
 
-func (n *namespace) addDoubt(subject finding.Subject, failed []catalog.ID) {
+func (s *Set) addDoubt(subject finding.Subject, failed []catalog.ID) {
 	if len(failed) > 0 {
-		n.set.addGap(finding.Finding{
+		s.addGap(finding.Finding{
 			Code: finding.Code(resolver.ReasonAwaitingCatalog), Subject: subject, Cause: catalogReference(failed[0]),
 			Message: fmt.Sprintf("catalog %s could not be read, and could change what it needs", failed[0]),
 			Next:    "supply that catalog's content", Action: finding.Action{Supply: finding.InputCatalog},
@@ -202,5 +186,8 @@ func (n *namespace) addDoubt(subject finding.Subject, failed []catalog.ID) {
 }
 
 func catalogReference(id catalog.ID) finding.Reference {
+	if id.Namespace == "" {
+		return finding.Reference{Kind: "ClusterCatalog", Name: id.Name}
+	}
 	return finding.Reference{Kind: "CatalogSource", Namespace: id.Namespace, Name: id.Name}
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
@@ -17,6 +19,8 @@ type Cluster struct {
 	Name string
 	// Requests are the namespaces of a cluster that stays on its version.
 	Requests []resolver.Request
+	// Extensions are its ClusterExtensions.
+	Extensions extension.Request
 	// Routes are those of a cluster that is to be upgraded. Each stop is a gap.
 	Routes []*route.Route
 }
@@ -37,17 +41,8 @@ func PlanRoutes(ctx context.Context, routes ...*route.Route) (*Set, error) {
 func PlanClusters(ctx context.Context, clusters ...Cluster) (*Set, error) {
 	s := new(Set)
 	for _, cluster := range clusters {
-		for _, request := range cluster.Requests {
-			n := &namespace{set: s, subject: finding.Subject{Cluster: cluster.Name, Namespace: request.Namespace}}
-			if err := n.addHistory(ctx, []state{{request: request}}); err != nil {
-				return nil, fmt.Errorf("namespace %q: %w", request.Namespace, err)
-			}
-		}
-		for _, r := range cluster.Routes {
-			n := &namespace{set: s, subject: finding.Subject{Cluster: cluster.Name, Namespace: r.Namespace}, onRoute: true}
-			if err := n.addRoute(ctx, r); err != nil {
-				return nil, fmt.Errorf("namespace %q: %w", r.Namespace, err)
-			}
+		if err := s.add(ctx, cluster); err != nil {
+			return nil, err
 		}
 	}
 	slices.SortStableFunc(s.Catalogs, func(a, b *Catalog) int { return a.ID.Compare(b.ID) })
@@ -58,6 +53,49 @@ func PlanClusters(ctx context.Context, clusters ...Cluster) (*Set, error) {
 		c.list()
 	}
 	return s, nil
+}
+
+func (s *Set) add(ctx context.Context, cluster Cluster) error {
+	for _, request := range cluster.Requests {
+		n := &namespace{set: s, subject: finding.Subject{Cluster: cluster.Name, Namespace: request.Namespace}}
+		if err := n.addHistory(ctx, []state{{request: request}}); err != nil {
+			return fmt.Errorf("namespace %q: %w", request.Namespace, err)
+		}
+	}
+	for _, e := range cluster.Extensions.Extensions {
+		alone := cluster.Extensions
+		alone.Extensions = []extension.Extension{e}
+		if err := s.addExtension(ctx, cluster.Name, []route.State{{Extension: alone}}); err != nil {
+			return fmt.Errorf("extension %q: %w", e.Name, err)
+		}
+	}
+	for _, r := range cluster.Routes {
+		if err := s.addRoute(ctx, cluster.Name, r); err != nil {
+			return fmt.Errorf("the route of %q: %w", r.Namespace+r.Extension, err)
+		}
+	}
+	return nil
+}
+
+func (s *Set) addRoute(ctx context.Context, cluster string, r *route.Route) (err error) {
+	for _, stop := range r.Stops {
+		stop.Cluster = cluster
+		s.addGap(stop)
+	}
+	n := &namespace{set: s, subject: finding.Subject{Cluster: cluster, Namespace: r.Namespace}}
+	for _, history := range r.Histories {
+		if r.Extension != "" {
+			err = s.addExtension(ctx, cluster, history)
+		} else {
+			err = n.addHistory(ctx, slice.Map(history, func(s route.State) state {
+				return state{request: s.Request, version: s.Version, waits: s.Waits, approved: len(s.Steps)}
+			}))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addGap keeps a subject's first gap.

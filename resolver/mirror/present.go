@@ -66,7 +66,7 @@ func (d difference) onPresentMirror() finding.Finding {
 		Message: text.Plain("on the present mirror it " + d.words),
 		Next:    text.Plain(fmt.Sprintf("mirror catalog %s again: its copy of package %s has other channels or edges", d.view.ID, d.pkg)),
 	}
-	if d.undecided {
+	if d.undecided() {
 		gap.Code, gap.Next, gap.Action.Supply = finding.Code(resolver.ReasonUndecided), "allow more time", finding.InputBudget
 	}
 	return gap
@@ -108,6 +108,9 @@ func (b Bundle) offeredBy(have *catalog.Snapshot) bool {
 		return false
 	}
 	return !slices.ContainsFunc(b.Needs, func(n Need) bool {
+		if n.Channel == nil {
+			return false
+		}
 		channel := have.Package(copied.Package()).Channel(n.Channel.Name())
 		return channel == nil || channel.Bundle(copied.Name()) == nil
 	})

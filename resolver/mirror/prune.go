@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/rebuild"
 )
 
 // prune connects what is wanted, and widens it where a user would fare otherwise.
@@ -40,7 +41,7 @@ func (s *Set) snapshots() map[*Catalog]*catalog.Snapshot {
 	for _, c := range s.Catalogs {
 		var builder catalog.Builder
 		for _, selection := range c.packages {
-			selection.addTo(&builder)
+			rebuild.Package(&builder, c.Snapshot, selection.pkg.Name(), selection.channels()[0].Name(), selection.entries)
 		}
 		pruned[c] = builder.Build()
 	}

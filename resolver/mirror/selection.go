@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/internal/rebuild"
 	"github.com/bulkhead/bulkhead/internal/versions"
 )
 
@@ -58,15 +57,4 @@ func (s *selection) bundles() (bundles []*catalog.Bundle) {
 	}
 	slices.SortFunc(bundles, versions.Compare)
 	return slices.Compact(bundles)
-}
-
-func (s *selection) addTo(builder *catalog.Builder) {
-	name := s.pkg.Name()
-	builder.AddPackage(catalog.PackageSpec{Name: name, DefaultChannel: s.channels()[0].Name()})
-	for channel, entries := range s.entries {
-		builder.AddChannel(catalog.ChannelSpec{Package: name, Name: channel.Name(), Entries: entries, Err: channel.Err()})
-	}
-	for _, b := range s.bundles() {
-		builder.AddBundle(rebuild.Bundle(b))
-	}
 }

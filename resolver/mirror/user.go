@@ -18,8 +18,8 @@ type user struct {
 	full way
 	// follow gives its way with each catalog's content exchanged.
 	follow func(context.Context, exchange) (way, error)
-	// onRoute says that later actions rely on exactly these steps.
-	onRoute bool
+	// version is set on a route, whose later actions rely on exactly these steps.
+	version string
 }
 
 // exchange returns what is to stand in for a usable catalog's snapshot.
@@ -47,7 +47,8 @@ type way struct {
 type use struct {
 	subject finding.Subject
 	// view is the full catalog, even on a way that was followed on other content.
-	view       catalog.View
+	view catalog.View
+	// channel is nil if an extension takes a bundle that is in none.
 	channel    *catalog.Channel
 	bundle     *catalog.Bundle
 	requiredBy *catalog.Bundle
@@ -59,11 +60,11 @@ type end struct {
 	// view is the full catalog of pkg.
 	view catalog.View
 	pkg  string
-	// bundle is nil if it has none.
-	bundle  *catalog.Bundle
-	state   endState
-	reason  resolver.Reason
-	message string
+	// installed words what it then has, or is "".
+	installed string
+	state     endState
+	reason    resolver.Reason
+	message   string
 }
 
 // endState ranks ends from best to worst.
@@ -107,7 +108,7 @@ func (w way) stepsNotIn(other way) (only []use) {
 }
 
 func (u use) same(other use) bool {
-	return u.view.ID == other.view.ID && u.channel.Name() == other.channel.Name() &&
+	return u.view.ID == other.view.ID && (u.subject.Extension != "" || u.channel.Name() == other.channel.Name()) &&
 		u.bundle.Package() == other.bundle.Package() && u.bundle.Name() == other.bundle.Name()
 }
 
@@ -116,11 +117,14 @@ type difference struct {
 	subject finding.Subject
 	view    catalog.View
 	pkg     string
-	// undecided says that the budget ran out, so that it may fare the same after all.
-	undecided bool
+	// end is where it comes to rest, if that is worse. Otherwise it only takes other steps.
+	end *end
 	// words follow the subject in a sentence.
 	words string
 }
+
+// undecided reports whether the budget ran out, so that the subject may fare the same after all.
+func (d difference) undecided() bool { return d.end != nil && d.end.reason == resolver.ReasonUndecided }
 
 // differences follows a user on other content. It lists the worse ends, and then the other steps.
 func (u user) differences(ctx context.Context, other exchange) ([]difference, error) {
@@ -130,13 +134,13 @@ func (u user) differences(ctx context.Context, other exchange) ([]difference, er
 	}
 	var all []difference
 	for _, e := range w.worseEnds(u.full) {
-		all = append(all, difference{e.subject, e.view, e.pkg, e.reason == resolver.ReasonUndecided, "would not be up to date: " + e.message})
+		all = append(all, difference{e.subject, e.view, e.pkg, &e, "would not be up to date: " + e.message})
 	}
 	for _, lost := range u.full.stepsNotIn(w) {
-		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), false, "would miss its step to " + lost.bundle.Name()})
+		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), nil, "would miss its step to " + lost.bundle.Name()})
 	}
 	for _, extra := range w.stepsNotIn(u.full) {
-		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), false, "would take another step, to " + extra.bundle.Name()})
+		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), nil, "would take another step, to " + extra.bundle.Name()})
 	}
 	return all, nil
 }
@@ -145,7 +149,9 @@ func (u user) differences(ctx context.Context, other exchange) ([]difference, er
 func (s *Set) addUser(u user) {
 	s.users = append(s.users, u)
 	for _, use := range u.full.uses() {
-		s.catalog(use.view).keep(use.channel, use.bundle)
+		if use.channel != nil {
+			s.catalog(use.view).keep(use.channel, use.bundle)
+		}
 	}
 }
 

@@ -44,8 +44,8 @@ type Written struct {
 	Dropped []string
 }
 
-// Write writes each pruned catalog to dir/NAMESPACE/NAME, as a file-based catalog of the
-// original objects. First it loads what it would write, and checks that this gives the same
+// Write writes each pruned catalog to dir/NAMESPACE/NAME, or a ClusterCatalog's to dir/NAME, as a file-based
+// catalog of the original objects. First it loads what it would write, and checks that this gives the same
 // steps as the full catalogs.
 //
 // It writes neither in nor over any of the inputs, which are the files and folders that the
@@ -58,6 +58,9 @@ func (s *Set) Write(ctx context.Context, dir string, origin func(*Catalog) (Orig
 	for i, c := range s.Catalogs {
 		if i == 0 || c.ID != s.Catalogs[i-1].ID {
 			folders = append(folders, &folder{path: filepath.Join(dir, c.ID.Namespace, c.ID.Name), files: map[string][]byte{}, versions: map[string]*Written{}})
+		}
+		if slices.ContainsFunc(s.Catalogs, func(other *Catalog) bool { return c.ID.Namespace == "" && other.ID.Namespace == c.ID.Name }) {
+			return nil, fmt.Errorf("catalog %s would be written over those of the namespace of that name", c.ID)
 		}
 		written[i].Catalog = c
 		from, err := origin(c)
@@ -97,7 +100,7 @@ type folder struct {
 // add prunes a catalog's objects, and loads the result.
 func (f *folder) add(ctx context.Context, w *Written, from Origin, inputs []string) (*catalog.Snapshot, error) {
 	c := w.Catalog
-	for _, name := range []string{c.ID.Namespace, c.ID.Name, cmp.Or(from.Version, c.ID.Name)} {
+	for _, name := range []string{cmp.Or(c.ID.Namespace, c.ID.Name), c.ID.Name, cmp.Or(from.Version, c.ID.Name)} {
 		if !filepath.IsLocal(name) || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
 			return nil, fmt.Errorf("%q cannot be the name of a folder", name)
 		}
@@ -131,6 +134,9 @@ func (f *folder) add(ctx context.Context, w *Written, from Origin, inputs []stri
 // check returns the faults that a pruned catalog has inherited, and fails on any others.
 func (c *Catalog) check(pruned *catalog.Snapshot) (inherited []catalog.Problem, err error) {
 	for _, b := range slices.Concat(c.Bundles, c.Between) {
+		if slices.ContainsFunc(b.Needs, func(n Need) bool { return n.Channel == nil }) {
+			return nil, fmt.Errorf("%s is in no channel, so opm would reject a catalog that holds it", b.Bundle.Name())
+		}
 		if copied := bundleIn(pruned, b.Bundle); copied == nil || !unchanged(copied, b.Bundle) {
 			return nil, fmt.Errorf("%s has changed since the catalog was first read: try again", b.Bundle.Name())
 		}
