@@ -132,3 +132,11 @@ func (r *Report) saysSomething() bool {
 func (o Options) asksAbout(namespace string) bool {
 	return len(o.Namespaces) == 0 || slices.Contains(o.Namespaces, namespace)
 }
+
+// policy returns the settings that are not particular to a namespace.
+func (o Options) policy() (request resolver.Request) {
+	if o.Policy != nil {
+		o.Policy(&request)
+	}
+	return request
+}

@@ -91,7 +91,7 @@ func (c Cluster) GlobalNamespace() (string, error) {
 func (c Cluster) Empty() bool {
 	o := cmp.Or(c.Objects, new(kube.Objects))
 	v1 := o.ExtensionRequest(nil)
-	return len(v1.Extensions)+len(v1.Catalogs)+len(o.Namespaces())+len(o.CatalogSources())+len(o.Errors())+len(finding.Gaps(o.InputFindings())) == 0
+	return len(v1.Extensions)+len(v1.Catalogs)+len(o.Namespaces())+len(o.CatalogSources())+len(o.ImageSets())+len(o.Errors())+len(finding.Gaps(o.InputFindings())) == 0
 }
 
 // completed fills in what was left to be worked out.

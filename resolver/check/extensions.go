@@ -6,7 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -15,10 +16,7 @@ import (
 func (r *Report) surveyExtensions(ctx context.Context, resolutions []kube.Resolution, options kube.FindingOptions) ([]finding.Finding, error) {
 	request := r.Cluster.Objects.ExtensionRequest(r.Cluster.Catalogs)
 	if len(request.Extensions) > 0 || r.Options.AsV1 {
-		var policy resolver.Request
-		if r.Options.Policy != nil {
-			r.Options.Policy(&policy)
-		}
+		policy := r.Options.policy()
 		request.OnOutage, request.Budget, request.AvoidChannels = policy.OnOutage, policy.Budget, policy.AvoidChannels
 	}
 	survey, err := r.Cluster.Objects.SurveyExtensions(ctx, request, kube.ExtensionOptions{
@@ -52,3 +50,10 @@ func (r *Report) Movable() (extensions []kube.Extension, catalogs []*unstructure
 
 // hasExtensions reports whether there is a ClusterExtension.
 func (c Cluster) hasExtensions() bool { return len(c.Objects.ExtensionRequest(nil).Extensions) > 0 }
+
+// askedExtensions returns the request for just those that are reported on.
+func (r *Report) askedExtensions() extension.Request {
+	request := r.ExtensionRequest
+	request.Extensions = slice.Map(r.Extensions, func(e kube.Extension) extension.Extension { return e.Extension })
+	return request
+}

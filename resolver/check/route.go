@@ -8,7 +8,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -23,6 +23,8 @@ type RouteOptions struct {
 	Versions []route.Version
 	// Minimal approves only what the cluster's upgrade forces, in Manual namespaces and for pinned extensions.
 	Minimal bool
+	// Images has the image of each later version's catalog, where that is known. An ImageSetConfiguration is matched by them.
+	Images map[*catalog.Snapshot]string
 }
 
 // Route is the plan for a cluster's upgrade.
@@ -56,7 +58,8 @@ func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error
 	if err != nil {
 		return nil, err
 	}
-	planned.options = RouteOptions{versions, options.Minimal}
+	options.Versions = versions
+	planned.options = options
 	for _, v := range versions {
 		planned.Versions = append(planned.Versions, v.Name)
 	}
@@ -75,7 +78,9 @@ func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error
 	planned.Routes = slices.Concat(routes, extensions)
 	planned.Findings = planned.uncured()
 	planned.addOwn(foreseen)
-	return planned, nil
+	reviewed, err := r.reviewImageSets(ctx, planned.users(), planned.sources())
+	planned.Findings = append(withoutImageSets(planned.Findings), r.own(reviewed)...)
+	return planned, err
 }
 
 // IsManual reports whether a namespace's InstallPlans wait for approval, as they all do if one Subscription is Manual.
@@ -118,7 +123,7 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	extensions, err := r.Report.planExtensions(ctx, RouteOptions{r.options.Versions, true})
+	extensions, err := r.Report.planExtensions(ctx, RouteOptions{Versions: r.options.Versions, Minimal: true})
 	minimal := &Route{Report: r.Report, Routes: slices.Concat(routes, extensions)}
 	for _, each := range minimal.Routes {
 		own := slices.IndexFunc(r.Routes, func(own *route.Route) bool { return own.Namespace == each.Namespace && own.Extension == each.Extension })
@@ -163,11 +168,9 @@ func (r *Report) asRepaired(request resolver.Request) resolver.Request {
 }
 
 func (r *Report) planExtensions(ctx context.Context, options RouteOptions) ([]*route.Route, error) {
-	request := r.ExtensionRequest
-	request.Extensions = slice.Map(r.Extensions, func(e kube.Extension) extension.Extension { return e.Extension })
 	foresee := r.Cluster.Objects.ForeseeExtensions(r.ExtensionRequest, kube.FindingOptions{Describe: true, Puller: r.Cluster.Puller})
 	return route.PlanExtensions(ctx, options.Versions, route.Extensions{
-		Request: request, Minimal: options.Minimal,
+		Request: r.askedExtensions(), Minimal: options.Minimal,
 		Fails: func(catalogs extension.Request, before extension.Extension, step extension.Verdict, version string) error {
 			for _, f := range foresee(ctx, kube.ExtensionStep{Catalogs: catalogs, Before: before, Verdict: step, OpenShiftVersion: version}) {
 				if !slices.Contains(r.Options.Accept.Codes, f.Code) {

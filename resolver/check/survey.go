@@ -65,6 +65,13 @@ func survey(ctx context.Context, c Cluster, options Options, adjust func(*resolv
 	}
 	findings = slices.DeleteFunc(findings, c.hasNoneOf)
 	r.nameLacks(findings)
+	if len(c.Objects.ImageSets()) > 0 {
+		reviewed, err := r.reviewImageSets(ctx, r.users(), r.sources())
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, reviewed...)
+	}
 	r.add(slices.Concat(findings, inputFindings(c, options), catalogFindings(c, options))...)
 	return r, nil
 }

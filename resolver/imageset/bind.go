@@ -161,3 +161,13 @@ func (o *operator) target() imageName {
 	n.repository = cmp.Or(o.targetCatalog, n.repository)
 	return n
 }
+
+// Upstream returns the image from which the file mirrors a catalog, given the catalog's name and any image that
+// a cluster has for it, or "". It needs no content, so it tells a reader what to fetch.
+func (c *Config) Upstream(id catalog.ID, image, version string) string {
+	s := Source{View: catalog.View{ID: id, Snapshot: new(catalog.Snapshot)}, Image: image, Version: version}
+	if o, m := c.bestMatch(s, []Source{s}); o != nil && m >= likeName {
+		return o.image
+	}
+	return ""
+}

@@ -59,7 +59,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := fleet.Load(cmd.Context(), ""); err != nil {
+		if err := fleet.Load(cmd.Context()); err != nil {
 			return err
 		}
 		options.VersionRules, options.Path, options.AsV1 = !*asV1, *withPath, *asV1
@@ -69,7 +69,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		}
 		a := survey.New(fleet, reports, c.Now)
 		a.Place = cmp.Or(slices.DeleteFunc(slices.Clone(flags.inputs.Files), func(file string) bool { return file == "-" })...)
-		if s := check.Summarize(reports...); s.Namespaces+s.Extensions == 0 && len(finding.Gaps(a.Findings)) == 0 {
+		if s := check.Summarize(reports...); s.Namespaces+s.Extensions == 0 && len(finding.Gaps(a.Findings))+len(reports[0].Cluster.Objects.ImageSets()) == 0 {
 			c.warn("there are no subscriptions, so only catalogs are checked")
 		}
 		if slices.Contains([]string{"manifests", "dot", "mermaid"}, output.format) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
+	"github.com/bulkhead/bulkhead/internal/platform"
 	"github.com/bulkhead/bulkhead/internal/redact"
 	"github.com/bulkhead/bulkhead/resolver/cluster"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -72,19 +72,22 @@ func (c *Cluster) declare(given catalogs.Locations, candidates []catalog.ID) err
 		}
 		c.Required = append(c.Required, id)
 	}
+	specs = append(specs, c.mirrored(specs)...)
 	slices.SortFunc(specs, func(a, b kube.CatalogSpec) int { return a.ID.Compare(b.ID) })
 	for _, spec := range specs {
-		if location := given[spec.ID]; location != "" || c.inScope(spec.ID) {
-			c.Declared = append(c.Declared, &Catalog{Spec: spec, Location: location, pattern: location, cluster: c})
+		if location := given[spec.ID]; location != "" || c.inScope(spec.ID) || spec.ID.Namespace == unusedNamespace {
+			c.Declared = append(c.Declared, &Catalog{Spec: spec, Location: location, Pull: c.inputs.Originals, pattern: location, cluster: c})
 		}
 	}
 	if loader := c.inputs.Loader; c.Server != nil && len(c.Server.Mirrors) > 0 {
 		c.Puller = &image.Source{Limits: loader.Limits, CacheDir: loader.CacheDir, Mirrors: c.Server.Mirrors}
-	} else if c.Server != nil || c.inputs.Connect {
+	} else if c.mayPull() {
 		c.Puller = loader.Puller()
 	}
 	return nil
 }
+
+func (c *Cluster) mayPull() bool { return c.Server != nil || c.inputs.Connect }
 
 func (c *Cluster) inScope(id catalog.ID) bool {
 	only := c.inputs.Namespace
@@ -121,46 +124,20 @@ func (c *Cluster) Catalog(id catalog.ID) *Catalog {
 	return nil
 }
 
-var minorVersion = regexp.MustCompile(`\d+\.\d+`)
-
-// MinorOf returns 4.18 for v4.18.3.
-func MinorOf(version string) string { return minorVersion.FindString(version) }
-
 // fillIn puts the cluster's version in its locations.
-func (c *Cluster) fillIn(otherwise string) error {
-	version := otherwise
-	if own := MinorOf(c.OpenShiftVersion); len(c.Stages) > 0 {
+func (c *Cluster) fillIn() error {
+	version := platform.MinorName(c.OpenShiftVersion)
+	if len(c.Stages) > 0 {
 		version = c.Stages[0].CatalogsOf
-	} else if own != "" && own != MinorOf(otherwise) {
-		version = own
 	}
 	for _, d := range c.Declared {
 		if version == "" && strings.Contains(d.pattern, VersionMark) {
 			return fmt.Errorf("the location of %s has %s, but the cluster's version is not known: give --openshift-version, or its ClusterVersion", d.Spec.ID, VersionMark)
 		}
 		d.Location = strings.ReplaceAll(d.pattern, VersionMark, version)
+		d.preferUpstream(version)
 	}
 	return nil
-}
-
-// On returns the catalog, not yet loaded, as it is on some version of the cluster, and whether that depends on the version.
-func (d *Catalog) On(version, present string) (moved *Catalog, varies bool) {
-	moved = &Catalog{Spec: d.Spec, Location: strings.ReplaceAll(d.pattern, VersionMark, version), Pull: d.Pull, pattern: d.pattern, cluster: d.cluster}
-	if d.pattern != "" {
-		return moved, strings.Contains(d.pattern, VersionMark)
-	}
-	for _, separator := range []string{":v", ":"} {
-		repository, tagged := strings.CutSuffix(d.Spec.Image, separator+MinorOf(present))
-		if !tagged || present == "" {
-			continue
-		}
-		if version != present {
-			// No server in the cluster has that content yet.
-			moved.Pull, moved.Spec.Service, moved.Spec.ResolvedImage, moved.Spec.Image = true, "", "", repository+separator+MinorOf(version)
-		}
-		return moved, true
-	}
-	return moved, false
 }
 
 // Image returns the catalog's image, less any credentials, or "" if that is not known.
@@ -201,7 +178,7 @@ func (d *Catalog) declaration() cache.Declaration {
 	case d.Location != "":
 		given := loader.Declare(spec.ID, d.Location)
 		declaration.Source, declaration.Location, declaration.Shared = given.Source, given.Location, true
-	case spec.ConfigMap == "" && c.Server == nil && !c.inputs.Connect:
+	case spec.ConfigMap == "" && !c.mayPull():
 		cause := errors.New("its content was not fetched: give --catalog " + spec.ID.String() + "=LOCATION, or --connect")
 		declaration.Source, declaration.Shared = catalogs.Failing(&catalog.Error{Reason: catalog.ReasonNoLocation, Err: cause}), false
 	}

@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
@@ -55,13 +56,12 @@ func (f *Fleet) failure() error {
 	return nil
 }
 
-// Load reads every cluster's declared catalogs. In a location, {version} stands for
-// the cluster's own minor version or, if that is not known, for the one given here.
-func (f *Fleet) Load(ctx context.Context, version string) error {
+// Load reads every cluster's declared catalogs. In a location, {version} stands for the cluster's own minor version.
+func (f *Fleet) Load(ctx context.Context) error {
 	var all []*Catalog
 	for _, c := range f.Clusters {
 		if c.Err == nil {
-			c.Err = c.fillIn(version)
+			c.Err = c.fillIn()
 		}
 		if c.Err == nil {
 			all = append(all, c.Declared...)
@@ -70,7 +70,7 @@ func (f *Fleet) Load(ctx context.Context, version string) error {
 	if err := f.failure(); err != nil {
 		return err
 	}
-	if err := f.LoadMore(ctx, all); err != nil {
+	if err := f.load(ctx, all); err != nil {
 		return err
 	}
 	for _, c := range f.Clusters {
@@ -90,8 +90,8 @@ func (f *Fleet) Load(ctx context.Context, version string) error {
 	return nil
 }
 
-// LoadMore reads catalogs side by side, such as those that [Catalog.On] returns. One that fails says so in its view.
-func (f *Fleet) LoadMore(ctx context.Context, catalogs []*Catalog) error {
+// load reads catalogs side by side. One that fails says so in its view.
+func (f *Fleet) load(ctx context.Context, catalogs []*Catalog) error {
 	attempts, err := f.inputs.Loader.Load(ctx, slice.Map(catalogs, func(c *Catalog) cache.Declaration { return c.forwarded() }))
 	for i, a := range attempts {
 		catalogs[i].Attempt = a
@@ -117,7 +117,30 @@ func (f *Fleet) Survey(ctx context.Context, options check.Options) ([]*check.Rep
 	return []*check.Report{report}, err
 }
 
-// Cluster returns the one of that name, which a finding of the fleet has.
+// Cluster returns the one of that name, or nil.
 func (f *Fleet) Cluster(name string) *Cluster {
-	return f.Clusters[slices.IndexFunc(f.Clusters, func(c *Cluster) bool { return c.Name == name })]
+	if i := slices.IndexFunc(f.Clusters, func(c *Cluster) bool { return c.Name == name }); i >= 0 {
+		return f.Clusters[i]
+	}
+	return nil
+}
+
+// Catalogs returns those of all the clusters, on every version.
+func (f *Fleet) Catalogs() (all []*Catalog) {
+	for _, c := range f.Clusters {
+		all = append(all, c.Declared...)
+		for _, stage := range c.Stages {
+			all = append(all, stage.Catalogs...)
+		}
+	}
+	return all
+}
+
+// Paths returns the files and folders that the fleet is read from.
+func (f *Fleet) Paths() []string {
+	paths := f.inputs.paths()
+	for _, d := range f.Catalogs() {
+		paths = append(paths, d.Location)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" || path == "-" || strings.Contains(path, "://") })
 }

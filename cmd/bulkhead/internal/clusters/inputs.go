@@ -42,6 +42,8 @@ type Inputs struct {
 	KubeVersion, OpenShiftVersion string
 	// Proposes says that the command will add subscriptions, so that the input needs none.
 	Proposes bool
+	// Originals says that catalogs' original objects are needed, which a live cluster's pods do not serve.
+	Originals bool
 
 	Stdin  io.Reader
 	Loader *catalogs.Loader
@@ -190,9 +192,12 @@ func (in *Inputs) needSomething(f *Fleet, origins []origin) error {
 
 // HasFolder reports whether objects come from a folder, so that a report should say from which file.
 func (in *Inputs) HasFolder() bool {
-	paths := slice.Map(in.Named, func(argument string) string { _, file, _ := strings.Cut(argument, "="); return file })
-	return slices.ContainsFunc(slices.Concat(paths, in.Files), func(file string) bool {
+	return slices.ContainsFunc(in.paths(), func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && info.IsDir()
 	})
+}
+
+func (in *Inputs) paths() []string {
+	return append(slice.Map(in.Named, func(argument string) string { _, file, _ := strings.Cut(argument, "="); return file }), in.Files...)
 }

@@ -54,7 +54,13 @@ func (f *Fleet) Route(ctx context.Context, upgrade Upgrade, options check.Option
 		versions := slice.Map(f.Clusters[i].Stages, func(s Stage) route.Version {
 			return route.Version{Name: s.Name, Catalogs: slice.Map(s.Catalogs, func(d *Catalog) catalog.View { return d.View })}
 		})
-		if routes[i], err = r.Route(ctx, check.RouteOptions{Versions: versions, Minimal: upgrade.Minimal}); err != nil {
+		images := map[*catalog.Snapshot]string{}
+		for _, s := range f.Clusters[i].Stages {
+			for _, d := range s.Catalogs {
+				images[d.View.Snapshot] = d.Image()
+			}
+		}
+		if routes[i], err = r.Route(ctx, check.RouteOptions{Versions: versions, Minimal: upgrade.Minimal, Images: images}); err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +97,7 @@ func (c *Cluster) setStages(upgrade Upgrade, only bool) error {
 
 // loadStages reads the catalogs of every stage. A cluster fails if one that --catalog locates does.
 func (f *Fleet) loadStages(ctx context.Context) error {
-	if err := f.Load(ctx, ""); err != nil {
+	if err := f.Load(ctx); err != nil {
 		return err
 	}
 	var later []*Catalog
@@ -108,7 +114,7 @@ func (f *Fleet) loadStages(ctx context.Context) error {
 			}
 		}
 	}
-	if err := f.LoadMore(ctx, later); err != nil {
+	if err := f.load(ctx, later); err != nil {
 		return err
 	}
 	for _, c := range f.Clusters {
@@ -149,12 +155,18 @@ func (d *Catalog) on(version route.Minor) *Catalog {
 	case c.CatalogOn(d.Spec.ID, present.Name, version.Name).Dropped:
 		return nil
 	case strings.Contains(d.pattern, VersionMark):
+		moved.Spec.Image = fate.Image
+	case d.pattern == "" && d.Spec.Image == "" && d.Location != "": // only an ImageSetConfiguration locates it
+		if moved.preferUpstream(version.CatalogsOf); moved.Location == d.Location {
+			return nil
+		}
 	case d.pattern != "" || fate == check.CatalogFate{}:
 		return nil
 	case fate.Image == "":
 		moved.Spec.Err = &catalog.Error{Reason: catalog.ReasonNoLocation, Err: errors.New("its image on that version is not known")}
 	default:
 		moved.Spec.Image, moved.Spec.Service = fate.Image, "" // no server in the cluster has that content yet
+		moved.preferUpstream(version.CatalogsOf)
 	}
 	return moved
 }
@@ -165,4 +177,12 @@ func (c *Cluster) Constant() []*Catalog {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Declared), func(d *Catalog) bool { return !d.View.Usable() || slices.Contains(c.Stages[0].Catalogs, d) })
+}
+
+// Stay is Load and Survey for clusters that keep their versions. Like Route, it fails a cluster whose --catalog cannot be read.
+func (f *Fleet) Stay(ctx context.Context, options check.Options) ([]*check.Report, error) {
+	if err := f.loadStages(ctx); err != nil {
+		return nil, err
+	}
+	return f.Survey(ctx, options)
 }

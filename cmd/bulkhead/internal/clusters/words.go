@@ -5,6 +5,7 @@ import (
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/imageset"
 )
 
 // Word puts the next steps of the fleet's findings in terms of flags, which the library cannot know.
@@ -13,10 +14,15 @@ func (f *Fleet) Word(findings []finding.Finding) {
 		each := &findings[i]
 		report.Word(each)
 		id := catalog.ID{Namespace: each.Cause.Namespace, Name: each.Cause.Name}
-		declared := f.Cluster(each.Cluster).Catalog(id)
+		var declared *Catalog
+		if c := f.Cluster(each.Cluster); c != nil {
+			declared = c.Catalog(id)
+		}
 		supply := "give --catalog " + id.String() + "=LOCATION"
 		ofCatalog := each.Code == finding.Code(resolver.ReasonCatalogUnavailable) && each.Subject == finding.Subject{Cluster: each.Cluster}
 		switch {
+		case each.Action.Supply == finding.InputCatalog && each.Cause.Kind == imageset.Kind:
+			each.Next = "give --connect, or its content as --catalog NS/NAME=LOCATION, with a NAME like the image's"
 		case each.Action.Supply == finding.InputCatalog && id.Name != "" && each.Code != finding.NotChecked:
 			if each.Next = supply; declared != nil {
 				each.Next += ", or --connect"

@@ -11,6 +11,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/imageset"
 )
 
 // Entry is one thing that a report says, once for all whom it concerns.
@@ -33,7 +34,7 @@ func (o Options) Entries(findings []finding.Finding) []Entry {
 	return slice.Map(groups, func(g finding.Group) Entry {
 		e := Entry{Group: g, Label: cmp.Or(string(g.Accepted), string(g.Severity))}
 		id := catalog.ID{Namespace: g.Cause.Namespace, Name: g.Cause.Name}
-		unsupplied := g.Action.Supply == finding.InputCatalog && id.Name != "" && g.Code != finding.NotChecked
+		unsupplied := g.Action.Supply == finding.InputCatalog && id.Name != "" && g.Code != finding.NotChecked && g.Cause.Kind != imageset.Kind
 		operators := slices.DeleteFunc(slices.Clone(g.Subjects), isCluster)
 		switch {
 		case unsupplied && len(operators) > 0 && g.Alike == 0:

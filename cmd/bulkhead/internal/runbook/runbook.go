@@ -99,7 +99,9 @@ func (c cluster) editOf(object finding.Reference, value any, field ...string) ed
 		e.kubectl = []string{"-n", object.Namespace}
 	}
 	e.kubectl = append(e.kubectl, "patch", resource+"/"+object.Name, "--type", "merge", "-p", string(patch))
-	e.file = c.input.Objects.Position(object) // TEMP
+	if at, declared := c.input.Objects.Manifest(object); declared {
+		e.file = at
+	}
 	return e
 }
 

@@ -1,0 +1,189 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/imageset"
+	"github.com/bulkhead/bulkhead/resolver/mirror"
+)
+
+// Mirror is what some clusters need, together, to do without the network. It is not safe for concurrent use.
+type Mirror struct {
+	// Set is planned as if the surveys' errors had been repaired.
+	Set *mirror.Set
+	// Findings are the surveys' errors and what they did not check, and then its own.
+	Findings []finding.Finding
+	// Sources are the clusters' catalogs, on every version.
+	Sources []imageset.Source
+
+	reports []*Report
+}
+
+// MirrorFor plans for clusters that stay on their versions. Its errors are those of [mirror.Plan].
+func MirrorFor(ctx context.Context, reports ...*Report) (*Mirror, error) {
+	m := &Mirror{reports: reports}
+	for _, r := range reports {
+		m.Findings, m.Sources = append(m.Findings, r.Findings...), append(m.Sources, r.sources()...)
+	}
+	return m, m.plan(ctx, slice.Map(reports, (*Report).users))
+}
+
+// MirrorForRoutes plans for clusters that are to be upgraded.
+func MirrorForRoutes(ctx context.Context, routes ...*Route) (*Mirror, error) {
+	m := new(Mirror)
+	for _, r := range routes {
+		m.reports, m.Findings, m.Sources = append(m.reports, r.Report), append(m.Findings, r.Findings...), append(m.Sources, r.sources()...)
+	}
+	return m, m.plan(ctx, slice.Map(routes, (*Route).users))
+}
+
+func (r *Report) users() mirror.Cluster {
+	return mirror.Cluster{
+		Name: r.Cluster.Name, Extensions: r.askedExtensions(),
+		Requests: slice.Map(r.Namespaces, func(ns Namespace) resolver.Request { return r.asRepaired(ns.Request) }),
+	}
+}
+
+func (r *Route) users() mirror.Cluster {
+	return mirror.Cluster{Name: r.Report.Cluster.Name, Routes: r.Routes}
+}
+
+func (m *Mirror) plan(ctx context.Context, users []mirror.Cluster) (err error) {
+	if m.Set, err = mirror.PlanClusters(ctx, users...); err != nil {
+		return err
+	}
+	m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool {
+		return f.Severity != resolver.SeverityError && f.Code != finding.NotChecked && f.Cause.Kind != imageset.Kind
+	})
+	for _, gap := range m.Set.Gaps {
+		told := slices.ContainsFunc(m.Findings, func(f finding.Finding) bool {
+			return f.Subject == gap.Subject && f.Cause.Kind != imageset.Kind && (f.IsGap() || f.Code == gap.Code)
+		})
+		if !told {
+			m.add(gap)
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) add(findings ...finding.Finding) {
+	for _, f := range findings {
+		one := []finding.Finding{f}
+		for _, r := range m.reports {
+			if f.Cluster == r.Cluster.Name && f.Position.File == "" {
+				one[0].Position = r.Cluster.Objects.Position(objectOf(f))
+			}
+			if f.Cluster == r.Cluster.Name || f.Cluster == "" {
+				r.Options.Accept.Mark(one)
+			}
+		}
+		m.Findings = append(m.Findings, one[0])
+	}
+}
+
+// Gaps returns the errors that were not accepted.
+func (m *Mirror) Gaps() []finding.Finding { return finding.Gaps(m.Findings) }
+
+// Complete reports whether there are no gaps.
+func (m *Mirror) Complete() bool { return len(m.Gaps()) == 0 }
+
+// Version returns what tells one of the set's catalogs from others of its ID: its version of OpenShift, or "" if it needs none.
+func (m *Mirror) Version(c *mirror.Catalog) string {
+	others := slices.ContainsFunc(m.Sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot != c.Snapshot })
+	if i := slices.IndexFunc(m.Sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot == c.Snapshot }); i >= 0 && others {
+		return m.Sources[i].Version
+	}
+	return ""
+}
+
+// Images is [mirror.Images]. It adds a warning for the images that are named by tag, and one for each that is malformed.
+func (m *Mirror) Images(ctx context.Context, bundles []mirror.Bundle) ([]mirror.Image, error) {
+	images, err := mirror.Images(ctx, bundles)
+	var tagged []string
+	for _, image := range images {
+		if image.Tagged {
+			tagged = append(tagged, image.Reference)
+		}
+		if image.Malformed {
+			m.add(finding.Finding{
+				Code: finding.MalformedImage, Severity: resolver.SeverityWarning, Bundles: image.Bundles, Next: "ask its authors which is meant",
+				Message: text.Plain(fmt.Sprintf("%q, a related image of %s, is no valid reference", image.Reference, text.List(image.Bundles, "and", 3))),
+			})
+		}
+	}
+	if tagged != nil {
+		m.add(finding.Finding{
+			Code: finding.TaggedImage, Severity: resolver.SeverityWarning,
+			Message: "a mirror rule for digests does not redirect the " + text.Count(len(tagged), "image") + " named by tag",
+			Next:    "give the cluster an ImageTagMirrorSet too, or its runtime's rule for tags",
+		})
+	}
+	return images, err
+}
+
+// Compare is [mirror.Set.Compare]. It returns the bundles that the present mirror lacks, and adds a gap for each way in which that falls short.
+func (m *Mirror) Compare(ctx context.Context, have func(*mirror.Catalog) *catalog.Snapshot) ([]mirror.Bundle, error) {
+	comparison, err := m.Set.Compare(ctx, have)
+	if n := len(comparison.Lacking); n > 0 {
+		m.add(finding.Finding{
+			Code: finding.NotMirrored, Severity: resolver.SeverityError, Next: "mirror them, and the catalog that offers them",
+			Bundles: slice.Map(comparison.Lacking, func(b mirror.Bundle) string { return b.Bundle.Name() }),
+			Message: "the present mirror does not offer " + text.List(slice.Map(comparison.Lacking, func(b mirror.Bundle) string { return text.Bundle(b.Bundle) }), "and", 3),
+		})
+	}
+	m.add(comparison.Gaps...)
+	return comparison.Lacking, err
+}
+
+// Write is [mirror.Set.Write], which replaces nothing while there is a gap. It adds one for each catalog that opm would reject.
+func (m *Mirror) Write(ctx context.Context, dir string, origin func(*mirror.Catalog) (mirror.Origin, error), inputs ...string) ([]mirror.Written, error) {
+	m.Set.Gaps = m.Gaps()
+	written, err := m.Set.Write(ctx, dir, origin, inputs...)
+	for _, w := range written {
+		for _, problem := range w.Rejected {
+			m.add(finding.Finding{
+				Code: finding.Invalid, Severity: resolver.SeverityError, Subject: finding.Subject{Package: problem.Package},
+				Message: text.Plain(fmt.Sprintf("opm will reject %s, as it does the full catalog: %s", w.Folder, problem)), Next: "ask the catalog's publisher to repair it",
+			})
+		}
+	}
+	return written, err
+}
+
+// Configure writes oc-mirror's configuration: the one among the clusters' objects, with the edits that the surveys
+// found for it, or else a new one. The findings about the old file give way to those about what is written.
+func (m *Mirror) Configure(ctx context.Context) (*mirror.Configuration, error) {
+	config := imageset.New()
+	var options Options
+	for _, r := range m.reports {
+		options = r.Options
+		for _, file := range r.Cluster.Objects.ImageSets() {
+			var err error
+			switch config.File() {
+			case "":
+				config, err = imageset.Read(file.Position.File, file.Text)
+			case file.Position.File:
+			default:
+				err = errors.New("only one " + imageset.Kind + " can be edited at a time, and the input has " + config.File() + " and " + file.Position.File)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	written, err := m.Set.Configure(ctx, config, m.Sources, options.policy().Budget)
+	if err != nil {
+		return nil, err
+	}
+	m.Findings = withoutImageSets(m.Findings)
+	m.add(written.Findings...)
+	return written, nil
+}
