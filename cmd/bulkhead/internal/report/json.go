@@ -80,9 +80,12 @@ type Change struct {
 func Changes(changes []resolver.Change) []Change {
 	return slice.Map(changes, func(c resolver.Change) Change {
 		out := Change{
-			Bundle: c.Bundle.Name(), Package: c.Bundle.Package(), Channel: c.Channel.Name(), Catalog: c.Catalog.String(),
+			Bundle: c.Bundle.Name(), Package: c.Bundle.Package(), Catalog: c.Catalog.String(),
 			Image: c.Bundle.Image(), Replaces: NameOf(c.Replaces), RequiredBy: NameOf(c.RequiredBy),
 			Provisional: slice.Map(c.Provisional, catalog.ID.String), Deprecations: slice.Map(c.Deprecations, catalog.Deprecation.String),
+		}
+		if c.Channel != nil { // an extension needs none
+			out.Channel = c.Channel.Name()
 		}
 		if c.Requirement != nil {
 			out.Requirement = c.Requirement.String()
