@@ -25,7 +25,11 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    verbs: [list, watch]
+    verbs: [get, list]
+  # These are only to preview a ClusterExtension.
+  - apiGroups: [olm.operatorframework.io]
+    resources: [clusterextensions, clustercatalogs]
+    verbs: [list]
   # It tells OpenShift by this, and so which namespace is global.
   - apiGroups: [config.openshift.io]
     resources: [clusterversions]

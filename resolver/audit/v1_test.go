@@ -24,8 +24,8 @@ func TestOnV1ADeprecatedLinkStrandsAndASkippedOneDoesNot(t *testing.T) {
 	builder.AddDeprecation(catalog.Deprecation{Package: "app", Bundle: "app.v3", Message: "faulty"})
 	report := run(t, audit.Request{Catalog: builder.Build(), AsV1: true})
 	expect(t, report, "error Stranded app/stable 1,2")
-	if want := []catalog.EntrySpec{{Name: "app.v4", Replaces: "app.v3", Skips: []string{"app.v2"}}}; !t.Failed() && !cmp.Equal(report.Findings[0].Action.Entries, want) {
-		t.Errorf("got %+v", report.Findings[0])
+	if want := []catalog.EntrySpec{{Name: "app.v4", Replaces: "app.v3", SkipRange: ">=2.0.0 <4.0.0"}}; !t.Failed() && !cmp.Equal(report.Findings[0].Action.Entries, want) {
+		t.Errorf("got %+v", report.Findings[0].Action.Entries)
 	}
 }
 

@@ -41,6 +41,9 @@ type Options struct {
 	Proposal Proposal
 	// Accept names the findings that are no gaps.
 	Accept finding.Accept
+
+	// everyExtension sets Namespaces aside for extensions, so that a proposed one is not missed.
+	everyExtension bool
 }
 
 // Report is the survey of one cluster.

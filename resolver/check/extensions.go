@@ -19,9 +19,11 @@ func (r *Report) surveyExtensions(ctx context.Context, resolutions []kube.Resolu
 		policy := r.Options.policy()
 		request.OnOutage, request.Budget, request.AvoidChannels = policy.OnOutage, policy.Budget, policy.AvoidChannels
 	}
-	survey, err := r.Cluster.Objects.SurveyExtensions(ctx, request, kube.ExtensionOptions{
-		FindingOptions: options, Resolutions: resolutions, Namespaces: r.Options.Namespaces, AsV1: r.Options.AsV1,
-	})
+	asked := kube.ExtensionOptions{FindingOptions: options, Resolutions: resolutions, Namespaces: r.Options.Namespaces, AsV1: r.Options.AsV1}
+	if r.Options.everyExtension {
+		asked.Namespaces = nil
+	}
+	survey, err := r.Cluster.Objects.SurveyExtensions(ctx, request, asked)
 	if err != nil {
 		return nil, err
 	}

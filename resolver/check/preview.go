@@ -62,6 +62,9 @@ func preview(ctx context.Context, before Cluster, options Options) (*Report, err
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(proposed, func(s finding.Subject) bool { return s.Extension != "" }) {
+		options.everyExtension = true
+	}
 	r, err := survey(ctx, after, options, func(request *resolver.Request) { queueBehind(request, before) })
 	if err != nil {
 		return nil, err

@@ -132,7 +132,9 @@ func (c *Catalogs) follow(ctx context.Context, notify func(namespace string)) {
 func (c *Catalogs) affectedBy(ctx context.Context, ids []catalog.ID) (namespaces []string) {
 	global := false
 	for _, id := range ids {
-		namespaces = append(namespaces, id.Namespace)
+		if id.Namespace != "" { // no Subscription sees a ClusterCatalog
+			namespaces = append(namespaces, id.Namespace)
+		}
 		global = global || slices.Contains(c.globals(), id.Namespace)
 	}
 	if global {

@@ -17,6 +17,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/check"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -47,18 +48,21 @@ type Preview struct {
 	// Verdict is that of the first Subscription proposed, which the next three fields are about too.
 	Verdict resolver.Verdict
 	// OLMChoice is the bundle that the cluster's resolver would give it next, or nil if that would fail.
+	// If no Subscription is proposed, it is that of the first ClusterExtension.
 	OLMChoice *catalog.Bundle
 	// Remedies are edits that would get it a better verdict, or past a failure. Each was tried.
 	Remedies []resolver.Remedy
 	// Difference is what would change in its namespace. Its Verdicts are those of the others.
 	Difference resolver.Difference
 
+	// Extension is the verdict of the first ClusterExtension proposed.
+	Extension extension.Verdict
 	// Report has every namespace concerned, as it would be.
 	Report *check.Report
 }
 
-// Preview says what would come of applying an object, usually a Subscription, and writes nothing. If one of
-// that name exists, the proposal is an edit of it. It may be nil if the options have something to apply or delete.
+// Preview says what would come of applying an object, such as a Subscription or a ClusterExtension, and writes nothing.
+// If one of that name exists, the proposal is an edit of it. It may be nil if the options have something to apply or delete.
 //
 // It waits for the first load of the catalogs that the namespaces can see, but for
 // no more than half of the time that ctx has left. A catalog that has not loaded
@@ -81,9 +85,16 @@ func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options 
 		patience, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	cluster, err := c.readLoaded(ctx, patience, namespaces, apply)
-	if err != nil {
-		return nil, err
+	cluster := check.Cluster{Objects: new(kube.Objects)}
+	if len(namespaces) > 0 {
+		if cluster, err = c.readLoaded(ctx, patience, namespaces, apply); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(slices.Concat(apply, options.Delete), isOfV1) {
+		if err := c.readExtensions(ctx, patience, &cluster); err != nil {
+			return nil, err
+		}
 	}
 	known, err := c.versions(ctx)
 	if err != nil {
@@ -108,17 +119,21 @@ func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options 
 
 func isNil(object client.Object) bool { return object == nil || reflect.ValueOf(object).IsZero() }
 
-// concerned returns the namespaces of the objects and, if one is a global catalog, all that have a Subscription.
+var errNoV1 = errors.New("the cluster does not run OLM v1")
+
+// concerned returns the namespaces of OLM v0's objects and, if one is a global catalog, all that have a Subscription.
 func (c *Catalogs) concerned(ctx context.Context, objects []client.Object) (namespaces []string, err error) {
 	if len(objects) == 0 {
 		return nil, errors.New("there is nothing to preview")
 	}
 	var proposed kube.Objects
 	for _, object := range objects {
-		if isNil(object) || object.GetNamespace() == "" || object.GetName() == "" {
+		if isNil(object) || object.GetNamespace() == "" && !isOfV1(object) || object.GetName() == "" {
 			return nil, errors.New("an object needs a namespace and a name to be previewed")
 		}
-		namespaces = append(namespaces, object.GetNamespace())
+		if !isOfV1(object) {
+			namespaces = append(namespaces, object.GetNamespace())
+		}
 		proposed.Add(object)
 	}
 	if slices.ContainsFunc(proposed.CatalogSources(), func(s *v1alpha1.CatalogSource) bool { return slices.Contains(c.globals(), s.Namespace) }) {
@@ -173,7 +188,7 @@ func (c *Catalogs) readProposed(ctx context.Context, objects []client.Object) []
 	for _, object := range objects {
 		proposed.Add(object)
 	}
-	return slice.Map(proposed.CatalogSpecs(), func(spec kube.CatalogSpec) catalog.View {
+	return slice.Map(slices.Concat(proposed.CatalogSpecs(), proposed.ClusterCatalogSpecs()), func(spec kube.CatalogSpec) catalog.View {
 		ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.options.Cache.Timeout, 2*time.Minute))
 		defer cancel()
 		view := catalog.View{ID: spec.ID, Priority: spec.Priority}
@@ -195,6 +210,12 @@ func previewOf(report *check.Report) *Preview {
 	for _, e := range report.Preview.Effects {
 		if first.Namespace = cmp.Or(first.Namespace, e.Namespace); e.Namespace == first.Namespace {
 			p.Difference = e.Difference
+		}
+	}
+	for _, s := range slices.Backward(report.Preview.Proposed) {
+		if i := slices.IndexFunc(report.Extensions, func(e kube.Extension) bool { return e.Name == s.Extension }); i >= 0 {
+			p.Extension = report.Extensions[i].Path.First()
+			p.OLMChoice = p.Extension.Bundle
 		}
 	}
 	refused := false

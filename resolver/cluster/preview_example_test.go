@@ -47,8 +47,8 @@ func ExampleCatalogs_Preview() {
 		check(explain(ctx, c, proposal, group))
 	}
 	// Output:
-	// Blocked "MissingDependency", 0 new bundles
-	// Install "", 2 new bundles
+	// no: MissingDependency [move subscription "billing" to channel lts, to get ledger 1.9.4; that leaves it far behind 2.5.1]
+	// yes: OLM will install ledger.v1.9.4
 }
 
 // sampleCluster stands in for a cluster whose catalog olm/main is testdata/shop/catalog.yaml.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,8 +12,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/catalog/configmap"
+	"github.com/bulkhead/bulkhead/catalog/image"
 	"github.com/bulkhead/bulkhead/catalog/registry"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -28,6 +29,9 @@ type Sources struct {
 	// OLMPods has an image read from the pod in which OLM serves it, and never
 	// pulled. It works only inside a cluster in which OLM is running.
 	OLMPods bool
+	// Catalogd, if set, reads a ClusterCatalog from catalogd, whose certificate it
+	// must trust. Otherwise the catalog's image is pulled, at the digest that catalogd serves.
+	Catalogd *http.Client
 	// ShareCredentials lets every catalog be pulled with the process's own registry logins.
 	// Otherwise those serve only the global namespace's catalogs, since whoever can create
 	// a CatalogSource can read what it pulls. Set it only if they are all trusted.

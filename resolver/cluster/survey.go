@@ -7,6 +7,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -39,7 +40,7 @@ func (c *Catalogs) readSurroundings(ctx context.Context) (*surroundings, error) 
 			}
 			s.operators = append(s.operators, object)
 		})
-		if err := forgive(err, &s.unlisted, finding.Reference{Kind: kind.Kind}); err != nil {
+		if err := forgive(err, &s.unlisted, finding.Reference{Kind: kind.Kind}); err != nil && !meta.IsNoMatchError(err) { // it may run only OLM v1
 			return nil, err
 		}
 	}
@@ -114,18 +115,23 @@ func (c *Catalogs) survey(ctx context.Context, reader client.Reader, cluster che
 	}
 	options.Policy = func(request *resolver.Request) {
 		policy(request)
-		request.Budget = max(left[request.Namespace], 1)
+		if budget, surveyed := left[request.Namespace]; surveyed {
+			request.Budget = max(budget, 1)
+		}
 	}
 	return check.Run(ctx, cluster, options)
 }
 
-// providedGroups returns the API groups of every package that some namespace is to install or upgrade.
+// providedGroups returns the API groups of every package that some namespace is to install or upgrade, and of every extension.
 func providedGroups(report *check.Report) map[string]bool {
 	packages, groups := map[string]bool{}, map[string]bool{}
 	for _, ns := range report.Namespaces {
 		for _, change := range append(slices.Concat(ns.Path.Steps...), ns.Stock.Changes...) {
 			packages[change.Bundle.Package()] = true
 		}
+	}
+	for _, e := range report.Extensions {
+		packages[e.Package] = true
 	}
 	for _, view := range slices.DeleteFunc(slices.Clone(report.Cluster.Catalogs), func(view catalog.View) bool { return !view.Usable() }) {
 		for name := range packages {

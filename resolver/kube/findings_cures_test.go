@@ -27,7 +27,7 @@ func TestRecurringFailuresHaveCures(t *testing.T) {
 			in("InstallPlan", "install-a", "", fmt.Sprintf("status: {phase: Failed, message: %q}", message)))}
 	}
 	pod := func(app, status string) string {
-		return "{apiVersion: v1, kind: Pod, metadata: {name: manager-x, namespace: shop, labels: {app: " + app + "}}, status: {" + status + "}}\n"
+		return "{apiVersion: v1, kind: Pod, metadata: {name: manager-x, namespace: shop, labels: {app: " + app + "}}, status: {phase: Pending, " + status + "}}\n"
 	}
 	waiting := func(reason, more string) string {
 		return "containerStatuses: [{name: proxy, image: 'gone.example/proxy:1', state: {waiting: {reason: " + reason + "}}, " + more + "}]"

@@ -102,8 +102,8 @@ func TestBadObjectCostsNothingElse(t *testing.T) {
 		"in.yaml: line 6: ClusterServiceVersion shop/garbled: annotation operatorframework.io/properties is malformed: unexpected EOF",
 		"in.yaml: line 7: Subscription: it has no metadata.name",
 		"in.yaml: line 8: object: found plain text; want only Kubernetes objects, as YAML or JSON text: unpack an archive first, and leave out a shell's prompt and commands",
-		`bad: / in / owns "odd", error spec.name: want a string, found a list`,
-		`good: a/ in / owns "", error <nil>`,
+		`bad: / in  owns "odd", error spec.name: want a string, found a list`,
+		`good: a/ in  owns "", error <nil>`,
 		`garbled: "" 0.0.0 false provides [] requires []`,
 		`odd: "" 0.0.0 false provides [] requires []`,
 	}
@@ -121,7 +121,7 @@ func TestFaultLosesOnlyItsField(t *testing.T) {
 		manifest("ClusterServiceVersion", "d", "spec: {Version: 9.0.0}"))
 	got := summarise(objects.Request("shop", nil))
 	want := []string{`c: "" 9.0.0 true provides [] requires [K (b/v1)]`, `d: "" 0.0.0 false provides [] requires []`}
-	if diff := cmp.Diff(want, got[1:]); diff != "" || !strings.HasPrefix(got[0], `s: a/ in / owns "c", error metadata.creationTimestamp`) || len(objects.Errors()) != 3 {
+	if diff := cmp.Diff(want, got[1:]); diff != "" || !strings.HasPrefix(got[0], `s: a/ in  owns "c", error metadata.creationTimestamp`) || len(objects.Errors()) != 3 {
 		t.Errorf("got %q with errors %v (-want +got):\n%s", got[0], objects.Errors(), diff)
 	}
 }

@@ -108,7 +108,8 @@ func TestRegistryServerGivesTheSameFindings(t *testing.T) {
 }
 
 func TestFailOn(t *testing.T) {
-	subscription := tempFile(t, ledgerSubscription) // with no OperatorGroup, a warning
+	const elsewhere = "---\n{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {name: all, namespace: other}}"
+	subscription := tempFile(t, ledgerSubscription+elsewhere) // with no OperatorGroup of its own, a warning
 	for _, test := range []struct {
 		location string
 		statuses map[string]int

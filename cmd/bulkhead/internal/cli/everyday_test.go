@@ -80,6 +80,7 @@ func TestEverydayFiles(t *testing.T) {
 		}
 	}
 	piped := runWith(t, Console{Stdin: bytes.NewReader(must(os.ReadFile(sampleCluster)))}, "bulkhead", "check", "-f", "-", "--catalog", "olm/main="+sampleCatalog, "-o", "json")
+	piped.Stdout = positions.ReplaceAllString(piped.Stdout, "")
 	folder := filepath.Dir(tempFile(t, string(must(os.ReadFile(sampleCluster)))))
 	for name, got := range map[string]outcome{"stdin": piped, "folder": sampleAnswer(t, folder, sampleCatalog)} {
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -160,7 +161,7 @@ func TestUsage(t *testing.T) {
 		"-f absent.yaml":                  "absent.yaml: no such file",
 		"-f x -o xml":                     "want table, dot, json, manifests, markdown, mermaid, sarif, wide or yaml",
 		"-f x --on-outage skip":           "want omit or hold",
-		"-f x --catalog main=.":           "want NS/NAME=LOCATION",
+		"-f x --catalog a/b/c=.":          "NAME=LOCATION",
 		"-f x --provided-api v1/Pod":      "want GROUP/VERSION/KIND",
 		"-f x --kube-version new":         "not a Kubernetes version",
 		"-f x --catalog-timeout 0":        "must be positive",

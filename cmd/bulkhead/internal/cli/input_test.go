@@ -18,7 +18,7 @@ func TestExclude(t *testing.T) {
 			if glob == "policies/*" && len(files) > 2 {
 				continue // it is relative neither to that folder nor to the working one
 			}
-			got := check(append(files, "--exclude", glob)...)
+			got := check(append(files, "--exclude", glob, "--exclude", "chart")...)
 			if got.Status != 0 || strings.Contains(got.Stdout, "fats") || !strings.Contains(got.Stdout, "ledger.v1.9.4") {
 				t.Errorf("%s of %q: %+v", glob, files, got)
 			}

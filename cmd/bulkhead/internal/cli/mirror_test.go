@@ -22,7 +22,7 @@ func TestMirrorOfARouteFromImages(t *testing.T) {
 	pruned := filepath.Join(folder, "olm", "main", "{version}")
 	wantOutcome(t, run("mirror", "--connect", "--write-catalog", folder), 0, "wrote "+filepath.Join(folder, "olm", "main", "4.20"))
 	wantOutcome(t, run("mirror", "--connect", "--have", pruned), 0, "the mirror lacks nothing")
-	if diff := cmp.Diff(run("route", "--connect"), run("route", "--catalog", pruned)); diff != "" {
+	if diff := cmp.Diff(runbookOf(run("route", "--connect")), runbookOf(run("route", "--catalog", pruned))); diff != "" {
 		t.Errorf("the route (-full +pruned):\n%s", diff)
 	}
 
@@ -30,7 +30,8 @@ func TestMirrorOfARouteFromImages(t *testing.T) {
 	var config struct {
 		APIVersion, Kind string
 		Mirror           struct {
-			Operators []struct {
+			AdditionalImages []struct{ Name string }
+			Operators        []struct {
 				Catalog  string
 				Packages []struct {
 					Name, DefaultChannel string
@@ -62,7 +63,7 @@ func TestMirrorFromARegistryServer(t *testing.T) {
 		t.Errorf("with no CSV to ask for: %+v", got)
 	}
 	demanding := strings.ReplaceAll(described, "displayName: An operator", "minKubeVersion: 1.33.0")
-	wantOutcome(t, install(demanding, "--kube-version", "1.32.0"), exitFound, "incomplete: operators/hub", "needs Kubernetes 1.33.0")
+	wantOutcome(t, install(demanding, "--kube-version", "1.32.0"), exitFound, "operators/hub error", "needs Kubernetes 1.33.0")
 	folder := filepath.Join(t.TempDir(), "pruned")
 	wantOutcome(t, install(described, "--write-catalog", folder), exitFailed, "does not keep the original objects")
 	if _, err := os.Stat(folder); err == nil {

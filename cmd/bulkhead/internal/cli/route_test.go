@@ -38,7 +38,7 @@ func TestRouteFollowsTheTagOfACatalogsImage(t *testing.T) {
 	args := []string{"route", "-f", cluster, "--cache-dir=", "--versions"}
 	want := runBulkhead(t, append(args, "4.18,4.19,4.20", "--catalog", upgradeFolder+"v{version}.yaml")...)
 	wantOutcome(t, want, 0, "2 switches")
-	if got := runBulkhead(t, append(args, "4.18,4.19,4.20", "--connect")...); got != want {
+	if got := runBulkhead(t, append(args, "4.18,4.19,4.20", "--connect")...); runbookOf(got) != runbookOf(want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19,4.21", "--connect")...), 1, "catalog olm/main for 4.21:", "hub/hub and store/vault could not be planned for 4.21", "least as far as 4.19")
@@ -53,7 +53,8 @@ func TestPatchCommandPassesAnyChannelThroughAShell(t *testing.T) {
 	channel := "it's $(echo run) `echo run` \"x\" \\ \n\x1b[2J é" + strings.Repeat("-", 1200)
 	quoted := string(must(json.Marshal(channel)))
 	content := strings.ReplaceAll(string(upgradeCatalog("4.18")), "release-1.6", quoted)
-	got := runBulkhead(t, "route", "-f", upgradeFolder+"cluster.yaml", "--versions", "4.18,4.19", "--catalog", tempFile(t, content))
+	dump := strings.ReplaceAll(string(must(os.ReadFile(upgradeFolder+"cluster.yaml"))), "{name: hub, namespace: hub", "{uid: a, name: hub, namespace: hub")
+	got := runBulkhead(t, "route", "-f", tempFile(t, dump), "--versions", "4.18,4.19", "--catalog", tempFile(t, content))
 	_, command, _ := strings.Cut(got.Stdout, "run:")
 	command, _, _ = strings.Cut(command, "\n")
 	words := strings.Split(string(must(exec.CommandContext(t.Context(), sh, "-c", `kubectl() { printf '%s\n' "$@"; }; `+command).Output())), "\n")
@@ -61,4 +62,10 @@ func TestPatchCommandPassesAnyChannelThroughAShell(t *testing.T) {
 	if !slices.Equal(words, want) || strings.Contains(got.Stdout, "\x1b") {
 		t.Errorf("kubectl gets %q from:\n%s%s", words, got.Stderr, got.Stdout)
 	}
+}
+
+// runbookOf leaves out the notes, which depend on whether bundles may be pulled.
+func runbookOf(o outcome) outcome {
+	o.Stdout, _, _ = strings.Cut(o.Stdout, "\n\n")
+	return o
 }

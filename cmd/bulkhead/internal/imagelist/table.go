@@ -42,12 +42,19 @@ func Table(p *printer.Page, l *List) {
 			p.Paragraph("it no longer has " + text.List(w.Dropped, "or", len(w.Dropped)))
 		}
 	}
+	l.print(p, slices.DeleteFunc(slices.Clone(l.Findings), func(f finding.Finding) bool { return !isNote(f) }))
 	p.Line(printer.Plain, l.summary())
 }
 
-// Findings prints them, and reports whether there were any.
+// Findings prints the errors and warnings, and reports whether there were any.
 func Findings(p *printer.Page, l *List) bool {
-	entries := l.Options.Entries(l.Findings)
+	return l.print(p, slices.DeleteFunc(slices.Clone(l.Findings), isNote))
+}
+
+func isNote(f finding.Finding) bool { return f.Severity == resolver.SeverityNote }
+
+func (l *List) print(p *printer.Page, findings []finding.Finding) bool {
+	entries := l.Options.Entries(findings)
 	report.Sort(entries)
 	l.Options.Table(p, entries)
 	return len(entries) > 0

@@ -1,0 +1,64 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bulkhead/bulkhead/internal/test/clustertest"
+	"github.com/bulkhead/bulkhead/resolver/finding"
+)
+
+func TestPreviewOfAnExtension(t *testing.T) {
+	const (
+		ownOnly = "{type: olm.csv.metadata, value: {installModes: [{type: OwnNamespace, supported: true}]}}"
+		gauges  = "{type: olm.gvk, value: {group: example.com, version: v1, kind: Gauge}}"
+	)
+	server := clustertest.Start(t)
+	catalogd := clustertest.Catalogd(t, strings.Join([]string{
+		clustertest.Package("store", 2), clustertest.Package("cart", 1, "store"), clustertest.Package("till", 1, ownOnly), clustertest.Package("gauge", 1, gauges),
+	}, "\n---\n"))
+	catalogd.StartTLS()
+	catalogs := NewCatalogs(server.Client, CatalogOptions{Sources: Sources{Catalogd: catalogd.Client()}})
+	defer catalogs.Close()
+	object := func(manifest string) client.Object { return clustertest.Decode(t, manifest)[0] }
+	if _, err := catalogs.Preview(t.Context(), object(clustertest.ClusterExtension("store")), PreviewOptions{}); !errors.Is(err, errNoV1) {
+		t.Errorf("without OLM v1: %v", err)
+	}
+
+	server.ServeV1(t)
+	server.Create(t, clustertest.ClusterCatalog(catalogd.URL)+clustertest.ClusterExtension("store")+`---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: gauges.example.com}
+spec: {group: example.com, scope: Namespaced, names: {kind: Gauge, plural: gauges}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}`)
+	for manifest, want := range map[string]string{
+		clustertest.ClusterExtension("store", "version: 1.0.0"): "true store.v1 []",
+		clustertest.ClusterExtension("store", "version: 9.0.0"): "false  [OutOfRange]",
+		clustertest.ClusterExtension("cart"):                    "false  [UnsupportedDependency]",
+		clustertest.ClusterExtension("till"):                    "false till.v1 [UnsupportedInstallMode]",
+		clustertest.ClusterExtension("gauge"):                   "false gauge.v1 [APIOwnedElsewhere]",
+	} {
+		preview, err := catalogs.Preview(t.Context(), object(manifest), PreviewOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		choice, codes := "", []finding.Code{}
+		if preview.OLMChoice != nil {
+			choice = preview.OLMChoice.Name()
+		}
+		for _, f := range finding.Gaps(preview.Findings) {
+			codes = append(codes, f.Code)
+		}
+		if got := fmt.Sprint(preview.WillWork, " ", choice, " ", codes); got != want {
+			t.Errorf("%s: got %q, want %q", manifest, got, want)
+		}
+	}
+	preview, err := catalogs.Preview(t.Context(), nil, PreviewOptions{Delete: []client.Object{object(clustertest.ClusterCatalog(""))}})
+	if err != nil || preview.WillWork || preview.Findings[0].Extension != "store" {
+		t.Errorf("deleting the only catalog gives %+v, with error %v", preview, err)
+	}
+}
