@@ -58,7 +58,7 @@ func TestUndecodableObjects(t *testing.T) {
 	c.Await(c.subscription("gauge"), "ResolutionFailed", "spec.config.resources.limits.cpu")
 	c.Await(c.catalog(c.Global, "odd"), "TRANSIENT_FAILURE (SpecInvalidError)", "memoryTarget")
 	c.Await(c.catalog(c.Global, "nowhere"), "TRANSIENT_FAILURE (SpecInvalidError)", "spec.address")
-	c.Await(c.subscription("cart"), "true=[CatalogSourcesUnhealthy] health=[nowhere:false odd:false shop:true]")
+	c.Await(c.subscription("cart"), "true=[CatalogSourcesUnhealthy NamespaceProblem] health=[nowhere:false odd:false shop:true]")
 	c.Await(p.Log, "unreadable object", "odd.v1")
 	if writes := c.writesDuring(func() {
 		c.Patch(clustertest.Subscription, c.Local, "gauge", `{"metadata": {"labels": {"touched": "yes"}}}`)

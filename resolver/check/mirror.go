@@ -68,7 +68,7 @@ func (m *Mirror) plan(ctx context.Context, users []mirror.Cluster) (err error) {
 			return f.Subject == gap.Subject && f.Cause.Kind != imageset.Kind && (f.IsGap() || f.Code == gap.Code)
 		})
 		if !told {
-			m.add(gap)
+			m.add(withoutFalseLacks(gap, slice.Map(m.Sources, func(s imageset.Source) catalog.View { return s.View })))
 		}
 	}
 	return nil

@@ -6,10 +6,13 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/imageset"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -87,7 +90,7 @@ func (r *Route) addOwn(foreseen []finding.Finding) {
 		for _, stop := range each.Stops {
 			if !r.follows(stop) {
 				stop.Message = r.wordStop(stop)
-				r.Findings = append(r.Findings, stop)
+				r.Findings = append(r.Findings, withoutFalseLacks(stop, r.catalogs()))
 			}
 		}
 		r.add(r.refusals(each)...)
@@ -124,7 +127,7 @@ func (r *Route) wordStop(stop finding.Finding) string {
 // add takes in the findings that tell of a new cause.
 func (r *Route) add(findings ...finding.Finding) {
 	for _, f := range r.Report.own(findings) {
-		if !slices.ContainsFunc(r.Findings, func(known finding.Finding) bool {
+		if f = withoutFalseLacks(f, r.catalogs()); !slices.ContainsFunc(r.Findings, func(known finding.Finding) bool {
 			return known.Code == f.Code && known.Cause == f.Cause && known.Unchecked == f.Unchecked && (known.Subject == f.Subject || f.Code == finding.NotChecked)
 		}) {
 			r.Findings = append(r.Findings, f)
@@ -195,4 +198,9 @@ func (r *Route) refusals(own *route.Route) (refusals []finding.Finding) {
 		}
 	}
 	return refusals
+}
+
+// catalogs returns those of every version.
+func (r *Route) catalogs() []catalog.View {
+	return slice.Map(r.sources(), func(s imageset.Source) catalog.View { return s.View })
 }

@@ -189,3 +189,13 @@ func (r *Report) budgets() map[string]time.Duration {
 	}
 	return left
 }
+
+// withoutFalseLacks takes back the claim that a catalog is yet to be supplied, where it was and has failed.
+func withoutFalseLacks(f finding.Finding, catalogs []catalog.View) finding.Finding {
+	if f.Action.Supply == finding.InputCatalog && f.Code != finding.NotChecked && slices.ContainsFunc(catalogs, func(view catalog.View) bool {
+		return referenceTo(view.ID) == f.Cause && !view.Usable() && catalog.ReasonOf(view.Err) != catalog.ReasonNoLocation
+	}) {
+		f.Action.Supply, f.Next = "", "repair that catalog"
+	}
+	return f
+}

@@ -210,7 +210,7 @@ func TestPreviewShowsAnOtherThatItMoves(t *testing.T) {
 	c.Subscribe("store", c.Global, "shop")
 	preview, err := catalogsOf(c, c.Client).Preview(t.Context(), proposal(c, "legacy"), PreviewOptions{})
 	c.Must(err)
-	if got, want := summary(preview), "Install +legacy.v1 +store.v1 -store.v2 store=Install"; got != want {
+	if got, want := summary(preview), "Install +legacy.v1 +store.v1 -store.v2 store=Install store:Conflict"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -188,10 +188,10 @@ func TestLiveCluster(t *testing.T) {
 		wantNone(t, got, "olm/served was read")
 	})
 	t.Run("missing permissions", func(t *testing.T) {
-		got := runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop")
+		got := runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop", "-o", "wide")
 		wantOutcome(t, got, exitFound, "no permission to list Subscriptions in the cluster as a whole", "no permission to list CustomResourceDefinitions",
 			"catalog olm/served cannot be read", "nor could its pod be read", "give --catalog olm/served=LOCATION")
-		got = runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop", "--catalog", "olm/served=docker://"+image)
+		got = runBulkhead(t, "check", "--kubeconfig", tenant, "-n", "shop", "-o", "wide", "--catalog", "olm/served=docker://"+image)
 		wantOutcome(t, got, exitOK, "1 subscription in 1 namespace: 1 to upgrade", "pods is forbidden")
 		wantNone(t, got, "NotRead")
 		t.Setenv("KUBECONFIG", inNamespace(t, tenant, "shop"))
@@ -209,7 +209,7 @@ func TestLiveCluster(t *testing.T) {
 		wantOutcome(t, runBulkhead(t, "check", "--kubeconfig", reader, "-n", "shop"), exitFound, "[CatalogNotFound]") // olm is global no more
 		args := []string{"check", "-n", "shop", "--global-namespace", "olm", "--catalog", "olm/served=" + capped, "--fail-on", "warning"}
 		wantOutcome(t, runBulkhead(t, append(args, "--kubeconfig", reader)...), exitFound, "[BlocksClusterUpgrade]", "4.19")
-		wantOutcome(t, runBulkhead(t, append(args, "--kubeconfig", tenant)...), exitOK, "no permission to get clusterversions")
+		wantOutcome(t, runBulkhead(t, append(args, "--kubeconfig", tenant, "-o", "wide")...), exitOK, "no permission to get clusterversions")
 	})
 }
 

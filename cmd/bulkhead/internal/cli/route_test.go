@@ -41,8 +41,8 @@ func TestRouteFollowsTheTagOfACatalogsImage(t *testing.T) {
 	if got := runBulkhead(t, append(args, "4.18,4.19,4.20", "--connect")...); runbookOf(got) != runbookOf(want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19,4.21", "--connect")...), 1, "catalog olm/main for 4.21:", "hub/hub and store/vault could not be planned for 4.21", "least as far as 4.19")
-	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19")...), 1, "or --connect", "could not be planned for 4.18", "is not known")
+	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19,4.21", "--connect")...), 1, "for 4.21, catalog olm/main cannot be read", "it cannot be planned for 4.21", "next: repair that catalog", "least as far as 4.20")
+	wantOutcome(t, runBulkhead(t, append(args, "4.18,4.19")...), 1, "or --connect", "cannot be checked without this catalog", "is not known")
 }
 
 func TestPatchCommandPassesAnyChannelThroughAShell(t *testing.T) {
