@@ -11,37 +11,49 @@ import (
 
 const module = "github.com/bulkhead/bulkhead/"
 
+// TestImportsRunOneWay holds each package to a list of what it may not import, directly or not.
 func TestImportsRunOneWay(t *testing.T) {
-	const phase = module + "resolver/internal/"
+	const phase, layer = module + "resolver/internal/", module + "resolver/"
 	foreign := []string{"k8s.io/", "google.golang.org/grpc", "github.com/operator-framework/"}
+	ofCommand := []string{module + "cmd/", "sigs.k8s.io/kustomize", "portforward", "github.com/spf13/cobra"}
 	forbidden := map[string][]string{
-		module + "solver":             {module + "catalog"},
-		module + "catalog":            {module + "solver"},
-		module + "cache":              {module + "resolver"},
-		module + "resolver":           {module + "cache"},
-		module + "resolver/extension": {module + "cache"},
-		module + "resolver/audit":     {module + "cache"},
-		module + "resolver/route":     {module + "cache"},
-		module + "resolver/mirror":    {module + "cache"},
-		phase + "intake":              {module + "solver", phase + "graph", phase + "cause"},
-		phase + "graph":               {phase + "decide", phase + "cause"},
-		phase + "decide":              {phase + "diagnose", phase + "cause"},
-		phase + "diagnose":            {phase + "words", phase + "remedy"},
-		phase + "cause":               {module + "solver"},
-		phase + "words":               {module + "solver"},
-		phase + "remedy":              {module + "solver"},
+		module + "solver":   {module + "catalog"},
+		module + "catalog":  {module + "solver"},
+		module + "cache":    {module + "resolver"},
+		module + "resolver": {module + "cache", layer + "finding"},
+		layer + "extension": {module + "cache", layer + "finding"},
+		layer + "finding":   {layer + "audit", layer + "route", layer + "mirror"},
+		layer + "audit":     {module + "cache", layer + "route"},
+		layer + "route":     {module + "cache", layer + "mirror"},
+		layer + "imageset":  {module + "cache", layer + "mirror"},
+		layer + "mirror":    {module + "cache"},
+		phase + "simulate":  {layer + "finding", layer + "extension"},
+		phase + "intake":    {module + "solver", phase + "graph", phase + "cause"},
+		phase + "graph":     {phase + "decide", phase + "cause"},
+		phase + "decide":    {phase + "diagnose", phase + "cause"},
+		phase + "diagnose":  {phase + "words", phase + "remedy"},
+		phase + "cause":     {module + "solver"},
+		phase + "words":     {module + "solver"},
+		phase + "remedy":    {module + "solver"},
 	}
+	for pkg := range forbidden {
+		forbidden[pkg] = slices.Concat(forbidden[pkg], foreign)
+	}
+	forbidden[layer+"kube"] = slices.Concat(ofCommand, []string{layer + "check", layer + "route", layer + "audit", "controller-runtime/pkg/client"})
+	forbidden[layer+"check"] = slices.Concat(ofCommand, []string{layer + "cluster", "controller-runtime/pkg/client"})
+	forbidden[layer+"cluster"] = ofCommand
+
 	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`,
-		module+"solver", module+"catalog", module+"cache", module+"resolver/...").Output()
+		module+"solver", module+"catalog", module+"cache", module+"resolver/...", module+"internal/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(listing)) {
 		pkg, imports, _ := strings.Cut(line, " ")
-		if forbidden[pkg] == nil {
-			continue
+		if strings.HasPrefix(pkg, module+"internal/") && !strings.HasPrefix(pkg, module+"internal/test/") {
+			forbidden[pkg] = []string{module + "resolver", module + "cache", module + "cmd/"}
 		}
-		for _, name := range slices.Concat(forbidden[pkg], foreign) {
+		for _, name := range forbidden[pkg] {
 			if strings.Contains(imports, name) {
 				t.Errorf("%s imports %s", pkg, name)
 			}

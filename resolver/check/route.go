@@ -3,17 +3,14 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
-	"github.com/bulkhead/bulkhead/resolver/kube"
 	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
@@ -71,7 +68,7 @@ func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error
 	if err != nil {
 		return nil, err
 	}
-	extensions, err := r.planExtensions(ctx, planned.options)
+	extensions, err := r.planExtensions(ctx, planned.options, routes)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +120,7 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	extensions, err := r.Report.planExtensions(ctx, RouteOptions{Versions: r.options.Versions, Minimal: true})
+	extensions, err := r.Report.planExtensions(ctx, RouteOptions{Versions: r.options.Versions, Minimal: true}, routes)
 	minimal := &Route{Report: r.Report, Routes: slices.Concat(routes, extensions)}
 	for _, each := range minimal.Routes {
 		own := slices.IndexFunc(r.Routes, func(own *route.Route) bool { return own.Namespace == each.Namespace && own.Extension == each.Extension })
@@ -165,19 +162,4 @@ func (r *Report) asRepaired(request resolver.Request) resolver.Request {
 		}
 	}
 	return request
-}
-
-func (r *Report) planExtensions(ctx context.Context, options RouteOptions) ([]*route.Route, error) {
-	foresee := r.Cluster.Objects.ForeseeExtensions(r.ExtensionRequest, kube.FindingOptions{Describe: true, Puller: r.Cluster.Puller})
-	return route.PlanExtensions(ctx, options.Versions, route.Extensions{
-		Request: r.askedExtensions(), Minimal: options.Minimal,
-		Fails: func(catalogs extension.Request, before extension.Extension, step extension.Verdict, version string) error {
-			for _, f := range foresee(ctx, kube.ExtensionStep{Catalogs: catalogs, Before: before, Verdict: step, OpenShiftVersion: version}) {
-				if !slices.Contains(r.Options.Accept.Codes, f.Code) {
-					return errors.New(f.Message)
-				}
-			}
-			return nil
-		},
-	})
 }

@@ -73,6 +73,7 @@ func failsBundle(f finding.Finding) bool {
 
 // judgeSteps returns the errors that stock OLM would meet in the routes' steps, version by version.
 func (r *Report) judgeSteps(ctx context.Context, versions []route.Version, routes []*route.Route) (foreseen []finding.Finding, err error) {
+	var earlier []kube.Resolution // what their steps install is there to clash with
 	for _, version := range versions {
 		var resolutions []kube.Resolution
 		taken, waits := map[finding.Reference]bool{}, map[string]bool{}
@@ -92,11 +93,14 @@ func (r *Report) judgeSteps(ctx context.Context, versions []route.Version, route
 		if resolutions == nil {
 			continue
 		}
-		findings, err := r.Cluster.Objects.Findings(ctx, resolutions, kube.FindingOptions{
+		findings, err := r.Cluster.Objects.Findings(ctx, slices.Concat(resolutions, earlier), kube.FindingOptions{
 			ForeseenOnly: true, Describe: true, Puller: r.Cluster.Puller, OwnResolver: r.Options.OwnResolver, Unlisted: unlistedKinds(r.Cluster, r.Options),
 		})
 		if err != nil {
 			return nil, err
+		}
+		for _, resolution := range resolutions {
+			earlier = append(earlier, kube.Resolution{Request: resolution.Request, Background: true})
 		}
 		for _, f := range findings {
 			// What lies behind a second approval is only a warning to the survey, but the route may give that approval.

@@ -88,7 +88,10 @@ func (w way) end(subject finding.Subject) (end, bool) {
 // worseEnds returns the ends that are worse than on the full way. A dependency that only this way has counts if it is stuck.
 func (w way) worseEnds(full way) (worse []end) {
 	for _, e := range w.ends {
-		if other, found := full.end(e.subject); e.state > other.state && (found || e.state == stuck) {
+		other, found := full.end(e.subject)
+		// A dependency that could not be installed anyway need not be mirrored.
+		alike := other.reason == resolver.ReasonConflict && e.reason == resolver.ReasonMissingDependency
+		if e.state > other.state && !alike && (found || e.state == stuck) {
 			worse = append(worse, e)
 		}
 	}
