@@ -137,9 +137,13 @@ type wording struct {
 	severity                      resolver.Severity
 	accepted                      Acceptance
 	message, next, kubectl, hence string
+	lacking                       Reference
 }
 
 func wordingOf(g Group) wording {
+	if g.Action.Supply == InputCatalog && g.Cause.Name != "" && g.Code != NotChecked { // one flag cures them all
+		return wording{severity: g.Severity, accepted: g.Accepted, lacking: g.Cause}
+	}
 	w := wording{code: g.Code, severity: g.Severity, accepted: g.Accepted, message: g.Message, next: g.Next, kubectl: strings.Join(g.Action.Kubectl, " ")}
 	for _, code := range g.Hence {
 		w.hence += string(code) + " "

@@ -131,7 +131,7 @@ func (p *Page) labels(labels []Cell) (width int) {
 }
 
 // Paragraph prints the labels, and then the words wrapped under their own start.
-// A long word moves left and stays whole, so that it can be copied.
+// A long word stays whole, so that it can be copied.
 func (p *Page) Paragraph(words string, labels ...Cell) {
 	// The library breaks lines at hyphens, which names have. Plain text never holds the stand-in.
 	const hyphen, standIn = "-", "\ue000"
@@ -139,8 +139,8 @@ func (p *Page) Paragraph(words string, labels ...Cell) {
 	words = strings.ReplaceAll(text.Plain(text.Clip(words, 4*LongestText)), hyphen, standIn)
 	for i, line := range strings.Split(ansi.Wordwrap(words, max(PageWidth-indent, 1), ""), "\n") {
 		line = strings.ReplaceAll(line, standIn, hyphen)
-		if start := max(min(indent, PageWidth-Width(line)), 0); i > 0 || start < indent {
-			p.Verbatim("\n" + strings.Repeat(" ", start))
+		if i > 0 {
+			p.Verbatim("\n" + strings.Repeat(" ", indent))
 		}
 		p.Print(Plain, line)
 	}

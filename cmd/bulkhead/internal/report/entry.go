@@ -184,7 +184,8 @@ func (o Options) details(e Entry) (details []detail) {
 	if o.Clusters > 2 && len(clusters) == o.Clusters {
 		add("in", "all "+text.Count(o.Clusters, "cluster"))
 	} else if o.Clusters > 1 && len(clusters) > 0 {
-		add("in", list(clusters, 12))
+		longest := slices.MaxFunc(clusters, func(a, b string) int { return len(a) - len(b) })
+		add("in", list(clusters, min(max(160/(len(longest)+1), 3), 12)))
 	}
 	if places := e.places(); len(places) > 1 && len(e.within()) == 0 || len(places) > 0 && o.Positions && !isCluster(e.Subject) {
 		add("at", list(places, 3))
