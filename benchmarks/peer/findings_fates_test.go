@@ -92,7 +92,8 @@ func (o *observation) fateOf(c *forecastCase) fate {
 		return fate(finding.StoredVersionDropped)
 	}
 	if slices.ContainsFunc(o.plans.Items, func(plan v1alpha1.InstallPlan) bool {
-		return plan.Namespace == c.name && plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete && strings.Contains(plan.Status.Message, "make sure the service account exists")
+		return plan.Namespace == c.name && plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete &&
+			strings.Contains(plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message, "make sure the service account exists")
 	}) {
 		return fate(finding.ServiceAccountMissing)
 	}

@@ -68,6 +68,7 @@ func TestInsideOLMReportsTwoLiveCSVs(t *testing.T) {
 		source, _ := n.catalog("main", catalogOf(t, append(versions("x", 1), bystander)...))
 		n.subscribe("y", source)
 		n.awaitAtRest("y", "y.v1.0.0")
+		awaitSettled(n) // stock OLM can miss a Manual subscription that arrives while it resolves
 		n.subscribe("x", source, manually)
 		outdated := n.awaitPlan("x", "x.v1.0.0")
 		n.replace(source, catalogOf(t, append(versions("x", 3), bystander)...))
@@ -92,7 +93,7 @@ func TestInsideOLMReportsARemovedDependency(t *testing.T) {
 		awaitSettled(n)
 		n.remove(new(v1alpha1.Subscription), "d-stable-main-"+n.name)
 		n.remove(new(v1alpha1.ClusterServiceVersion), "d.v1.0.0")
-		n.awaitFailure(forked, "x", "MissingDependency", "x.v1.0.0 requires")
+		n.awaitFailure(forked, "x", "MissingDependency", "x 1.0.0 requires")
 	})
 }
 
