@@ -65,6 +65,22 @@ func TestInsideOLMBusyNeighbourUpgradesNoPinnedOperator(t *testing.T) {
 	}
 }
 
+// This is what follows when OLM has dropped a waiting plan just as a neighbour is ready to move.
+func TestInsideOLMUpgradesThatArriveTogetherGetAPlanEach(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t, forkedOLM, unusedName())
+	source, _ := n.catalog("main", catalogOf(t, append(versions("pinned", 1), versions("busy", 1)...)...))
+	for _, pkg := range []string{"pinned", "busy"} {
+		n.subscribe(pkg, source, manually)
+		n.approve(pkg, pkg+".v1.0.0")
+		n.awaitAtRest(pkg, pkg+".v1.0.0")
+	}
+	n.replace(source, catalogOf(t, append(versions("pinned", 2), versions("busy", 2)...)...))
+	n.approvePlan(n.expectPlan("busy", "busy.v2.0.0", "busy.v2.0.0"))
+	n.awaitOnly("busy.v2.0.0", "pinned.v1.0.0")
+	n.expectPlan("pinned", "pinned.v2.0.0", "pinned.v2.0.0")
+}
+
 // With a plan each, OLM would drop one for every new one, for ever.
 func TestInsideOLMMoreWaitThanOLMKeepsPlans(t *testing.T) {
 	t.Parallel()

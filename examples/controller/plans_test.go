@@ -12,13 +12,21 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 )
 
-func TestFirstReleasesPlansStand(t *testing.T) {
-	c := newSite(t)
-	c.Global, c.Local = "first-olm", "first-shop"
+func TestEarlierReleasesPlansStand(t *testing.T) {
+	t.Run("first", func(t *testing.T) {
+		checkPlansStand(t, "first", 6, "cart", "gauge", "ledger", "panel", "scale", "till")
+	})
+	t.Run("second", func(t *testing.T) { checkPlansStand(t, "second", 3, "cart", "gauge", "till") })
+}
+
+// checkPlansStand starts the controller on what a release left, in which some subscriptions have plans.
+func checkPlansStand(t *testing.T, release string, count int, planned ...string) {
+	c, generated := newSite(t), "vault-stable-served-"+release+"-olm"
+	c.Global, c.Local = release+"-olm", release+"-shop"
 	c.AddNamespace(c.Global)
 	c.AddNamespace(c.Local)
 	served := c.Serve(c.file("testdata/first-release/catalog.yaml"))
-	c.Create(t, regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(c.file("testdata/first-release/cluster.yaml"), served.Address))
+	c.Create(t, regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(c.file("testdata/"+release+"-release/cluster.yaml"), served.Address))
 	progress := func() (all string) {
 		for _, s := range c.List(clustertest.Subscription, c.Local) {
 			plan, _, _ := unstructured.NestedString(s.Object, "status", "installPlanRef", "name")
@@ -28,12 +36,12 @@ func TestFirstReleasesPlansStand(t *testing.T) {
 		return all
 	}
 	plans, recorded := c.List(clustertest.InstallPlan, c.Local), progress()
-	if len(plans) != 6 || !strings.Contains(recorded, "vault-stable-served-first-olm") {
+	if len(plans) != count || !strings.Contains(recorded, generated) {
 		t.Fatalf("the recording has %d plans, and\n%s", len(plans), recorded)
 	}
 
 	c.start()
-	for _, name := range []string{"cart", "gauge", "ledger", "panel", "scale", "till", "vault-stable-served-first-olm"} {
+	for _, name := range append(planned, generated) {
 		c.Await(func() string {
 			status := statusOf[v1alpha1.SubscriptionStatus](c, clustertest.Subscription, c.Local, name)
 			return fmt.Sprint(name, " has status.installplan: ", status.Install != nil)
@@ -50,7 +58,7 @@ func TestFirstReleasesPlansStand(t *testing.T) {
 	// An approval still covers what is left of a plan that is half applied.
 	_, till := c.planOf("till")
 	c.AddCSV(c.Local, "vault.v1", fmt.Sprintf("annotations: {operatorframework.io/properties: %q}", till.BundleLookups[0].Properties), "version: 1.0.0")
-	c.Await(c.subscription("vault-stable-served-first-olm"), "AtLatestKnown")
+	c.Await(c.subscription(generated), "AtLatestKnown")
 	c.writesDuring(func() {})
 	if now := c.List(clustertest.InstallPlan, c.Local); fmt.Sprint(now) != fmt.Sprint(plans) {
 		t.Errorf("the plans have changed, to %s", c.plans())
