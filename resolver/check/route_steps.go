@@ -105,6 +105,8 @@ func (r *Report) judgeSteps(ctx context.Context, versions []route.Version, route
 		for _, f := range findings {
 			// What lies behind a second approval is only a warning to the survey, but the route may give that approval.
 			switch f.Version = version.Name; {
+			case f.Code == finding.NotChecked && f.Action.Supply == finding.InputKubeVersion: // the search has checked that
+				continue
 			case f.Code == finding.NotChecked:
 			case failsBundle(f) && !taken[f.Cause], !failsBundle(f) && f.Severity != resolver.SeverityError && (waits[f.Namespace] || f.Code != finding.RefusedByOLM):
 				continue
