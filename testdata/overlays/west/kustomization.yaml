@@ -1,0 +1,6 @@
+resources:
+- ../base
+patches:
+- target: {kind: Subscription, name: ledger}
+  patch: |
+    - {op: replace, path: /spec/channel, value: lst}
