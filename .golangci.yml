@@ -26,6 +26,10 @@ linters:
       # The option exists in encoding/json/v2, which staticcheck does not know yet.
       - linters: [staticcheck]
         text: unknown `embed` tag option
+      # Repositories still use the old fields of a kustomization, so they must be read.
+      - linters: [staticcheck]
+        path: cmd/bulkhead/internal/files/
+        text: "SA1019: spec\\."
 formatters:
   enable:
     - gofmt

@@ -80,7 +80,7 @@ func TestWaitsAreBoundedAndFailuresRemembered(t *testing.T) {
 			source.delay = 0
 			time.Sleep(catalog.FetchPause - 1)
 			want(t.Context(), bundles[100:], silence, 0, 2)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			want(t.Context(), bundles[:1], "<nil>", 0, 3)
 			want(t.Context(), bundles[:1], "<nil>", 0, 3)
 		})

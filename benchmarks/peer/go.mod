@@ -13,6 +13,7 @@ require (
 	github.com/bulkhead/bulkhead v0.0.0
 	github.com/sherine-k/catalog-filter v0.0.5
 	github.com/sirupsen/logrus v1.9.4
+	github.com/yuin/gopher-lua v1.1.1
 	google.golang.org/grpc v1.82.1
 	k8s.io/api v0.36.2
 	k8s.io/apiextensions-apiserver v0.36.2

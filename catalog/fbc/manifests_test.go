@@ -14,14 +14,15 @@ import (
 
 func TestManifestsAreReadAgain(t *testing.T) {
 	content := sourcetest.Package("bare") + sourcetest.WithObjects("cart", "kind: Service", `{"kind":"Role"}`) + sourcetest.WithObjects("db", "kind: Secret")
-	var asYAML string
+	var documents strings.Builder
 	for line := range strings.Lines(content) {
 		converted, err := yaml.JSONToYAML([]byte(line))
 		if err != nil {
 			t.Fatal(err)
 		}
-		asYAML += "--- # next\n" + string(converted)
+		documents.WriteString("--- # next\n" + string(converted))
 	}
+	asYAML := documents.String()
 	const cart = `[{"kind":"Service"} {"kind":"Role"}] <nil>`
 	for name, written := range map[string]string{
 		"lines": content, "one line": strings.ReplaceAll(content, "\n", ""), "shared lines": strings.ReplaceAll(content, "}\n{", "\n}{"),

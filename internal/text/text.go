@@ -97,7 +97,11 @@ func Status(s string) string {
 
 // Count gives a number with its noun, which takes an s in the plural.
 func Count(n int, noun string) string {
-	if n != 1 {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun

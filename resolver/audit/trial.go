@@ -27,7 +27,7 @@ func (r *reporter) try(ctx context.Context, s stranding, entries []catalog.Entry
 	edited := r.Request
 	edited.Catalog = builder.Build()
 	if c := channelIn(edited.Catalog, r.pkg, s.channel); c == nil || c.Err() != nil || r.addsProblem(edited.Catalog) {
-		return false, nil
+		return false, nil //nolint:nilerr // An invalid channel is the trial's answer.
 	}
 	for _, name := range affected {
 		if r.outcomes[name] == nil {

@@ -100,7 +100,7 @@ func Fleet(ctx context.Context, clusters []Cluster, options Options) ([]*Report,
 
 func run(ctx context.Context, cluster Cluster, options Options) (*Report, error) {
 	if cluster.Err != nil {
-		return unread(cluster, options), nil
+		return unread(cluster, options), nil //nolint:nilerr // The report has it as a gap.
 	}
 	cluster, err := cluster.completed()
 	switch {

@@ -49,7 +49,7 @@ func (r *Route) Complete() bool { return !slices.ContainsFunc(r.Findings, findin
 func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error) {
 	planned := &Route{Report: r, Findings: r.Findings}
 	if r.Cluster.Err != nil {
-		return planned, nil
+		return planned, nil //nolint:nilerr // The findings have it as a gap.
 	}
 	versions, err := r.Cluster.everyVersion(options.Versions)
 	if err != nil {

@@ -82,8 +82,14 @@ func (r *Report) add(findings ...finding.Finding) {
 }
 
 func (r *Report) own(findings []finding.Finding) []finding.Finding {
-	for i := range findings {
+	for i, f := range findings {
 		findings[i].Cluster = r.Cluster.Name
+		// An overlay may set the channel or version, and then the edit belongs there and not in its base.
+		if f.Action.Remedy != nil || f.Action.ExtensionRemedy != nil || f.Code == finding.Code(resolver.ReasonChannelNotFound) {
+			if at, declared := r.Cluster.Objects.Manifest(objectOf(f)); declared && f.Subscription+f.Extension != "" {
+				findings[i].Position = at
+			}
+		}
 	}
 	r.Options.Accept.Mark(findings)
 	return findings

@@ -82,7 +82,7 @@ func (f *filters) edgeTo(d *catalog.Declared) *catalog.Edge {
 // nominate returns the best bundle that passes every filter, or nil.
 func (f *filters) nominate(declared []catalog.Declared) (best *catalog.Declared) {
 	// Names mostly rise with versions, so going backwards spares most bundles the filters.
-	for i := len(declared) - 1; i >= 0; i-- {
+	for i := range slices.Backward(declared) {
 		d := &declared[i]
 		if (best == nil || compare(d, best) >= 0) && f.passesChannels(d) && f.passesEdges(d) && f.passesRange(d) {
 			best = d
@@ -183,7 +183,7 @@ func (r *Request) offers(e *Extension) iter.Seq[*catalog.Declared] {
 		for i := range r.Catalogs {
 			if c := &r.Catalogs[i]; e.selects(c) && c.Usable() {
 				declared := c.Snapshot.Declared(e.Package)
-				for j := len(declared) - 1; j >= 0; j-- {
+				for j := range slices.Backward(declared) {
 					if !yield(&declared[j]) {
 						return
 					}

@@ -108,10 +108,10 @@ func (r *Request) wordVersions(e *Extension, passes func(*catalog.Declared) bool
 			highest = d.Bundle
 		}
 	}
-	switch {
-	case lowest == nil:
+	switch lowest {
+	case nil:
 		return "no version that can be read"
-	case lowest == highest:
+	case highest:
 		return text.Version(lowest)
 	}
 	return text.Version(lowest) + " to " + text.Version(highest)

@@ -65,7 +65,7 @@ func (o *operator) keep(snapshot *catalog.Snapshot, p *catalog.Package, wanted k
 	if i < 0 {
 		s, found := w.byChannel(selection{name: p.Name()})
 		if found {
-			o.packages = append(packages, s)
+			o.packages = slices.Concat(packages, []selection{s})
 		}
 		return found
 	}

@@ -122,7 +122,8 @@ func (s *site) planAsOLM(lookups []v1alpha1.BundleLookup) *v1alpha1.InstallPlan 
 	for _, lookup := range lookups {
 		plan.Spec.ClusterServiceVersionNames = append(plan.Spec.ClusterServiceVersionNames, lookup.Identifier)
 	}
-	s.options.InstallPlans = append(plans[max(0, len(plans)-4):], plan)
+	plans = append(plans, plan)
+	s.options.InstallPlans = plans[max(0, len(plans)-5):]
 	return plan
 }
 

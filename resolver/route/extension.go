@@ -184,7 +184,7 @@ func (p *extensionPlanner) apply(ctx context.Context, from *extensionState, m mo
 	switch m.kind {
 	case upgradeCluster:
 		if version++; from.bundle != nil && p.releases[version].admits(from.bundle) != nil {
-			return &extensionState{fault: p.own(blocks(from.bundle, "", p.releases[version]))}, nil
+			return &extensionState{fault: p.own(blocks(from.bundle, "", p.releases[version]))}, nil //nolint:nilerr // The refusal is the state's fault.
 		}
 	case approve:
 		pin, _ := from.next.Version()

@@ -11,11 +11,11 @@ import (
 
 // WithObjects returns [Package], with the manifests as olm.bundle.object properties beside the image.
 func WithObjects(name string, manifests ...string) string {
-	properties := `"properties":[`
+	var objects strings.Builder
 	for _, manifest := range manifests {
-		properties += `{"type":"olm.bundle.object","value":{"data":"` + base64.StdEncoding.EncodeToString([]byte(manifest)) + `"}},`
+		objects.WriteString(`{"type":"olm.bundle.object","value":{"data":"` + base64.StdEncoding.EncodeToString([]byte(manifest)) + `"}},`)
 	}
-	return strings.Replace(Package(name), `"properties":[`, properties, 1)
+	return strings.Replace(Package(name), `"properties":[`, `"properties":[`+objects.String(), 1)
 }
 
 // WantManifests checks that the manifests of a [Package]'s bundle, or else the

@@ -13,12 +13,14 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 )
 
-// The simulation's types, for a namespace.
-type (
-	Step = simulate.Step[resolver.Request, *resolver.Result]
-	Way  = simulate.Way[resolver.Request, *resolver.Result]
-	Edit = simulate.Edit[resolver.Request, *resolver.Result]
-)
+// Step is a namespace's request and its result.
+type Step = simulate.Step[resolver.Request, *resolver.Result]
+
+// Way is what a namespace goes through.
+type Way = simulate.Way[resolver.Request, *resolver.Result]
+
+// Edit is a change that a user makes to a namespace on the way.
+type Edit = simulate.Edit[resolver.Request, *resolver.Result]
 
 // ErrUndescribed fails a catalog that withholds what a request's rules must read. It leaves
 // out the cause, which may differ at each attempt and so would keep changing statuses.

@@ -3,4 +3,4 @@ resources:
 patches:
 - target: {kind: Subscription, name: ledger}
   patch: |
-    - {op: replace, path: /spec/channel, value: lst}
+    - {op: replace, path: /spec/channel, value: ltss}

@@ -30,10 +30,10 @@ func readFolder(ctx context.Context, s settings, name string, excluded exclusion
 	l, realPaths := newLoader(s, t, excluded), map[string]string{}
 	var dirs []string
 	for _, file := range slices.DeleteFunc(listed.Files, isExcluded) {
-		real, _, _ := t.resolve(filepath.Join(t.real, file)) // it was just listed
-		realPaths[file], l.listed[real] = real, true
+		realPath, _, _ := t.resolve(filepath.Join(t.realPath, file)) // it was just listed
+		realPaths[file], l.listed[realPath] = realPath, true
 		if folder.IsKustomization(file) {
-			dir, _, _ := t.resolve(filepath.Join(t.real, filepath.Dir(file)))
+			dir, _, _ := t.resolve(filepath.Join(t.realPath, filepath.Dir(file)))
 			dirs = append(dirs, dir)
 		}
 	}
@@ -58,7 +58,7 @@ func readKustomization(ctx context.Context, s settings, dir string, excluded exc
 	if err != nil {
 		return nil, err
 	}
-	overlays, rest, err := newLoader(s, t, excluded).renderOutermost(ctx, []string{t.real})
+	overlays, rest, err := newLoader(s, t, excluded).renderOutermost(ctx, []string{t.realPath})
 	loose := s.newManifests()
 	loose.Findings = rest
 	return group(t, loose, overlays), err
@@ -117,7 +117,7 @@ func group(t *tree, loose *kube.Manifests, overlays []overlay) []alternative {
 		return []alternative{whole}
 	}
 	var all []alternative
-	looseName := t.show(t.real)
+	looseName := t.show(t.realPath)
 	for _, o := range overlays {
 		all = append(all, alternative{o.name, []*kube.Manifests{o.manifests}})
 		if o.name == looseName {

@@ -127,11 +127,11 @@ func (l *loader) parse(k *kustomization) (*types.Kustomization, error) {
 		return nil, fmt.Errorf("%s has %d kustomization files, and needs one", k.at.File, len(names))
 	}
 	k.at.File = l.tree.show(filepath.Join(k.dir, names[0]))
-	real, info, err := l.tree.resolve(filepath.Join(k.dir, names[0]))
+	realPath, info, err := l.tree.resolve(filepath.Join(k.dir, names[0]))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.at.File, err)
 	}
-	own, err := l.read(real, info)
+	own, err := l.read(realPath, info)
 	if err == nil {
 		k.text, k.files = own.text, []*file{own}
 		err = document.Each(own.text, l.streamLimits(), func(document.Document) error { return nil })
@@ -147,7 +147,7 @@ func (l *loader) parse(k *kustomization) (*types.Kustomization, error) {
 	return spec, nil
 }
 
-func (l *loader) read(real string, info fs.FileInfo) (*file, error) {
+func (l *loader) read(realPath string, info fs.FileInfo) (*file, error) {
 	limits := l.limits.WithDefaults()
 	switch l.size += info.Size(); {
 	case !info.Mode().IsRegular():
@@ -157,11 +157,11 @@ func (l *loader) read(real string, info fs.FileInfo) (*file, error) {
 	case l.size > limits.CatalogBytes:
 		return nil, fmt.Errorf("what the kustomizations take in is %w of %d bytes", document.CatalogBytes, limits.CatalogBytes)
 	}
-	saved, err := os.ReadFile(real)
+	saved, err := os.ReadFile(realPath)
 	if err == nil {
 		saved, err = io.ReadAll(document.Text(bytes.NewReader(saved)))
 	}
-	return &file{path: real, name: l.tree.show(real), text: saved, aboutOperators: mentionsOperators(saved)}, err
+	return &file{path: realPath, name: l.tree.show(realPath), text: saved, aboutOperators: mentionsOperators(saved)}, err
 }
 
 func (k *kustomization) fail(err error) {

@@ -166,10 +166,11 @@ func TestNothingOutsideTheRepositoryIsRead(t *testing.T) {
 }
 
 func TestRenderingIsBounded(t *testing.T) {
-	laughs := "a: &a [x, x, x, x, x, x, x, x]\n"
+	levels := []string{"a: &a [x, x, x, x, x, x, x, x]\n"}
 	for c := 'b'; c < 'm'; c++ {
-		laughs += fmt.Sprintf("%c: &%[1]c [%s]\n", c, strings.Repeat(fmt.Sprintf("*%c, ", c-1), 8))
+		levels = append(levels, fmt.Sprintf("%c: &%[1]c [%s]\n", c, strings.Repeat(fmt.Sprintf("*%c, ", c-1), 8)))
 	}
+	laughs := strings.Join(levels, "")
 	diamonds := map[string]string{"0/kustomization.yaml": onBase}
 	for i := 1; i < 30; i++ {
 		maps.Copy(diamonds, map[string]string{

@@ -25,34 +25,34 @@ func (l *loader) find(k *kustomization, reference string) (string, fs.FileInfo, 
 	if filepath.IsAbs(reference) {
 		return "", nil, errOutside
 	}
-	real, info, err := l.tree.resolve(filepath.Join(k.dir, reference))
+	realPath, info, err := l.tree.resolve(filepath.Join(k.dir, reference))
 	switch {
 	case err != nil && remote.MatchString(reference):
 		err = errRemote
-	case err == nil && !info.IsDir() && l.tree.repository == "" && !within(real, k.dir) && !within(real, l.tree.real):
+	case err == nil && !info.IsDir() && l.tree.repository == "" && !within(realPath, k.dir) && !within(realPath, l.tree.realPath):
 		err = errors.New("it is outside the folder, and no Git repository holds them both")
 	}
-	return real, info, err
+	return realPath, info, err
 }
 
 // local returns a reference to a real path that cannot be mistaken for a URL.
-func (k *kustomization) local(real string) string {
-	relative, _ := filepath.Rel(k.dir, real) // both are absolute
+func (k *kustomization) local(realPath string) string {
+	relative, _ := filepath.Rel(k.dir, realPath) // both are absolute
 	return "./" + filepath.ToSlash(relative)
 }
 
 // take loads a file, and returns a local reference to it.
 func (l *loader) take(k *kustomization, reference string) (string, *file, error) {
-	real, info, err := l.find(k, reference)
-	f := l.files[real]
+	realPath, info, err := l.find(k, reference)
+	f := l.files[realPath]
 	if err == nil && f == nil {
-		f, err = l.read(real, info)
+		f, err = l.read(realPath, info)
 	}
 	if err != nil {
 		return "", nil, err
 	}
-	l.files[real], l.taken[real], k.files = f, true, append(k.files, f)
-	return k.local(real), f, nil
+	l.files[realPath], l.taken[realPath], k.files = f, true, append(k.files, f)
+	return k.local(realPath), f, nil
 }
 
 // need takes a file without which the kustomization cannot be rendered, and rewrites the reference.
@@ -70,10 +70,10 @@ func (l *loader) need(k *kustomization, reference *string) {
 // include takes a file of objects or a base. One that cannot be had is reported, and left out.
 func (l *loader) include(ctx context.Context, k *kustomization, references []string) (local []string) {
 	for _, reference := range references {
-		real, info, err := l.find(k, reference)
+		realPath, info, err := l.find(k, reference)
 		switch {
 		case err == nil && info.IsDir():
-			l.addBase(ctx, k, real)
+			l.addBase(ctx, k, realPath)
 		case err == nil:
 			var f *file
 			if _, f, err = l.take(k, reference); err == nil {
@@ -86,7 +86,7 @@ func (l *loader) include(ctx context.Context, k *kustomization, references []str
 		case err != nil:
 			l.report(k, "MissingResource", reference, shown(reference)+" is not read: "+err.Error(), "correct the kustomization, or exclude it")
 		default:
-			local = append(local, k.local(real))
+			local = append(local, k.local(realPath))
 		}
 	}
 	return local

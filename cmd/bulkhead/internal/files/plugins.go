@@ -33,7 +33,7 @@ func (l *loader) localizePlugins(ctx context.Context, k *kustomization, spec *ty
 // builtins takes patched to say that the kustomization may change what a plugin makes.
 func (l *loader) builtins(ctx context.Context, k *kustomization, entries []string, patched bool) (inline []string) {
 	for _, entry := range entries {
-		content, real, err := l.pluginConfigs(ctx, k, entry)
+		content, realPath, err := l.pluginConfigs(ctx, k, entry)
 		written, _, _ := strings.Cut(strings.TrimSpace(entry), "\n")
 		if err == nil {
 			err = document.Each(content, l.streamLimits(), func(doc document.Document) error {
@@ -48,8 +48,8 @@ func (l *loader) builtins(ctx context.Context, k *kustomization, entries []strin
 					encoded, err := json.Marshal(config)
 					inline = append(inline, string(encoded))
 					return err
-				case (kind == "PolicyGenerator" || kind == "PolicyGenTemplate") && l.listed[real] && !patched:
-					delete(l.taken, real) // read by itself, it says what its sources leave out
+				case (kind == "PolicyGenerator" || kind == "PolicyGenTemplate") && l.listed[realPath] && !patched:
+					delete(l.taken, realPath) // read by itself, it says what its sources leave out
 				default:
 					l.report(k, "Plugin", written, fmt.Sprintf("plugin %q is not run", text.Clip(kind, 80)), nextBuild)
 				}
@@ -68,7 +68,7 @@ func (l *loader) pluginConfigs(ctx context.Context, k *kustomization, entry stri
 	if strings.ContainsAny(entry, "\n{") {
 		return []byte(entry), "", nil
 	}
-	real, info, err := l.find(k, entry)
+	realPath, info, err := l.find(k, entry)
 	if err != nil {
 		return nil, "", err
 	}
@@ -77,9 +77,9 @@ func (l *loader) pluginConfigs(ctx context.Context, k *kustomization, entry stri
 		if err != nil {
 			return nil, "", err
 		}
-		return f.text, real, nil
+		return f.text, realPath, nil
 	}
-	base := l.addBase(ctx, k, real)
+	base := l.addBase(ctx, k, realPath)
 	if k.err != nil {
 		return nil, "", k.err
 	}

@@ -61,7 +61,7 @@ func (l *loader) describe(err error) string {
 	if i := strings.LastIndex(message, "of path '"); i >= 0 {
 		_, message, _ = strings.Cut(message[i:], "': ")
 	}
-	message = strings.ReplaceAll(message, l.tree.real+string(filepath.Separator), strings.TrimPrefix(l.tree.show(l.tree.real)+"/", "./"))
+	message = strings.ReplaceAll(message, l.tree.realPath+string(filepath.Separator), strings.TrimPrefix(l.tree.show(l.tree.realPath)+"/", "./"))
 	return text.Clip(redact.Message(text.Fold(message)), 400)
 }
 

@@ -162,7 +162,7 @@ func (t *table) summary(gaps int) {
 	if len(t.versions) > 0 {
 		words = append(words, strings.Join(slices.Compact([]string{t.versions[0], t.versions[len(t.versions)-1]}), " to "))
 	}
-	line := strings.Join(append(words, text.Count(operators, "operator")), ", ") + ": " + strings.Replace(text.Count(switches, "switch"), "switchs", "switches", 1)
+	line := strings.Join(append(words, text.Count(operators, "operator")), ", ") + ": " + text.Count(switches, "switch")
 	if t.approvals > 0 {
 		line += " and " + text.Count(t.approvals, "approval")
 	}
