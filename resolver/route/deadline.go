@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/finding"
-
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // deadline puts off the switch moves[i], one version at a time, until the route
@@ -51,14 +50,15 @@ func (s *simulator) deadline(ctx context.Context, course []progress, moves []mov
 // on offer and cannot go to the next version as it is. It returns "" for any other.
 func (s *simulator) whyAtSight(before progress, m move) string {
 	v, _ := before.result.Verdict(m.subscription)
-	if v.Outcome != resolver.OutcomeUpToDate {
+	lostChannel := v.Outcome == resolver.OutcomeHeld && v.Reason == resolver.ReasonChannelNotFound
+	if v.Outcome != resolver.OutcomeUpToDate && !lostChannel {
 		return ""
 	}
 	next, sub := s.releases[before.version+1], before.subscription(m.subscription)
 	switch target := next.channelOf(sub, m.channel); {
 	case next.admits(v.Installed) != nil:
 		return blocks(v.Installed, sub.Name, next).Message
-	case target != nil && hasWay(target, v.Installed) && sub.Channel != "" && next.packageOf(sub).Channel(sub.Channel) == nil:
+	case !lostChannel && target != nil && hasWay(target, v.Installed) && sub.Channel != "" && next.packageOf(sub).Channel(sub.Channel) == nil:
 		return lacksChannel(next, sub.Name, sub.Channel).Message
 	}
 	return ""

@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/report"
 	"github.com/bulkhead/bulkhead/internal/group"
-	"github.com/bulkhead/bulkhead/resolver/finding"
-
-	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/audit"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // auditAnswer is an audit's report, in the terms of the command line.
