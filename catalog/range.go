@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -32,17 +31,7 @@ func ParseRange(source string) (Range, error) {
 	if err != nil {
 		return Range{}, fmt.Errorf(`version range %q does not parse: write it like ">=1.2.0 <2.0.0"`, source)
 	}
-	if bounds := plainInterval.FindStringSubmatch(source); bounds != nil {
-		contains = between(semver.MustParse(bounds[1]), semver.MustParse(bounds[2]))
-	}
 	return Range{source, contains}, nil
-}
-
-// Most ranges have this form. The parser tests it through five closures, and between through one.
-var plainInterval = regexp.MustCompile(`^>=(\d+\.\d+\.\d+) <(\d+\.\d+\.\d+)$`)
-
-func between(least, beyond semver.Version) semver.Range {
-	return func(v semver.Version) bool { return v.Compare(least) >= 0 && v.Compare(beyond) < 0 }
 }
 
 // Contains reports whether v is in the range.

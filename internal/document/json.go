@@ -200,3 +200,19 @@ func (l Limits) check(value jsontext.Value) (values int64, err error) {
 	}
 	return values, nil
 }
+
+// measure counts the values in well-formed JSON, and the levels of its nesting.
+func measure(value jsontext.Value) (values int64, deepest int) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(value), Lenient)
+	for {
+		container, tokens := dec.StackIndex(dec.StackDepth())
+		token, err := dec.ReadToken()
+		if err != nil {
+			return values, deepest
+		}
+		if isName := container == '{' && tokens%2 == 0; !isName && token.Kind() != ']' {
+			values++
+		}
+		deepest = max(deepest, dec.StackDepth())
+	}
+}

@@ -38,11 +38,10 @@ func (s *Summary[Mode]) Take(propertyType string, value []byte) bool {
 	switch propertyType {
 	case typeMetadata:
 		var metadata csvMetadata
-		outline := document.Outline(value, metadataLevels)
-		if err := json.Unmarshal(outline, &metadata, document.Lenient); err != nil {
+		if err := json.Unmarshal(value, &metadata, document.Lenient); err != nil {
 			s.Malformed = PropertyError(propertyType, err)
 			metadata = csvMetadata{}
-			document.Salvage(outline, &metadata.csvSpec, document.Lenient)
+			document.Salvage(value, &metadata.csvSpec, document.Lenient)
 		}
 		s.complete(metadata.csvSpec)
 	case typeObject:
@@ -114,9 +113,6 @@ type csvSpec struct {
 	CSVAPIServices      apiDescriptions `json:"apiservicedefinitions"`
 	MetadataAPIServices apiDescriptions `json:"apiServiceDefinitions"`
 }
-
-// metadataLevels is how deep csvMetadata looks.
-const metadataLevels = 3
 
 // csvMetadata also has the shapes that opm insists on, for fields that are not kept.
 type csvMetadata struct {
