@@ -83,16 +83,16 @@ func TestInsideOLMRollback(t *testing.T) {
 	subscription := n.subscribe("x", source)
 	n.awaitAtRest("x", "x.v1.0.0")
 	awaitSettled(n)
-	const condition = `{"type": %q, "status": "True", "reason": "Left", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}`
-	leave := func(object client.Object, path, value string) {
-		patch := fmt.Appendf(nil, `[{"op": "add", "path": %q, "value": %s}]`, path, value)
-		n.must(n.Status().Patch(t.Context(), object, client.RawPatch(types.JSONPatchType, patch)))
-	}
-	own := len(n.status("x").Conditions)
+	status := n.status("x")
+	own := len(status.Conditions)
 	for _, kind := range []v1alpha1.SubscriptionConditionType{kube.ConditionBlocked, kube.ConditionUpgradeHeld, kube.ConditionProvisional, kube.ConditionNamespaceProblem} {
-		leave(subscription, "/status/conditions/-", fmt.Sprintf(condition, kind))
+		status.Conditions = append(status.Conditions, v1alpha1.SubscriptionCondition{Type: kind, Status: "True"})
 	}
-	leave(source, "/status/conditions", "["+fmt.Sprintf(condition, kube.ConditionUsable)+"]")
+	left := subscription.DeepCopy()
+	left.Status.Conditions = status.Conditions
+	n.must(n.Status().Patch(t.Context(), left, client.MergeFrom(subscription)))
+	n.must(n.Status().Patch(t.Context(), source, client.RawPatch(types.MergePatchType, []byte(`{"status": {"conditions": [
+		{"type": "Usable", "status": "True", "reason": "Ready", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`))))
 	if awaitSettled(n); len(n.status("x").Conditions) != own+4 {
 		t.Fatalf("stock OLM has removed some by itself: %+v", n.status("x").Conditions)
 	}
