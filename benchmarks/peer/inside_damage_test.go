@@ -49,7 +49,7 @@ func TestInsideOLMRestoresADeletedCSV(t *testing.T) {
 func TestInsideOLMRestoresADeletedDependency(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
-	source, _ := n.catalog("main", catalogOf(t, newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needing("d")))
+	source, _ := n.catalog("main", catalogOf(t, newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needingD()))
 	n.subscribe("x", source, manually)
 	n.approve("x", "x.v1.0.0")
 	n.awaitAtRest("d-stable-main-"+n.name, "d.v1.0.0")
@@ -85,7 +85,7 @@ func TestInsideOLMReportsTwoLiveCSVs(t *testing.T) {
 
 func TestInsideOLMReportsARemovedDependency(t *testing.T) {
 	onBoth(t, func(t *testing.T, n tenant, forked bool) {
-		x := newRunnable("x", "1.0.0").needing("d")
+		x := newRunnable("x", "1.0.0").needingD()
 		source, _ := n.catalog("main", catalogOf(t, newRunnable("d", "1.0.0"), x))
 		n.subscribe("x", source)
 		n.awaitAtRest("d-stable-main-"+n.name, "d.v1.0.0")

@@ -18,7 +18,7 @@ func TestInsideOLMSecondReleasesPlansStand(t *testing.T) {
 	recording, err := os.ReadFile("testdata/second-release.yaml")
 	n.must(err)
 	e := n.newEndpoint(t)
-	e.publish(t, catalogOf(t, append(versions("pinned", 2), newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needing("d"))...))
+	e.publish(t, catalogOf(t, append(versions("pinned", 2), newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needingD())...))
 	names := func() []string { return slice.Map(n.plans(), func(p v1alpha1.InstallPlan) string { return p.Name }) }
 
 	n.planner.stop()

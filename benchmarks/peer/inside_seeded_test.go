@@ -37,7 +37,7 @@ func releasesOf(t *testing.T, catalog string, last int) fs.FS {
 			case home != catalog:
 				continue
 			case pkg == "x" || pkg == "y":
-				b.needing("d")
+				b.needingD()
 			case pkg == "z" && i+1 == lastRelease:
 				b.doomed()
 			}

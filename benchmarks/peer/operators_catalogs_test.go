@@ -81,9 +81,9 @@ func (b *runnable) requiring(group, kind string) *runnable {
 	return b
 }
 
-// needing adds a requirement for any version of a package, and returns b.
-func (b *runnable) needing(pkg string) *runnable {
-	b.properties = append(b.properties, property.MustBuildPackageRequired(pkg, ">=0.0.0"))
+// needingD adds a requirement for any version of the package d, and returns b.
+func (b *runnable) needingD() *runnable {
+	b.properties = append(b.properties, property.MustBuildPackageRequired("d", ">=0.0.0"))
 	return b
 }
 

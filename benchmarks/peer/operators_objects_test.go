@@ -64,8 +64,8 @@ func subscriptionTo(namespace, pkg string, source *v1alpha1.CatalogSource) *v1al
 	}
 }
 
-// awaitPhase waits for a CSV to be in a phase, and returns it.
-func (c *olmCluster) awaitPhase(t *testing.T, namespace, name string, phase v1alpha1.ClusterServiceVersionPhase) *v1alpha1.ClusterServiceVersion {
+// awaitPhase waits for a CSV to be in a phase.
+func (c *olmCluster) awaitPhase(t *testing.T, namespace, name string, phase v1alpha1.ClusterServiceVersionPhase) {
 	t.Helper()
 	csv := new(v1alpha1.ClusterServiceVersion)
 	eventually(t, func() error {
@@ -77,5 +77,4 @@ func (c *olmCluster) awaitPhase(t *testing.T, namespace, name string, phase v1al
 		}
 		return nil
 	})
-	return csv
 }

@@ -77,7 +77,7 @@ func (p *planner) observeSyncs(running context.Context) {
 			p.working.RLock()
 			defer p.working.RUnlock()
 			if running.Err() != nil {
-				return nil //nolint:nilerr // a queue that is shut down still hands out what it has
+				return nil // a queue that is shut down still hands out what it has
 			}
 			err := next.Sync(ctx, object)
 			if resolves {

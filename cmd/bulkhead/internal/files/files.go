@@ -3,6 +3,7 @@
 package files
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -138,7 +139,12 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 	m := s.newManifests()
 	only := []alternative{{manifests: []*kube.Manifests{m}}}
 	if name == "-" {
-		return only, m.Read(ctx, "standard input", r.Stdin)
+		// A pipe hides the failure of the program before it, and the other inputs alone might pass.
+		stdin := bufio.NewReader(r.Stdin)
+		if _, err := stdin.Peek(1); errors.Is(err, io.EOF) {
+			return nil, errors.New("standard input is empty: has the command before this one failed?")
+		}
+		return only, m.Read(ctx, "standard input", stdin)
 	}
 	if strings.Contains(name, "://") {
 		return nil, errors.New("-f takes a file, a folder or -, not a URL")

@@ -119,3 +119,10 @@ func TestWhatIsNoManifestSaysWhatIsWanted(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyPipeIsRefused(t *testing.T) {
+	_, err := (&Reader{Stdin: strings.NewReader("")}).Read(t.Context(), new(kube.Objects), "-")
+	if err == nil || !strings.Contains(err.Error(), "standard input is empty") {
+		t.Errorf("got %v", err)
+	}
+}
