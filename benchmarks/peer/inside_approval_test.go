@@ -32,7 +32,7 @@ func versions(pkg string, last int) (bundles []*runnable) {
 func TestInsideOLMApprovalInstallsNoNeighbour(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t, forkedOLM, unusedName())
-	source, _ := n.catalog("main", catalogOf(t, newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needingD(), newRunnable("y", "1.0.0").needing("d")))
+	source, _ := n.catalog("main", catalogOf(t, newRunnable("d", "1.0.0"), newRunnable("x", "1.0.0").needingD(), newRunnable("y", "1.0.0").needingD()))
 	n.subscribe("x", source, manually)
 	first := n.expectPlan("x", "x.v1.0.0", "d.v1.0.0", "x.v1.0.0")
 	n.subscribe("y", source, manually)
