@@ -39,7 +39,7 @@ type Options struct {
 	AsV1 bool
 	// Proposal is surveyed as if it had been carried out.
 	Proposal Proposal
-	// Accept names the findings that are no gaps.
+	// Accept names the errors that the caller has chosen to live with. They are not gaps.
 	Accept finding.Accept
 
 	// everyExtension sets Namespaces aside for extensions, so that a proposed one is not missed.
@@ -65,17 +65,21 @@ type Report struct {
 // Gaps returns the errors that were not accepted.
 func (r *Report) Gaps() []finding.Finding { return finding.Gaps(r.Findings) }
 
-// ErrNothing is wrapped by the error for namespaces that were asked about, and hold no operator.
+// ErrNothing is wrapped by the error for a question about nothing: namespaces that hold
+// no operator, or a cluster that is not live and has neither objects nor catalogs.
 var ErrNothing = errors.New("no operators")
 
 // Run surveys a cluster, and modifies nothing that it is given. It fails if the question is
 // malformed or about nothing, or if ctx ends. Whatever is wrong with the cluster is in the report.
 func Run(ctx context.Context, cluster Cluster, options Options) (*Report, error) {
 	report, err := run(ctx, cluster, options)
+	if err == nil {
+		err = aboutNothing(options, report)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return report, aboutNothing(options, report)
+	return report, nil
 }
 
 // Fleet surveys several clusters side by side, and returns their reports in the same order.
@@ -95,7 +99,10 @@ func Fleet(ctx context.Context, clusters []Cluster, options Options) ([]*Report,
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
-	return reports, aboutNothing(options, reports...)
+	if err := aboutNothing(options, reports...); err != nil {
+		return nil, err
+	}
+	return reports, nil
 }
 
 func run(ctx context.Context, cluster Cluster, options Options) (*Report, error) {
@@ -112,10 +119,14 @@ func run(ctx context.Context, cluster Cluster, options Options) (*Report, error)
 	return preview(ctx, cluster, options)
 }
 
-// aboutNothing keeps a mistyped namespace from passing.
+// aboutNothing keeps a mistyped namespace, or input that was left out, from passing.
 func aboutNothing(options Options, reports ...*Report) error {
-	if len(options.Namespaces) == 0 || slices.ContainsFunc(reports, (*Report).saysSomething) {
+	hasInput := func(r *Report) bool { return r.Cluster.Live || len(r.Cluster.Catalogs) > 0 || !r.Cluster.Empty() }
+	if slices.ContainsFunc(reports, (*Report).saysSomething) || len(options.Namespaces) == 0 && slices.ContainsFunc(reports, hasInput) {
 		return nil
+	}
+	if len(options.Namespaces) == 0 {
+		return fmt.Errorf("%w, and no catalogs, were given", ErrNothing)
 	}
 	var others []string
 	for _, r := range reports {

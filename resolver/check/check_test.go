@@ -180,3 +180,21 @@ func TestInstall(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnreadableGroupIsNoYes(t *testing.T) {
+	const group = "{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {name: group, namespace: shop}, spec: {%s: [shop]}}"
+	for field, want := range map[string]bool{"targetNamespaces": true, "targetNamespace": false} {
+		cluster := check.Cluster{Objects: objectsOf(t, fmt.Sprintf(group, field)), Catalogs: []catalog.View{viewOf(t, "olm", clustertest.Package("cart", 1))}}
+		report := run(t, cluster, check.Options{Namespaces: []string{"shop"}, Proposal: check.Proposal{Install: []check.Install{{Package: "cart"}}}})
+		if report.Preview.WillWork != want {
+			t.Errorf("with %s, got %t: %+v", field, !want, report.Preview.Findings)
+		}
+	}
+}
+
+func TestNoInputIsNoPass(t *testing.T) {
+	if report, err := check.Run(t.Context(), check.Cluster{}, check.Options{}); report != nil || !errors.Is(err, check.ErrNothing) {
+		t.Errorf("got %+v, with error %v", report, err)
+	}
+	wantGaps(t, "a live cluster with no operators", run(t, check.Cluster{Live: true}, check.Options{}))
+}

@@ -31,10 +31,10 @@ type Cluster struct {
 
 	// Live says that the objects were listed from an API server, so that what is not among them does not exist.
 	Live bool
-	// OpenShift says that a live cluster is one, even if of an unknown version.
+	// OpenShift says that a live cluster runs OpenShift, even if its version is unknown.
 	OpenShift bool
-	// Unlisted has each Kind that it was forbidden to list, with the Namespace. With none,
-	// that stands for the cluster as a whole, less any namespaces in which the kind was listed.
+	// Unlisted has a Kind and a Namespace for each list request that was forbidden.
+	// An empty Namespace means the request across all namespaces.
 	Unlisted []finding.Reference
 	// Findings are what its reader has to say, beyond what Objects do.
 	Findings []finding.Finding

@@ -191,6 +191,14 @@ func queueBehind(request *resolver.Request, before Cluster) {
 	}
 }
 
+// leavesDoubt reports whether a finding is about input that any proposal may rest on. An unreadable
+// operator or catalog is not: it counts as invalid or failed, which shows in those that it harms.
+func leavesDoubt(f finding.Finding) bool {
+	contained := []string{v1alpha1.SubscriptionKind, v1alpha1.CatalogSourceKind, "ClusterExtension", "ClusterCatalog"}
+	return f.Code == finding.NotChecked || f.Code == finding.NotRead || f.Code == finding.UnreadableObject && !slices.Contains(contained, f.Cause.Kind)
+}
+
+// broughtBy returns the findings of the proposed operators, then the new ones of others, then those that leave doubt.
 func broughtBy(proposed []finding.Subject, before, after []finding.Finding) []finding.Finding {
 	type identity struct {
 		finding.Subject
@@ -208,7 +216,7 @@ func broughtBy(proposed []finding.Subject, before, after []finding.Finding) []fi
 		switch {
 		case slices.Contains(proposed, f.Subject):
 			own = append(own, f)
-		case f.Code == finding.NotChecked || f.Code == finding.NotRead:
+		case leavesDoubt(f):
 			unknown = append(unknown, f)
 		case !old[identify(f)]:
 			others = append(others, f)

@@ -103,7 +103,7 @@ func (r *Route) addOwn(foreseen []finding.Finding) {
 			})
 		}
 	}
-	r.add(slices.DeleteFunc(foreseen, r.isOfHold)...)
+	r.add(slices.DeleteFunc(foreseen, r.blamesHeld)...)
 	for _, v := range r.options.Versions[1:] {
 		later := r.Report.Cluster
 		later.Catalogs = v.Catalogs
@@ -154,8 +154,9 @@ func objectOf(f finding.Finding) finding.Reference {
 	return finding.Reference{Kind: f.Cause.Kind, Namespace: f.Namespace, Name: f.Cause.Name}
 }
 
-// isOfHold reports whether OLM's refusal of a step is for a subscription that the route knows to be held. Refusals judges those.
-func (r *Route) isOfHold(f finding.Finding) bool {
+// blamesHeld reports whether OLM refuses a step for a subscription that the route knows to be held.
+// A switch may free that one first, so [Route.refusals] reports such cases instead.
+func (r *Route) blamesHeld(f finding.Finding) bool {
 	if f.Code != finding.RefusedByOLM {
 		return false
 	}

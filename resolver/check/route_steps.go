@@ -103,18 +103,27 @@ func (r *Report) judgeSteps(ctx context.Context, versions []route.Version, route
 			earlier = append(earlier, kube.Resolution{Request: resolution.Request, Background: true})
 		}
 		for _, f := range findings {
+			if !bearsOnRoute(f, taken[f.Cause], waits[f.Namespace]) {
+				continue
+			}
 			// What lies behind a second approval is only a warning to the survey, but the route may give that approval.
-			switch f.Version = version.Name; {
-			case f.Code == finding.NotChecked && f.Action.Supply == finding.InputKubeVersion: // the search has checked that
-				continue
-			case f.Code == finding.NotChecked:
-			case failsBundle(f) && !taken[f.Cause], !failsBundle(f) && f.Severity != resolver.SeverityError && (waits[f.Namespace] || f.Code != finding.RefusedByOLM):
-				continue
-			default:
+			if f.Version = version.Name; f.Code != finding.NotChecked {
 				f.Severity = resolver.SeverityError
 			}
 			foreseen = append(foreseen, f)
 		}
 	}
 	return foreseen, nil
+}
+
+// bearsOnRoute reports whether a finding about a state on a route concerns the steps that the route takes from
+// there. Taken says that it installs the finding's Cause, and waits that further steps await approval.
+func bearsOnRoute(f finding.Finding, taken, waits bool) bool {
+	switch {
+	case f.Code == finding.NotChecked:
+		return f.Action.Supply != finding.InputKubeVersion // the search has checked that
+	case failsBundle(f):
+		return taken
+	}
+	return f.Severity == resolver.SeverityError || f.Code == finding.RefusedByOLM && !waits
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/extension"
 )
 
-// Finding is one such thing. Codes and severities are stable across releases; the
-// text is not, and every fact that a program needs is in another field.
+// Finding is one fault, risk or remark, with its next step. Codes and severities are stable across
+// releases; the text is not, and every fact that a program needs is in another field.
 type Finding struct {
 	Code     Code
 	Severity resolver.Severity
@@ -26,7 +26,8 @@ type Finding struct {
 	Position catalog.Position
 
 	// Cause is the object at fault, which may be absent or yet to be created.
-	// Findings with the same Code and Cause can be told once.
+	// Findings with the same Code and Cause can be told once. Where no object is at fault,
+	// its Kind is just a word for the sort of cause, such as "Link" or "Cluster".
 	Cause Reference
 	// Consequence says that it follows from another finding, whose next step cures both.
 	Consequence bool

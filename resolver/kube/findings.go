@@ -11,9 +11,11 @@ import (
 type (
 	// Finding is what [Objects.Findings] returns.
 	Finding = finding.Finding
-	// Resolution is a namespace's request, and its answer.
+	// Resolution is a namespace's Request and, if they are known, its Result and Explanations.
 	Resolution = olmv0.Resolution
-	// FindingOptions hold what [Objects.Findings] needs beside the objects.
+	// FindingOptions hold what [Objects.Findings] needs beside the objects: the cluster's KubeVersion and
+	// OpenShiftVersion; the kinds that are Unlisted; Describe and a Puller, which allow bundles' metadata
+	// and manifests to be fetched; and OwnResolver, if the cluster runs this resolver in place of OLM's.
 	FindingOptions = olmv0.FindingOptions
 	// Failure is why a rule from [Objects.Foresee] refuses a bundle.
 	Failure = olmv0.Failure

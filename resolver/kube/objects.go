@@ -27,9 +27,11 @@ import (
 const VersionRangeAnnotation = store.VersionRangeAnnotation
 
 type (
-	// Kind is a kind of object that [Objects] holds, as an API server serves it.
+	// Kind is a kind of object that [Objects] holds, as an API server serves it: its
+	// GroupVersionKind, its Resource, and whether it is Namespaced.
 	Kind = manifest.Kind
 	// Folder is a tree of manifests among other files, such as a GitOps repository or a must-gather.
+	// It has an FS, a Name for messages, and optionally Skip, which is given each file's path.
 	Folder = manifest.Folder
 	// Manifests is the content of some files, read once for any number of clusters: see [Objects.ApplyManifests].
 	Manifests = manifest.Set
@@ -37,7 +39,8 @@ type (
 	Rendered = manifest.Rendered
 	// ImageSet is a file that holds an ImageSetConfiguration.
 	ImageSet = manifest.ImageSet
-	// ObjectError says that one object could not be read, and where.
+	// ObjectError says that one object could not be read. It has that one's Kind, Namespace and Name,
+	// the File and Line, and the cause as Err.
 	ObjectError = manifest.ObjectError
 	// CatalogSpec is what a CatalogSource asks for, validated.
 	CatalogSpec = store.CatalogSpec

@@ -31,9 +31,18 @@ const (
 const ConditionUsable = output.ConditionUsable
 
 type (
-	// Output is what a namespace should hold after a resolution. The caller owns it.
+	// Output is what a namespace should hold after a resolution. The caller owns it. Its fields are:
+	//
+	//   - Subscriptions, each with the status that it should have;
+	//   - InstallPlans, one for each group of changes, and Withdrawn, the plans to delete;
+	//   - Generated, the Subscriptions of dependencies to create once the plans exist, and
+	//     Deferred, those whose plan is unapproved or has failed;
+	//   - Abandoned, the generated Subscriptions to delete before resolving again;
+	//   - OperatorConditions, to create if they are absent.
 	Output = output.Output
-	// OutputOptions hold what [Objects.Output] needs beside a resolution.
+	// OutputOptions hold what [Objects.Output] needs beside a resolution: the time Now, the
+	// namespace's InstallPlans, and RelevantCatalogsOnly, which limits CatalogSourcesUnhealthy
+	// to a subscription's own catalog and those that could change its verdict.
 	OutputOptions = output.Options
 )
 

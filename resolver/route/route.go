@@ -94,7 +94,7 @@ type Switch struct {
 	Subscription string
 	Package      string
 	Channel      *catalog.Channel
-	// Unstable says that the channel is, and that the subscription did not start on one that is.
+	// Unstable marks a switch to an unstable channel, of a subscription that started on a stable one.
 	Unstable bool
 	// After counts the stage's approvals that come before it.
 	After  int

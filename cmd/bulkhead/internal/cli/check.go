@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/catalogs"
-	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/survey"
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/checkreport"
 	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
@@ -29,14 +29,14 @@ const checkExamples = `  bulkhead check                                       # 
   bulkhead check --as-v1                               # who could move to OLM v1?
   bulkhead check -f ./gitops --catalog docker://registry.example/catalog:v4.18 --baseline last.json -o markdown`
 
-var checkFormats = withData((*survey.Answer).Data, formats[*survey.Answer]{
-	"table":     survey.Table,
-	"wide":      survey.Wide,
-	"markdown":  survey.Markdown,
-	"sarif":     survey.SARIF,
-	"manifests": survey.Manifests,
-	"dot":       survey.DOT,
-	"mermaid":   survey.Mermaid,
+var checkFormats = withData((*checkreport.Answer).Data, formats[*checkreport.Answer]{
+	"table":     checkreport.Table,
+	"wide":      checkreport.Wide,
+	"markdown":  checkreport.Markdown,
+	"sarif":     checkreport.SARIF,
+	"manifests": checkreport.Manifests,
+	"dot":       checkreport.DOT,
+	"mermaid":   checkreport.Mermaid,
 })
 
 func newCheckCommand(c Console) *cobra.Command {
@@ -67,7 +67,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a := survey.New(fleet, reports, c.Now)
+		a := checkreport.New(fleet, reports, c.Now)
 		a.Place = cmp.Or(slices.DeleteFunc(slices.Clone(flags.inputs.Files), func(file string) bool { return file == "-" })...)
 		if s := check.Summarize(reports...); s.Namespaces+s.Extensions == 0 && len(finding.Gaps(a.Findings))+len(reports[0].Cluster.Objects.ImageSets()) == 0 {
 			c.warn("there are no subscriptions, so only catalogs are checked")

@@ -21,8 +21,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/checkreport"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
-	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/survey"
 	"github.com/bulkhead/bulkhead/internal/test/registrytest"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
@@ -172,7 +172,7 @@ func TestControlCharactersSurviveInData(t *testing.T) {
 		if got.Status != exitOK || got.Stdout == "" || strings.ContainsAny(got.Stdout, "\x00\x1b\x7f\u0085\u009b") {
 			t.Fatalf("%s: got %#v", format, got)
 		}
-		var decoded survey.Data
+		var decoded checkreport.Data
 		switch format {
 		case "json":
 			_ = json.Unmarshal([]byte(got.Stdout), &decoded)
@@ -227,7 +227,7 @@ func TestBulkheadUsage(t *testing.T) {
 func TestEffortFlagsReachTheRequest(t *testing.T) {
 	original := checkFormats["json"]
 	defer func() { checkFormats["json"] = original }()
-	checkFormats["json"] = func(p *printer.Page, a *survey.Answer) {
+	checkFormats["json"] = func(p *printer.Page, a *checkreport.Answer) {
 		var request resolver.Request
 		a.Clusters[0].Options.Policy(&request)
 		p.Line(printer.Plain, fmt.Sprint(request.Budget, request.SATOnly))

@@ -17,10 +17,11 @@ import (
 
 // clusterFlags say where clusters' objects and catalogs are, and how they are surveyed.
 type clusterFlags struct {
-	inputs  clusters.Inputs
-	sources loaderFlags
-	effort  effortFlags
-	accept  acceptFlags
+	namespaces []string
+	inputs     clusters.Inputs
+	sources    loaderFlags
+	effort     effortFlags
+	accept     acceptFlags
 
 	installs     []string // as typed
 	onOutage     resolver.OutagePolicy
@@ -42,7 +43,7 @@ func (f *clusterFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&in.Named, "cluster", nil, "read a cluster from a dump or a folder, as `NAME=PATH`, with any -f on top (repeatable)")
 	flags.StringArrayVarP(&in.Files, "filename", "f", nil, "read objects from `PATH`: a file, a folder, or - (repeatable)")
 	flags.StringArrayVar(&in.Exclude, "exclude", nil, "skip the files and folders that match `GLOB`, as in a .gitignore (repeatable)")
-	flags.StringVarP(&in.Namespace, "namespace", "n", "", "ask only about `NS`, and put objects that have no namespace in it")
+	flags.StringArrayVarP(&f.namespaces, "namespace", "n", nil, "ask only about `NS`, and put objects that have no namespace in it")
 	flags.StringVar(&in.KubeVersion, "kube-version", "", "refuse bundles that need a Kubernetes later than `V`")
 	flags.StringVar(&in.OpenShiftVersion, "openshift-version", "", "refuse bundles that support only an OpenShift earlier than `V`")
 
@@ -63,6 +64,11 @@ func (f *clusterFlags) addTo(cmd *cobra.Command) {
 
 // open reads the clusters, for the caller to load and to survey with the options.
 func (f *clusterFlags) open(ctx context.Context, c Console) (fleet *clusters.Fleet, options check.Options, err error) {
+	for _, namespace := range f.namespaces {
+		if f.inputs.Namespace = f.namespaces[0]; namespace != f.inputs.Namespace {
+			return nil, options, usage.Errorf("-n takes one namespace: leave it out to ask about all")
+		}
+	}
 	if f.inputs.Loader, err = f.sources.loader(c); err != nil {
 		return nil, options, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
+	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/checkreport"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
-	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/survey"
 	"github.com/bulkhead/bulkhead/internal/test/isolated"
 	"github.com/bulkhead/bulkhead/internal/test/oracle"
 )
@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 		_ = os.Setenv(name, value)
 	}
 	for name, write := range checkFormats {
-		checkFormats[name] = func(p *printer.Page, a *survey.Answer) {
+		checkFormats[name] = func(p *printer.Page, a *checkreport.Answer) {
 			for _, c := range a.Clusters {
 				for _, ns := range c.Namespaces {
 					if err := oracle.CheckResult(ns.Request, ns.Result); err != nil {

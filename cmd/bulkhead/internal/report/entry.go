@@ -51,7 +51,7 @@ func (o Options) Entries(findings []finding.Finding) []Entry {
 			e.Title = id.String()
 		case g.Code == finding.NotRead && g.Cause.Kind == "Cluster":
 			e.Title = "cluster"
-		case g.Code == finding.NotChecked:
+		case g.Code == finding.NotChecked && g.Severity == resolver.SeverityNote:
 			e.Code = ""
 		}
 		return e

@@ -13,7 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-// Kind is a kind of object that [Objects] holds, as an API server serves it.
+// Kind is a kind of object that [kube.Objects] holds, as an API server serves it.
 type Kind struct {
 	schema.GroupVersionKind
 	// Resource is its plural, as URLs and RBAC rules have it.

@@ -7,7 +7,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
-// TrimCSV cuts a ClusterServiceVersion down to what [Objects] reads, and a copied
+// TrimCSV cuts a ClusterServiceVersion down to what [kube.Objects] reads, and a copied
 // one to little more than its name. It suits an informer's transform: the object
 // is modified, and trimming it again changes nothing.
 func TrimCSV(csv *unstructured.Unstructured) {

@@ -8,7 +8,7 @@ import (
 
 // Resolution is the answer for one namespace.
 type Resolution struct {
-	// Request came from [Objects.Request], and has the caller's policy and rules. Its
+	// Request came from [kube.Objects.Request], and has the caller's policy and rules. Its
 	// Budget is for all the work on the namespace, and is left at what remains.
 	Request resolver.Request
 	// Result and Explanations are what [resolver.ExplainAll] gives for it. Either
@@ -28,7 +28,7 @@ type Resolution struct {
 	Background bool
 }
 
-// FindingOptions hold what [Objects.Findings] needs beside the objects.
+// FindingOptions hold what [kube.Objects.Findings] needs beside the objects.
 type FindingOptions struct {
 	// KubeVersion and OpenShiftVersion are the cluster's, if known. The second
 	// implies the first.

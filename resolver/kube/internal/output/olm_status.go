@@ -17,7 +17,7 @@ import (
 // since OLM clears that from all subscriptions when any makes progress. It is True or absent.
 const ConditionBlocked v1alpha1.SubscriptionConditionType = "ResolutionBlocked"
 
-// Steps turns the result of a request, which came from [Objects.Request], into what
+// Steps turns the result of a request, which came from [kube.Objects.Request], into what
 // OLM's catalog operator expects of a resolver: the contents of one InstallPlan, and
 // the Subscriptions whose status it is to write. The caller owns them.
 //

@@ -16,7 +16,7 @@ import (
 // ManagedLabel is set to "true" on the InstallPlans, Subscriptions and OperatorConditions made here.
 const ManagedLabel = "bulkhead/managed"
 
-// Options hold what [Objects.Output] needs beside a resolution.
+// Options hold what [kube.Objects.Output] needs beside a resolution.
 type Options struct {
 	// Now is the time given to whatever changes.
 	Now time.Time
@@ -30,7 +30,7 @@ type Options struct {
 
 // Output is what a namespace should hold after a resolution. The caller owns it.
 type Output struct {
-	// Subscriptions are those of [Objects.Subscriptions], in the same order, each
+	// Subscriptions are those of [kube.Objects.Subscriptions], in the same order, each
 	// with the status that it should have.
 	Subscriptions []*v1alpha1.Subscription
 	// InstallPlans has one plan for each of [resolver.Result.Groups]. One that
@@ -53,7 +53,7 @@ type Output struct {
 	OperatorConditions []*operatorsv2.OperatorCondition
 }
 
-// Of turns the result of a request, which came from [Objects.Request], into
+// Of turns the result of a request, which came from [kube.Objects.Request], into
 // objects. Once they are written, it gives the same objects again, at any later time.
 func Of(o *store.Store, request resolver.Request, result *resolver.Result, options Options) *Output {
 	r := newReport(o, request, result, options)

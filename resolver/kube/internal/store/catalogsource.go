@@ -43,7 +43,7 @@ type CatalogSpec struct {
 }
 
 // ValidateCatalogSource checks one CatalogSource, whatever it holds. To get one
-// from JSON without the panic in its own decoder, use [Objects.CatalogSpecs].
+// from JSON without the panic in its own decoder, use [kube.Objects.CatalogSpecs].
 func ValidateCatalogSource(source *v1alpha1.CatalogSource) CatalogSpec {
 	spec := CatalogSpec{ID: catalog.ID{Namespace: source.Namespace, Name: source.Name}, UID: string(source.UID), Priority: source.Spec.Priority}
 	if service := source.Status.RegistryServiceStatus; service != nil && service.ServiceName != "" {

@@ -1,5 +1,5 @@
-// Package survey has the formats of the command check.
-package survey
+// Package checkreport has the formats of the command check.
+package checkreport
 
 import (
 	"slices"
