@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
@@ -58,4 +59,16 @@ func (r *Report) askedExtensions() extension.Request {
 	request := r.ExtensionRequest
 	request.Extensions = slice.Map(r.Extensions, func(e kube.Extension) extension.Extension { return e.Extension })
 	return request
+}
+
+// failingOnV0 warns each extension that would replace a Subscription whose operator is not running. A move may not cure that.
+func (r *Report) failingOnV0(findings []finding.Finding) (warnings []finding.Finding) {
+	for _, f := range findings {
+		i := slices.IndexFunc(r.Extensions, func(e kube.Extension) bool { return e.Namespace == f.Namespace && e.Subscription == f.Subscription })
+		if i >= 0 && f.Subscription != "" && (f.Code == finding.CSVFailed || f.Code == finding.CSVPending) {
+			f.Subject, f.Severity, f.Consequence = finding.Subject{Extension: r.Extensions[i].Name}, resolver.SeverityWarning, false
+			warnings = append(warnings, f)
+		}
+	}
+	return warnings
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/platform"
 	"github.com/bulkhead/bulkhead/internal/slice"
+	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/imageset"
@@ -23,6 +24,7 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sour
 	if err != nil {
 		return nil, err
 	}
+	var configs []*imageset.Config
 	for _, file := range files {
 		config, err := imageset.Read(file.Position.File, file.Text)
 		if err != nil {
@@ -36,9 +38,44 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sour
 		if err != nil {
 			return nil, err
 		}
-		findings = append(findings, own...)
+		findings, configs = append(findings, own...), append(configs, config)
+	}
+	if len(configs) == len(files) {
+		findings = append(findings, r.unnamedCatalogs(set, configs, sources)...)
 	}
 	return findings, nil
+}
+
+// unnamedCatalogs reports the needed catalogs that no configuration names. A later version of one that they do name is an error.
+// Any other may be mirrored by other means, and gets a warning if something is to be installed from it.
+func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, sources []imageset.Source) (findings []finding.Finding) {
+	named := func(s imageset.Source) bool {
+		return slices.ContainsFunc(configs, func(c *imageset.Config) bool { return c.ImageOf(s.View) != "" })
+	}
+	installs := func(b mirror.Bundle) bool {
+		return slices.ContainsFunc(b.Needs, func(n mirror.Need) bool {
+			return n.Outcome == resolver.OutcomeInstall || n.Outcome == resolver.OutcomeUpgrade
+		})
+	}
+	for _, c := range set.Catalogs {
+		i := slices.IndexFunc(sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot == c.Snapshot })
+		if i < 0 || len(c.Bundles) == 0 || named(sources[i]) {
+			continue
+		}
+		name, severity, first := c.ID.String(), resolver.SeverityWarning, slices.IndexFunc(c.Bundles, installs)
+		if slices.ContainsFunc(sources[:i], func(s imageset.Source) bool { return s.ID == c.ID && named(s) }) {
+			name, severity, first = name+" for "+sources[i].Version, resolver.SeverityError, max(first, 0)
+		} else if first < 0 {
+			continue
+		}
+		findings = append(findings, finding.Finding{
+			Code: finding.NotMirrored, Severity: severity, Bundles: []string{c.Bundles[first].Bundle.Name()},
+			Cause: finding.Reference{Kind: imageset.Kind, Name: name}, Position: r.Cluster.Objects.ImageSets()[0].Position,
+			Message: text.Plain("oc-mirror would copy nothing of catalog " + name + ", which " + text.Bundle(c.Bundles[first].Bundle) + " needs"),
+			Next:    "add that catalog, unless it is mirrored by other means",
+		})
+	}
+	return findings
 }
 
 // withoutImageSets leaves out what a review found, for one that knows more to take its place.
@@ -48,9 +85,16 @@ func withoutImageSets(findings []finding.Finding) []finding.Finding {
 
 // sources returns the cluster's present catalogs.
 func (r *Report) sources() []imageset.Source {
-	return slice.Map(r.Cluster.Catalogs, func(view catalog.View) imageset.Source {
+	sources := slice.Map(r.Cluster.Catalogs, func(view catalog.View) imageset.Source {
 		return imageset.Source{View: view, Image: r.Cluster.Images[view.ID], Version: platform.MinorName(r.Cluster.OpenShiftVersion)}
 	})
+	for _, c := range r.ExtensionRequest.Catalogs { // with AsV1, a ClusterCatalog stands for each CatalogSource
+		i := slices.IndexFunc(sources, func(s imageset.Source) bool { return s.Usable() && s.Snapshot == c.Snapshot })
+		if i >= 0 && !slices.ContainsFunc(sources, func(s imageset.Source) bool { return s.ID == c.ID }) {
+			sources = append(sources, imageset.Source{View: c.View, Image: sources[i].Image, Version: sources[i].Version})
+		}
+	}
+	return sources
 }
 
 // sources returns the catalogs of every version. One that serves them all has no Version.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
@@ -19,7 +21,7 @@ import (
 type Mirror struct {
 	// Set is planned as if the surveys' errors had been repaired.
 	Set *mirror.Set
-	// Findings are the surveys' errors and what they did not check, and then its own.
+	// Findings are the surveys' errors, what they did not check and the plans that wait, and then its own.
 	Findings []finding.Finding
 	// Sources are the clusters' catalogs, on every version.
 	Sources []imageset.Source
@@ -61,8 +63,10 @@ func (m *Mirror) plan(ctx context.Context, users []mirror.Cluster) (err error) {
 		return err
 	}
 	m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool {
-		return f.Severity != resolver.SeverityError && f.Code != finding.NotChecked && f.Cause.Kind != imageset.Kind
+		return f.Severity != resolver.SeverityError && f.Cause.Kind != imageset.Kind &&
+			!slices.Contains([]finding.Code{finding.NotChecked, finding.Redefined, finding.AwaitingApproval}, f.Code)
 	})
+	m.add(m.outdatedPlans()...)
 	for _, gap := range m.Set.Gaps {
 		told := slices.ContainsFunc(m.Findings, func(f finding.Finding) bool {
 			return f.Subject == gap.Subject && f.Cause.Kind != imageset.Kind && (f.IsGap() || f.Code == gap.Code)
@@ -72,6 +76,38 @@ func (m *Mirror) plan(ctx context.Context, users []mirror.Cluster) (err error) {
 		}
 	}
 	return nil
+}
+
+// outdatedPlans has a gap for each bundle that an existing InstallPlan is to install, and that is no longer on the way.
+func (m *Mirror) outdatedPlans() (gaps []finding.Finding) {
+	listed := map[string]bool{}
+	for _, c := range m.Set.Catalogs {
+		for _, b := range c.Bundles {
+			listed[b.Bundle.Name()] = true
+		}
+	}
+	for _, r := range m.reports {
+		for _, ns := range r.Namespaces {
+			for _, s := range r.Cluster.Objects.Subscriptions(ns.Name) {
+				subject, planned := finding.Subject{Cluster: r.Cluster.Name, Namespace: ns.Name, Subscription: s.Name}, s.Status.CurrentCSV
+				pending := s.Status.InstallPlanRef != nil && s.Status.State == v1alpha1.SubscriptionStateUpgradePending && planned != "" &&
+					!slices.ContainsFunc(ns.Request.Installed, func(in resolver.Installed) bool { return in.Bundle.Name() == planned })
+				if !pending || listed[planned] || slices.ContainsFunc(m.Findings, func(f finding.Finding) bool {
+					return f.Subject == subject && (f.IsGap() || f.Code == finding.AwaitingApproval)
+				}) {
+					continue
+				}
+				plan := s.Status.InstallPlanRef.Name
+				gaps = append(gaps, finding.Finding{
+					Code: finding.NotMirrored, Severity: resolver.SeverityError, Subject: subject, Bundles: []string{planned},
+					Cause:   finding.Reference{Kind: v1alpha1.InstallPlanKind, Namespace: ns.Name, Name: plan},
+					Message: text.Plain("InstallPlan " + plan + " is installing " + planned + ", which is not on the way that the catalog now offers"),
+					Next:    "let that plan finish, and list again",
+				})
+			}
+		}
+	}
+	return gaps
 }
 
 func (m *Mirror) add(findings ...finding.Finding) {

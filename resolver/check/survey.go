@@ -47,7 +47,7 @@ func survey(ctx context.Context, c Cluster, options Options, adjust func(*resolv
 		return nil, err
 	}
 	if options.AsV1 {
-		resolutions, findings = nil, nil
+		resolutions, findings = nil, r.failingOnV0(findings)
 	}
 	findings = append(findings, ofExtensions...)
 	for _, resolution := range resolutions {

@@ -18,8 +18,8 @@ const (
 // Accept names the findings that a user has chosen to live with. The zero Accept names none.
 type Accept struct {
 	Codes []Code
-	// Baseline has those of an earlier run. One of the same subject and code is known. For a
-	// subject as wide as a namespace, the cause and the file must agree too, where the baseline has them.
+	// Baseline has those of an earlier run. One of the same subject and code is known, unless it has become an error.
+	// For a subject as wide as a namespace, the cause, file and bundles must agree too, where the baseline has them.
 	Baseline []Finding
 }
 
@@ -35,7 +35,11 @@ func (a Accept) Mark(findings []Finding) {
 	}
 	for i, f := range findings {
 		same := func(old Finding) bool {
-			return f.hasOperator() ||
+			if f.Severity == resolver.SeverityError && old.Severity != "" && old.Severity != f.Severity {
+				return false
+			}
+			hasNewBundle := old.Bundles != nil && slices.ContainsFunc(f.Bundles, func(name string) bool { return !slices.Contains(old.Bundles, name) })
+			return f.hasOperator() || !hasNewBundle &&
 				(old.Cause == Reference{} || old.Cause == f.Cause) && (old.Position.File == "" || old.Position.File == f.Position.File)
 		}
 		switch {

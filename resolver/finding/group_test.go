@@ -68,3 +68,17 @@ func TestABaselineAcceptsOnlyWhatItHad(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestABaselineAcceptsNothingWorse(t *testing.T) {
+	warning := errorOf("", "cart", finding.BlocksClusterUpgrade, "", "")
+	warning.Severity = resolver.SeverityWarning
+	lacking := func(bundles ...string) finding.Finding {
+		return finding.Finding{Code: finding.NotMirrored, Severity: resolver.SeverityError, Bundles: bundles}
+	}
+	findings := []finding.Finding{warning, errorOf("", "cart", finding.BlocksClusterUpgrade, "", ""), lacking("a"), lacking("a", "c")}
+	finding.Accept{Baseline: []finding.Finding{warning, lacking("a", "b")}}.Mark(findings)
+	got := slice.Map(findings, func(f finding.Finding) finding.Acceptance { return f.Accepted })
+	if want := []finding.Acceptance{finding.Known, "", finding.Known, ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -127,6 +127,7 @@ func (a *Answer) writeMigration(p *printer.Page, c Cluster) {
 	for _, e := range extensions {
 		begin()
 		comment("In place of subscription " + e.Namespace + "/" + e.Subscription + ".")
+		comment("First create its serviceAccount, with the right to install all that the bundle holds.")
 		for _, f := range a.about[c.extension(e)] {
 			if f.Severity != resolver.SeverityNote {
 				comment(string(f.Severity) + ": " + f.Message)

@@ -7,6 +7,7 @@ import (
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/imagelist"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/printer"
 	"github.com/bulkhead/bulkhead/cmd/bulkhead/internal/usage"
+	"github.com/bulkhead/bulkhead/internal/text"
 )
 
 const mirrorHelp = `List the bundles and images that disconnected clusters need: those of every upgrade and
@@ -71,6 +72,11 @@ func (c Console) warnOfList(list *imagelist.List) error {
 	if list.Configuration != nil {
 		for _, edit := range list.Configuration.Edits {
 			c.warn("edited " + edit.String())
+		}
+	}
+	for _, w := range list.Written {
+		if len(w.Dropped) > 0 {
+			c.warn(w.Folder + " no longer has " + text.List(w.Dropped, "or", len(w.Dropped)))
 		}
 	}
 	p := printer.New(c.Stderr, false)

@@ -93,6 +93,9 @@ func (in *Inputs) Read(ctx context.Context) (*Fleet, error) {
 			c.Err = c.declare(given, candidates)
 		}
 		if c.Err == nil {
+			if len(f.Clusters) > 1 && c.Empty() {
+				c.note("the cluster holds no operators")
+			}
 			for _, glob := range reader.Unmatched() {
 				c.note(fmt.Sprintf("--exclude %q matches no file", glob))
 			}

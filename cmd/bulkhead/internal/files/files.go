@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -144,7 +145,7 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 		if _, err := stdin.Peek(1); errors.Is(err, io.EOF) {
 			return nil, errors.New("standard input is empty: has the command before this one failed?")
 		}
-		return only, m.Read(ctx, "standard input", stdin)
+		return only, readStream(ctx, m, "standard input", stdin)
 	}
 	if strings.Contains(name, "://") {
 		return nil, errors.New("-f takes a file, a folder or -, not a URL")
@@ -163,5 +164,14 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return only, m.Read(ctx, name, file)
+	return only, readStream(ctx, m, name, file)
+}
+
+// readStream refuses YAML that is about something else, such as the error that a failed dump leaves.
+func readStream(ctx context.Context, m *kube.Manifests, name string, stream io.Reader) error {
+	err := m.Read(ctx, name, stream)
+	if err == nil && m.IsForeign() {
+		return fmt.Errorf("no subscriptions in %s, nor any other Kubernetes object: nothing in it has a kind", name)
+	}
+	return err
 }

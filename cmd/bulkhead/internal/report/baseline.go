@@ -56,7 +56,7 @@ var errNoReport = errors.New("want a report that -o json printed")
 func (e earlier) findings(s finding.Subject) (findings []finding.Finding) {
 	for _, list := range [][]Finding{e.Findings, e.Gaps, e.Stops} {
 		for _, f := range list {
-			known := finding.Finding{Code: f.Code, Position: catalog.Position{File: f.File}, Subject: finding.Subject{
+			known := finding.Finding{Code: f.Code, Severity: f.Severity, Bundles: f.Bundles, Position: catalog.Position{File: f.File}, Subject: finding.Subject{
 				Cluster: cmp.Or(f.Cluster, s.Cluster), Namespace: cmp.Or(f.Namespace, s.Namespace), Subscription: cmp.Or(f.Subscription, s.Subscription),
 				Extension: cmp.Or(f.Extension, s.Extension), Package: f.Package, Channel: f.Channel,
 			}}

@@ -56,6 +56,7 @@ func (s *Set) decode(ctx context.Context, doc document.Document, from origin) {
 		return
 	}
 	d := newDecoder(doc, from)
+	s.hasText, s.hasKind = true, s.hasKind || d.header.Kind != ""
 	switch kind := d.header.Kind; {
 	case kind == clusterVersionKind && d.group() == clusterVersionGroup:
 		s.readClusterVersion(d, from)

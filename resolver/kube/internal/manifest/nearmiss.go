@@ -52,6 +52,9 @@ func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 		d.checkFields(d.doc, "", row.fields, row.fields)
 		if group != wantGroup {
 			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s belongs to %s", header.APIVersion, header.Kind, wantGroup))
+		} else if only := v1alpha1.SchemeGroupVersion.String(); versioned && header.APIVersion != only &&
+			(header.Kind == v1alpha1.SubscriptionKind || header.Kind == v1alpha1.CatalogSourceKind) {
+			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s is served only as %s", header.APIVersion, header.Kind, only))
 		}
 		return row
 	case header.Kind == "" && d.members["metadata"].JSON == nil && d.members["spec"].JSON == nil && d.members["items"].JSON == nil:

@@ -35,6 +35,8 @@ type Set struct {
 
 	met      int // objects of the kinds that are read, whatever became of them
 	expanded expansion
+	// hasText and hasKind say that there was some document, and one with a kind.
+	hasText, hasKind bool
 }
 
 // change is what one document does to a cluster.
@@ -148,6 +150,9 @@ func (s *Set) Len() int {
 	}
 	return n
 }
+
+// IsForeign reports whether it was given documents, of which none is a Kubernetes object.
+func (s *Set) IsForeign() bool { return s.hasText && !s.hasKind && s.seen() == 0 }
 
 func (s *Set) read(ctx context.Context, in io.Reader, from origin) error {
 	var content head

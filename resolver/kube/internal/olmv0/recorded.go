@@ -47,7 +47,7 @@ func (in *inspection) readCSVs(l *findingList) {
 			f = in.failedCSV(l, csv)
 		case lacksRequirements(csv):
 			f = in.pendingCSV(l, csv)
-		case isInstalling(csv) || phase == v1alpha1.CSVPhaseReplacing && in.successorOf(csv.Name) == "":
+		case isInstalling(csv) || (phase == v1alpha1.CSVPhaseReplacing || phase == v1alpha1.CSVPhaseDeleting) && in.successorOf(csv.Name) == "":
 			f = in.installingCSV(csv)
 		default:
 			continue

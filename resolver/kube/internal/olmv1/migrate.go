@@ -163,7 +163,10 @@ func (m *move) manifest(e extension.Extension) *unstructured.Unstructured {
 	object.Kind, object.Name, object.Spec.Namespace, object.Spec.Source.SourceType = store.ExtensionKind, e.Name, m.subscription.Namespace, "Catalog"
 	filter := &object.Spec.Source.Catalog
 	filter.PackageName, filter.Version, filter.Channels, filter.Selector = e.Package, e.Version, e.Channels, e.Selector
-	return manifestOf(&object)
+	manifest := manifestOf(&object)
+	// The CRD of OpenShift 4.18 to 4.22 requires an account to install with.
+	_ = unstructured.SetNestedField(manifest.Object, text.ObjectName(e.Name+"-installer"), "spec", "serviceAccount", "name") // spec is an object
+	return manifest
 }
 
 func manifestOf(object runtime.Object) *unstructured.Unstructured {
