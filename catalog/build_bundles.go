@@ -73,7 +73,7 @@ func (c imageChecker) check(image string) error {
 
 func (c imageChecker) valid(image string) bool {
 	repository, sum, pinned := strings.Cut(image, "@")
-	if pinned && digest.Digest(sum).Validate() != nil {
+	if pinned && !validDigest(sum) {
 		return false
 	}
 	if colon := strings.LastIndexByte(repository, ':'); colon > strings.LastIndexByte(repository, '/') {
@@ -89,6 +89,14 @@ func (c imageChecker) valid(image string) bool {
 		c[repository] = valid
 	}
 	return valid
+}
+
+// validDigest spares the usual kind the library's regular expression, which is a tenth of a warm load.
+func validDigest(sum string) bool {
+	if digits, ok := strings.CutPrefix(sum, "sha256:"); ok {
+		return len(digits) == 64 && strings.TrimLeft(digits, "0123456789abcdef") == ""
+	}
+	return digest.Digest(sum).Validate() == nil
 }
 
 // distinctBundles returns one bundle for each name, in order. Declarations that

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,10 +50,43 @@ func (t *propertyTable) lookup(p Property) *meaning {
 		t.types[p.Type] = p.Type
 	}
 	written := propertyKey{t.types[p.Type], string(p.Value)}
-	m := t.decode(written)
+	m := t.recognise(written)
+	if m == nil {
+		m = t.decode(written)
+	}
 	t.meanings[written] = m
 	t.footprint += m.footprint(p.Value)
 	return m
+}
+
+// recognise returns what decode would for an API or package that is spelt as opm
+// and OLM spell it, as most properties are, with no JSON decoder. Otherwise it returns nil.
+// Without it, a resolution from objects takes two fifths longer.
+func (t *propertyTable) recognise(written propertyKey) *meaning {
+	m := meaning{id: len(t.meanings)}
+	if s, ok := plainStrings(written.value, `{"group":"`, `,"kind":"`, `,"version":"`); ok && written.propertyType == typeAPI {
+		m.api = API{Group: s[0], Kind: s[1], Version: s[2]}
+	} else if s, ok := plainStrings(written.value, `{"packageName":"`, `,"version":"`); ok && written.propertyType == typePackage {
+		m.pkg = packageValue{PackageName: document.Scalar(s[0]), Version: document.Scalar(s[1])}
+	} else {
+		return nil
+	}
+	m.property = &property{propertyKey: written}
+	return new(m)
+}
+
+// plainStrings reads a JSON object that consists of the openers, each followed by a string with no escapes.
+func plainStrings(object string, openers ...string) (values [3]string, ok bool) {
+	for i, opener := range openers {
+		if object, ok = strings.CutPrefix(object, opener); !ok {
+			return values, false
+		}
+		values[i], object, _ = strings.Cut(object, `"`)
+		if strings.ContainsFunc(values[i], func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }) {
+			return values, false
+		}
+	}
+	return values, object == "}"
 }
 
 // decode returns the meaning that all spellings of the property share.
