@@ -8,8 +8,10 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -85,11 +87,27 @@ func (r *recorder) AddDeprecationList(pkg string, bundles []string, at catalog.P
 }
 
 func (r *recorder) AddBundle(spec catalog.BundleSpec) {
+	if r.encoder != nil {
+		spec.Properties = compacted(spec.Properties)
+	}
 	b := bundleEntry{Spec: spec, KnownModes: spec.InstallModes != nil, KnownImages: spec.RelatedImages != nil}
 	if spec.Err != nil {
 		b.Spec.Err, b.Err = nil, &recordedError{spec.Err.Error(), document.Limit(catalog.LimitOf(spec.Err))}
 	}
 	r.add(entry{Bundle: &b})
+}
+
+// compacted takes the spaces out of the commonest properties, which a builder then reads without a JSON decoder.
+func compacted(properties []catalog.Property) []catalog.Property {
+	properties = slices.Clone(properties)
+	for i, p := range properties {
+		if p.Type == "olm.gvk" || p.Type == "olm.package" {
+			if value := jsontext.Value(bytes.Clone(p.Value)); value.Compact() == nil {
+				properties[i].Value = []byte(value)
+			}
+		}
+	}
+	return properties
 }
 
 func (e entry) addTo(builder *catalog.Builder) {
