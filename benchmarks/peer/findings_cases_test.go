@@ -80,6 +80,7 @@ var fixedKinds = []struct {
 		c.offer(c.bundle("", "1.0.0").owning(c.group(), "Widget")).alone()
 		c.claiming("Other")
 	}},
+	{"groupless", func(c *forecastCase) { c.offer(c.bundle("", "1.0.0")).inGroup("") }},
 	{"noaccount", func(c *forecastCase) { c.asAccount() }},
 	{"account", func(c *forecastCase) {
 		c.asAccount()

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -114,11 +115,18 @@ var cureCases = map[string]func(*patient){
 	"missing": func(p *patient) {
 		p.upgrade(p.bundle("1.0.0"), p.bundle("2.0.0"), func() {
 			p.remove(&v1alpha1.InstallPlan{ObjectMeta: p.meta(p.subscription().Status.InstallPlanRef.Name)})
+			var patched time.Time
 			eventually(p.t, func() error {
-				if p.subscription().Status.GetCondition(v1alpha1.SubscriptionInstallPlanMissing).Status != corev1.ConditionTrue {
+				switch s := p.subscription(); {
+				case s.Status.GetCondition(v1alpha1.SubscriptionInstallPlanMissing).Status != corev1.ConditionTrue:
 					return errors.New("OLM has not missed the plan")
+				case s.Status.CurrentCSV != "missing.v2.0.0":
+					patched = time.Now()
+					return cmp.Or(p.Status().Patch(p.t.Context(), s, mergePatch(`{"status": {"state": "UpgradePending", "currentCSV": "missing.v2.0.0"}}`)), errors.New("just patched"))
+				case time.Since(patched) < 5*time.Second:
+					return errors.New("OLM may yet write back the status that it had read before")
 				}
-				return p.Status().Patch(p.t.Context(), p.subscription(), mergePatch(`{"status": {"state": "UpgradePending", "currentCSV": "missing.v2.0.0"}}`))
+				return nil
 			})
 		})
 		p.act(p.await(finding.PlanFailed, "clear that plan"))
@@ -234,9 +242,10 @@ func (p *patient) succeeds(number string) {
 	p.t.Helper()
 	name := p.name + ".v" + number
 	p.poll(func(findings []finding.Finding) bool {
-		return len(findings) == 0 && p.subscription().Status.InstalledCSV == name
+		var csv v1alpha1.ClusterServiceVersion
+		err := p.Get(p.t.Context(), client.ObjectKey{Namespace: p.name, Name: name}, &csv)
+		return err == nil && csv.Status.Phase == v1alpha1.CSVPhaseSucceeded && len(findings) == 0 && p.subscription().Status.InstalledCSV == name
 	})
-	p.awaitPhase(p.t, p.name, name, v1alpha1.CSVPhaseSucceeded)
 }
 
 func (p *patient) poll(done func([]finding.Finding) bool) {

@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -91,9 +92,11 @@ func (o *observation) fateOf(c *forecastCase) fate {
 	if failed := status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed); strings.Contains(failed.Message, "risk of data loss") {
 		return fate(finding.StoredVersionDropped)
 	}
+	// A group whose account has never existed gets no targets, so the plan says only that it has no group.
 	if slices.ContainsFunc(o.plans.Items, func(plan v1alpha1.InstallPlan) bool {
-		return plan.Namespace == c.name && plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete &&
-			strings.Contains(plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message, "make sure the service account exists")
+		return plan.Namespace == c.name && plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Reason == v1alpha1.InstallPlanReasonInstallCheckFailed
+	}) && slices.ContainsFunc(o.groups.Items, func(g operatorsv1.OperatorGroup) bool {
+		return g.Namespace == c.name && meta.IsStatusConditionTrue(g.Status.Conditions, operatorsv1.OperatorGroupServiceAccountCondition)
 	}) {
 		return fate(finding.ServiceAccountMissing)
 	}
