@@ -121,11 +121,13 @@ func run(ctx context.Context, cluster Cluster, options Options) (*Report, error)
 
 // aboutNothing keeps a mistyped namespace, or input that was left out, from passing.
 func aboutNothing(options Options, reports ...*Report) error {
-	hasInput := func(r *Report) bool { return r.Cluster.Live || len(r.Cluster.Catalogs) > 0 || !r.Cluster.Empty() }
-	if slices.ContainsFunc(reports, (*Report).saysSomething) || len(options.Namespaces) == 0 && slices.ContainsFunc(reports, hasInput) {
+	if slices.ContainsFunc(reports, (*Report).saysSomething) {
 		return nil
 	}
 	if len(options.Namespaces) == 0 {
+		if slices.ContainsFunc(reports, func(r *Report) bool { return r.Cluster.Live || len(r.Cluster.Catalogs) > 0 || !r.Cluster.Empty() }) {
+			return nil
+		}
 		return fmt.Errorf("%w, and no catalogs, were given", ErrNothing)
 	}
 	var others []string

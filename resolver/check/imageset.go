@@ -58,7 +58,7 @@ func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, so
 		})
 	}
 	for _, c := range set.Catalogs {
-		i := slices.IndexFunc(sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot == c.Snapshot })
+		i := indexOfSource(sources, c.View())
 		if i < 0 || len(c.Bundles) == 0 || named(sources[i]) {
 			continue
 		}
@@ -83,6 +83,11 @@ func withoutImageSets(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Cause.Kind == imageset.Kind })
 }
 
+// indexOfSource returns the place of the source that has a catalog's ID and content, or -1.
+func indexOfSource(sources []imageset.Source, view catalog.View) int {
+	return slices.IndexFunc(sources, func(s imageset.Source) bool { return s.ID == view.ID && s.Snapshot == view.Snapshot })
+}
+
 // sources returns the cluster's present catalogs.
 func (r *Report) sources() []imageset.Source {
 	sources := slice.Map(r.Cluster.Catalogs, func(view catalog.View) imageset.Source {
@@ -100,7 +105,7 @@ func (r *Report) sources() []imageset.Source {
 // sources returns the catalogs of every version. One that serves them all has no Version.
 func (r *Route) sources() (sources []imageset.Source) {
 	add := func(view catalog.View, version string) {
-		if slices.ContainsFunc(sources, func(s imageset.Source) bool { return s.ID == view.ID && s.Snapshot == view.Snapshot }) {
+		if indexOfSource(sources, view) >= 0 {
 			return
 		}
 		image, later := r.options.Images[view.Snapshot]

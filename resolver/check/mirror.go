@@ -134,7 +134,7 @@ func (m *Mirror) Complete() bool { return len(m.Gaps()) == 0 }
 // Version returns what tells one of the set's catalogs from others of its ID: its version of OpenShift, or "" if it needs none.
 func (m *Mirror) Version(c *mirror.Catalog) string {
 	others := slices.ContainsFunc(m.Sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot != c.Snapshot })
-	if i := slices.IndexFunc(m.Sources, func(s imageset.Source) bool { return s.ID == c.ID && s.Snapshot == c.Snapshot }); i >= 0 && others {
+	if i := indexOfSource(m.Sources, c.View()); i >= 0 && others {
 		return m.Sources[i].Version
 	}
 	return ""

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,11 +66,10 @@ func (f *clusterFlags) addTo(cmd *cobra.Command) {
 
 // open reads the clusters, for the caller to load and to survey with the options.
 func (f *clusterFlags) open(ctx context.Context, c Console) (fleet *clusters.Fleet, options check.Options, err error) {
-	for _, namespace := range f.namespaces {
-		if f.inputs.Namespace = f.namespaces[0]; namespace != f.inputs.Namespace {
-			return nil, options, usage.Errorf("-n takes one namespace: leave it out to ask about all")
-		}
+	if len(slices.Compact(f.namespaces)) > 1 {
+		return nil, options, usage.Errorf("-n takes one namespace: leave it out to ask about all")
 	}
+	f.inputs.Namespace = cmp.Or(f.namespaces...)
 	if f.inputs.Loader, err = f.sources.loader(c); err != nil {
 		return nil, options, err
 	}
