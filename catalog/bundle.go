@@ -49,7 +49,7 @@ func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	spec, _ = spec.withoutBulk(table.limits)
 	b, _ := table.parseBundle(spec, semver.ParseTolerant)
 	b.checkRulesLater()
-	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil || spec.OwnsAPIServices {
+	if spec.MinKubeVersion != "" || spec.InstallModes != nil || spec.RelatedImages != nil || spec.OwnsAPIServices || spec.SuggestedNamespace != "" {
 		b.metadata = new(metadataTable).lookup(spec)
 	}
 	return b

@@ -106,6 +106,7 @@ func (f *fetcher) fetchMetadata(ctx context.Context, bundles []*Bundle, table *m
 func (b *Bundle) learn(spec BundleSpec, limits Limits, table *metadataTable) {
 	spec, _ = spec.withoutBulk(limits) // what cannot be read stays unknown
 	spec.MinKubeVersion = cmp.Or(b.metadata.minKubeVersion, spec.MinKubeVersion)
+	spec.SuggestedNamespace = cmp.Or(b.metadata.suggestedNamespace, spec.SuggestedNamespace)
 	spec.OwnsAPIServices = spec.OwnsAPIServices || b.metadata.ownsAPIServices
 	if b.metadata.relatedImages != nil {
 		spec.RelatedImages = b.metadata.relatedImages

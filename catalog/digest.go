@@ -45,7 +45,8 @@ func (p *Package) describe(w io.Writer) {
 func (b *Bundle) describe(w io.Writer) {
 	m := b.declaredMetadata()
 	_, _ = fmt.Fprintf(w, "bundle %q %q %q %x %v\n", b.name, b.image, b.Deprecation(), b.Manifests(), b.Err())
-	_, _ = fmt.Fprintf(w, "metadata %q %t %q %t %q %t\n", m.minKubeVersion, m.installModes == nil, m.installModes, m.relatedImages == nil, m.relatedImages, m.ownsAPIServices)
+	_, _ = fmt.Fprintf(w, "metadata %q %t %q %t %q %t %q\n",
+		m.minKubeVersion, m.installModes == nil, m.installModes, m.relatedImages == nil, m.relatedImages, m.ownsAPIServices, m.suggestedNamespace)
 	for _, p := range b.properties {
 		_, _ = fmt.Fprintf(w, "property %q %s\n", p.propertyType, p.value)
 	}

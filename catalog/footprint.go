@@ -43,7 +43,7 @@ func (spec ChannelSpec) footprint() int {
 
 func (spec BundleSpec) footprint() int {
 	size := itemFootprint + len(spec.Name) + len(spec.Image) + len(spec.Properties)*referenceFootprint
-	size += namesFootprint(spec.RelatedImages, nameFootprint) + namesFootprint(spec.InstallModes, referenceFootprint) + len(spec.MinKubeVersion)
+	size += namesFootprint(spec.RelatedImages, nameFootprint) + namesFootprint(spec.InstallModes, referenceFootprint) + len(spec.MinKubeVersion) + len(spec.SuggestedNamespace)
 	for _, manifest := range spec.Manifests {
 		size += referenceFootprint + len(manifest)
 	}

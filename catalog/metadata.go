@@ -18,10 +18,11 @@ const (
 
 // metadata is what a source may leave out of a bundle, since no requirement can test it.
 type metadata struct {
-	minKubeVersion  string
-	installModes    []InstallMode // nil if unknown
-	relatedImages   []string      // likewise
-	ownsAPIServices bool
+	minKubeVersion     string
+	installModes       []InstallMode // nil if unknown
+	relatedImages      []string      // likewise
+	ownsAPIServices    bool
+	suggestedNamespace string
 	// described is set for a bundle whose source can say more, and holds what it said.
 	described *atomic.Pointer[metadata]
 }
@@ -39,6 +40,10 @@ func (b *Bundle) InstallModes() (modes []InstallMode, known bool) {
 // OwnsAPIServices reports whether its CSV is known to own an aggregated API service.
 // That is known when its [Bundle.InstallModes] are.
 func (b *Bundle) OwnsAPIServices() bool { return b.knownMetadata().ownsAPIServices }
+
+// SuggestedNamespace returns the namespace in which its CSV asks to be installed, or "".
+// That is known when its [Bundle.InstallModes] are.
+func (b *Bundle) SuggestedNamespace() string { return b.knownMetadata().suggestedNamespace }
 
 // RelatedImages returns the images that it lists, as written, malformed ones
 // included, sorted and each once. They are not known if the source has not given
@@ -71,14 +76,15 @@ type metadataTable struct {
 
 func (t *metadataTable) lookup(spec BundleSpec) *metadata {
 	m := metadata{
-		minKubeVersion: spec.MinKubeVersion, ownsAPIServices: spec.OwnsAPIServices,
+		minKubeVersion: spec.MinKubeVersion, ownsAPIServices: spec.OwnsAPIServices, suggestedNamespace: spec.SuggestedNamespace,
 		installModes: distinct(spec.InstallModes), relatedImages: distinct(spec.RelatedImages),
 	}
 	if t.last == nil {
 		t.images, t.last = map[string]string{}, new(metadata)
 	}
 	sameModes := sameList(m.installModes, t.last.installModes)
-	if sameModes && m.minKubeVersion == t.last.minKubeVersion && m.ownsAPIServices == t.last.ownsAPIServices && sameList(m.relatedImages, t.last.relatedImages) {
+	if sameModes && m.minKubeVersion == t.last.minKubeVersion && m.ownsAPIServices == t.last.ownsAPIServices &&
+		m.suggestedNamespace == t.last.suggestedNamespace && sameList(m.relatedImages, t.last.relatedImages) {
 		return t.last
 	}
 	if sameModes {

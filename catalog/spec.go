@@ -52,6 +52,8 @@ type BundleSpec struct {
 	InstallModes []InstallMode
 	// OwnsAPIServices says that its CSV owns an API service, as either of those may too.
 	OwnsAPIServices bool
+	// SuggestedNamespace is where its CSV asks to be installed. It overrides like MinKubeVersion.
+	SuggestedNamespace string
 	// Manifests are the bundle's objects as JSON or YAML, beside any in
 	// olm.bundle.object properties. They are kept only if there is no Image.
 	Manifests [][]byte
@@ -66,7 +68,9 @@ type BundleSpec struct {
 // withoutBulk replaces CSV metadata and inline manifests with the little that is
 // kept of them. Malformed is a fault in the metadata, which spoils nothing.
 func (spec BundleSpec) withoutBulk(limits Limits) (_ BundleSpec, malformed error) {
-	s := bulk.Summary[InstallMode]{MinKubeVersion: spec.MinKubeVersion, InstallModes: spec.InstallModes, OwnsAPIServices: spec.OwnsAPIServices, Err: spec.Err}
+	s := bulk.Summary[InstallMode]{
+		MinKubeVersion: spec.MinKubeVersion, InstallModes: spec.InstallModes, OwnsAPIServices: spec.OwnsAPIServices, SuggestedNamespace: spec.SuggestedNamespace, Err: spec.Err,
+	}
 	for _, manifest := range spec.Manifests {
 		s.Manifests = append(s.Manifests, bytes.Clone(manifest))
 	}
@@ -75,7 +79,7 @@ func (spec BundleSpec) withoutBulk(limits Limits) (_ BundleSpec, malformed error
 	}
 	s.ReadManifests(limits.stream())
 	spec.MinKubeVersion, spec.InstallModes, spec.OwnsAPIServices, spec.Err = s.MinKubeVersion, s.InstallModes, s.OwnsAPIServices, s.Err
-	spec.HasManifests = spec.HasManifests || len(s.Manifests) > 0
+	spec.SuggestedNamespace, spec.HasManifests = s.SuggestedNamespace, spec.HasManifests || len(s.Manifests) > 0
 	if spec.Manifests = nil; spec.Image == "" {
 		spec.Manifests = s.Manifests
 	}

@@ -55,7 +55,7 @@ func bundleSpec(r *row) catalog.BundleSpec {
 func withMetadata(spec catalog.BundleSpec, csvJSON string, limits catalog.Limits) catalog.BundleSpec {
 	csv := []byte(csvJSON)
 	read := catalog.NewBundle(catalog.BundleSpec{Name: spec.Name, Manifests: [][]byte{csv}}, limits)
-	spec.MinKubeVersion, spec.OwnsAPIServices = read.MinKubeVersion(), read.OwnsAPIServices()
+	spec.MinKubeVersion, spec.OwnsAPIServices, spec.SuggestedNamespace = read.MinKubeVersion(), read.OwnsAPIServices(), read.SuggestedNamespace()
 	spec.InstallModes, _ = read.InstallModes()
 	spec.RelatedImages = source.RelatedImages(csv)
 	return spec

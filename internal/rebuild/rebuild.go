@@ -9,6 +9,7 @@ func Bundle(b *catalog.Bundle) catalog.BundleSpec {
 	related, _ := b.RelatedImages()
 	return catalog.BundleSpec{
 		Package: b.Package(), Name: b.Name(), Image: b.Image(), RelatedImages: related, Properties: b.Properties(),
-		MinKubeVersion: b.MinKubeVersion(), InstallModes: modes, OwnsAPIServices: b.OwnsAPIServices(), Manifests: b.Manifests(), Err: b.Err(),
+		MinKubeVersion: b.MinKubeVersion(), InstallModes: modes, OwnsAPIServices: b.OwnsAPIServices(), SuggestedNamespace: b.SuggestedNamespace(),
+		Manifests: b.Manifests(), Err: b.Err(),
 	}
 }

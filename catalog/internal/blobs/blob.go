@@ -208,7 +208,7 @@ func (r *blobReader) addBundle(doc document.Document, at catalog.Position) {
 		summary.ReadManifests(source.StreamLimits(r.builder.Limits))
 	}
 	spec.MinKubeVersion, spec.InstallModes, spec.OwnsAPIServices, spec.Err = summary.MinKubeVersion, summary.InstallModes, summary.OwnsAPIServices, summary.Err
-	spec.RelatedImages = make([]string, 0, len(b.RelatedImages))
+	spec.SuggestedNamespace, spec.RelatedImages = summary.SuggestedNamespace, make([]string, 0, len(b.RelatedImages))
 	for _, related := range b.RelatedImages {
 		spec.RelatedImages = append(spec.RelatedImages, related.Image)
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	typeMetadata = "olm.csv.metadata"
 	typeObject   = "olm.bundle.object"
+
+	suggestedNamespace = "operatorframework.io/suggested-namespace"
 )
 
 // Is reports whether properties of the type are bulk.
@@ -23,10 +25,11 @@ func Is(propertyType string) bool { return propertyType == typeMetadata || prope
 // Summary collects what one bundle's bulk says. A field that is set stays as it is.
 // Mode is catalog.InstallMode.
 type Summary[Mode ~string] struct {
-	MinKubeVersion  string
-	InstallModes    []Mode // nil if unknown
-	OwnsAPIServices bool
-	Manifests       [][]byte
+	MinKubeVersion     string
+	InstallModes       []Mode // nil if unknown
+	OwnsAPIServices    bool
+	SuggestedNamespace string
+	Manifests          [][]byte
 	// Err is a fault in a manifest, which spoils the bundle.
 	Err error
 	// Malformed is a fault in olm.csv.metadata, which spoils nothing.
@@ -42,6 +45,9 @@ func (s *Summary[Mode]) Take(propertyType string, value []byte) bool {
 			s.Malformed = PropertyError(propertyType, err)
 			metadata = csvMetadata{}
 			document.Salvage(value, &metadata.csvSpec, document.Lenient)
+		}
+		if bytes.Contains(value, []byte(suggestedNamespace)) {
+			metadata.suggestedNamespace = document.Of(value).Child("annotations", suggestedNamespace).Scalar()
 		}
 		s.complete(metadata.csvSpec)
 	case typeObject:
@@ -84,12 +90,13 @@ const csvKind = "ClusterServiceVersion"
 // mayLearnFrom spares parsing the manifests that cannot say anything new.
 func (s *Summary[Mode]) mayLearnFrom(manifest []byte) bool {
 	mentions := func(word string) bool { return bytes.Contains(manifest, []byte(word)) }
-	return mentions(csvKind) && (s.InstallModes == nil && mentions("installModes") ||
+	return mentions(csvKind) && (s.InstallModes == nil && mentions("installModes") || s.SuggestedNamespace == "" && mentions(suggestedNamespace) ||
 		s.MinKubeVersion == "" && mentions("minKubeVersion") || !s.OwnsAPIServices && mentions("apiservicedefinitions"))
 }
 
 func (s *Summary[Mode]) complete(c csvSpec) {
 	s.MinKubeVersion = cmp.Or(s.MinKubeVersion, string(c.MinKubeVersion))
+	s.SuggestedNamespace = cmp.Or(s.SuggestedNamespace, string(c.suggestedNamespace))
 	s.OwnsAPIServices = s.OwnsAPIServices || len(c.CSVAPIServices.Owned)+len(c.MetadataAPIServices.Owned) > 0
 	if s.InstallModes != nil || len(c.InstallModes) == 0 {
 		return
@@ -112,6 +119,8 @@ type csvSpec struct {
 	// A CSV and olm.csv.metadata spell this field differently.
 	CSVAPIServices      apiDescriptions `json:"apiservicedefinitions"`
 	MetadataAPIServices apiDescriptions `json:"apiServiceDefinitions"`
+	// suggestedNamespace is from the annotations.
+	suggestedNamespace document.Scalar
 }
 
 // csvMetadata also has the shapes that opm insists on, for fields that are not kept.
@@ -139,12 +148,18 @@ type apiDescriptions struct {
 func readCSVSpec(manifest []byte, limits document.Limits) (spec csvSpec, err error) {
 	err = document.Each(manifest, limits, func(doc document.Document) error {
 		var object struct {
-			Kind string  `json:"kind"`
+			Kind     string `json:"kind"`
+			Metadata struct {
+				Annotations struct {
+					SuggestedNamespace document.Scalar `json:"operatorframework.io/suggested-namespace"`
+				} `json:"annotations"`
+			} `json:"metadata"`
 			Spec csvSpec `json:"spec"`
 		}
 		document.Salvage(doc.JSON, &object, document.Lenient) // other kinds may give these fields any shape
 		if object.Kind == csvKind {
 			spec = object.Spec
+			spec.suggestedNamespace = object.Metadata.Annotations.SuggestedNamespace
 		}
 		return nil
 	})
