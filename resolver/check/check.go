@@ -109,7 +109,7 @@ func run(ctx context.Context, cluster Cluster, options Options) (*Report, error)
 	if cluster.Err != nil {
 		return unread(cluster, options), nil //nolint:nilerr // The report has it as a gap.
 	}
-	cluster, err := cluster.completed()
+	cluster, err := cluster.completed(ctx)
 	switch {
 	case err != nil:
 		return nil, err
@@ -142,7 +142,10 @@ func aboutNothing(options Options, reports ...*Report) error {
 }
 
 func (r *Report) saysSomething() bool {
-	return len(r.Namespaces)+len(r.Extensions) > 0 || r.Preview != nil || r.Cluster.Err != nil
+	return len(r.Namespaces)+len(r.Extensions) > 0 || r.Preview != nil || r.Cluster.Err != nil ||
+		slices.ContainsFunc(r.Gaps(), func(f finding.Finding) bool {
+			return (f.Code == finding.NotRead || f.Code == finding.UnreadableObject) && slices.Contains(r.Options.Namespaces, f.Cause.Namespace)
+		})
 }
 
 func (o Options) asksAbout(namespace string) bool {

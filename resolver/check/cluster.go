@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -95,8 +96,8 @@ func (c Cluster) Empty() bool {
 }
 
 // completed fills in what was left to be worked out.
-func (c Cluster) completed() (Cluster, error) {
-	c.Objects = cmp.Or(c.Objects, new(kube.Objects))
+func (c Cluster) completed(ctx context.Context) (Cluster, error) {
+	c.Objects = cmp.Or(c.Objects, new(kube.Objects)).Placed(ctx, c.Catalogs)
 	c.OpenShiftVersion = cmp.Or(c.OpenShiftVersion, c.Objects.OpenShiftVersion())
 	if len(c.GlobalNamespaces) > 0 {
 		return c, nil

@@ -42,11 +42,14 @@ func (a Accept) Mark(findings []Finding) {
 			return f.hasOperator() || !hasNewBundle &&
 				(old.Cause == Reference{} || old.Cause == f.Cause) && (old.Position.File == "" || old.Position.File == f.Position.File)
 		}
-		switch {
+		id := identity{f.Subject, f.Code}
+		switch j := slices.IndexFunc(earlier[id], same); {
 		case slices.Contains(a.Codes, f.Code):
 			findings[i].Accepted = Ignored
-		case slices.ContainsFunc(earlier[identity{f.Subject, f.Code}], same):
-			findings[i].Accepted = Known
+		case j >= 0:
+			if findings[i].Accepted = Known; f.Code == NotRead && earlier[id][j].Position.File != "" {
+				earlier[id] = slices.Delete(earlier[id], j, j+1) // a file's second is not its first
+			}
 		}
 	}
 }

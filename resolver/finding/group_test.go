@@ -58,13 +58,13 @@ func TestABaselineAcceptsOnlyWhatItHad(t *testing.T) {
 		errorOf("east", "till", finding.CSVFailed, "", ""),
 		errorOf("east", "cart", finding.PlanFailed, "", ""),
 		errorOf("east", "cart", finding.KubeVersion, "", ""),
-		unread("old.yaml"), unread("new.yaml"),
+		unread("old.yaml"), unread("new.yaml"), unread("old.yaml"),
 	}
 	finding.Accept{
 		Codes: []finding.Code{finding.KubeVersion}, Baseline: []finding.Finding{errorOf("east", "cart", finding.CSVFailed, "", ""), unread("old.yaml")},
 	}.Mark(findings)
 	got := slice.Map(findings, func(f finding.Finding) finding.Acceptance { return f.Accepted })
-	if want := []finding.Acceptance{finding.Known, "", "", "", finding.Ignored, finding.Known, ""}; !slices.Equal(got, want) || len(finding.Gaps(findings)) != 4 {
+	if want := []finding.Acceptance{finding.Known, "", "", "", finding.Ignored, finding.Known, "", ""}; !slices.Equal(got, want) || len(finding.Gaps(findings)) != 5 {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -92,7 +92,7 @@ func in(kind, name, metadata, rest string) string {
 	if !found {
 		namespace, base = "shop", name
 	}
-	return fmt.Sprintf("{apiVersion: operators.coreos.com/v1alpha1, kind: %s, metadata: {name: %s, namespace: %s, uid: u, %s}, %s}\n", kind, base, namespace, metadata, rest)
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: %s, uid: u, %s}, %s}\n", apiVersionOf(kind), kind, base, namespace, metadata, rest)
 }
 
 func baseOf(name string) string { return name[strings.Index(name, "/")+1:] }

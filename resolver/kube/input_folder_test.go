@@ -56,6 +56,8 @@ func TestFolders(t *testing.T) {
 			"error NotRead repo/e.yaml.j2: a file about operators is not checked: it is templated",
 			"note PassedOver repo: passed over 1 of 6 files, which are about other things",
 		}},
+		"templated patch": {map[string]string{"a.yaml.tmpl": "patches: [{target: {kind: Subscription}, patch: '[{path: /spec/channel, value: {{ .C }}}]'}]"},
+			[]string{"error NotRead repo/a.yaml.tmpl: a file about operators is not checked: it is templated"}},
 		"kustomize": {map[string]string{
 			"base/sub.yaml":              billing(),
 			"overlay/partial.yaml":       billing(ledgerSpec, "spec: {channel: fast}"),

@@ -25,7 +25,14 @@ import (
 
 // manifest writes an object of namespace shop on one line.
 func manifest(kind, name, rest string) string {
-	return fmt.Sprintf("{apiVersion: operators.coreos.com/v1alpha1, kind: %s, metadata: {name: %s, namespace: shop}, %s}\n", kind, name, rest)
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: shop}, %s}\n", apiVersionOf(kind), kind, name, rest)
+}
+
+func apiVersionOf(kind string) string {
+	if kind == "OperatorGroup" {
+		return "operators.coreos.com/v1"
+	}
+	return "operators.coreos.com/v1alpha1"
 }
 
 func readManifests(t *testing.T, manifests ...string) *kube.Objects {

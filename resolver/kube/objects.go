@@ -50,6 +50,9 @@ type (
 // CatalogSource names are needed.
 func Kinds() []Kind { return manifest.Kinds() }
 
+// Contradict reports whether two of the manifests define an object of OLM differently, so that they cannot be for one cluster.
+func Contradict(all ...*Manifests) bool { return manifest.Contradict(all...) }
+
 // TrimCSV cuts a ClusterServiceVersion down to what [Objects] reads. It suits an
 // informer's transform: the object is modified, and trimming it again changes nothing.
 func TrimCSV(csv *unstructured.Unstructured) { manifest.TrimCSV(csv) }

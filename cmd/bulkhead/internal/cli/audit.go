@@ -48,6 +48,7 @@ func newAuditCommand(c Console) *cobra.Command {
 		}
 		answer := newAuditAnswer(request, found, args[0])
 		answer.accept(accept)
+		accepted.warnOfTypos(c, answer.Findings)
 		if err := output.write(c, answer); err != nil {
 			return err
 		}

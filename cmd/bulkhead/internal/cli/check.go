@@ -75,6 +75,7 @@ func newCheckCommand(c Console) *cobra.Command {
 		if slices.Contains([]string{"manifests", "dot", "mermaid"}, output.format) {
 			c.warnOfInput(a.Findings)
 		}
+		flags.accept.warnOfTypos(c, a.Findings)
 		if err := output.write(c, a); err != nil {
 			return err
 		}

@@ -84,6 +84,16 @@ func (f *acceptFlags) read(ctx context.Context, limits catalog.Limits) (finding.
 	return accept, nil
 }
 
+// warnOfTypos names the code that an --ignore has narrowly missed. Codes are an open set, so none is refused.
+func (f *acceptFlags) warnOfTypos(c Console, findings []finding.Finding) {
+	found := slice.Map(findings, func(each finding.Finding) string { return string(each.Code) })
+	for _, code := range slice.Map(f.codes, strings.TrimSpace) {
+		if near := text.Near(code, found); near != nil && !slices.Contains(found, code) {
+			c.warn("--ignore " + code + " matches no finding; did you mean " + near[0] + "?")
+		}
+	}
+}
+
 // effortFlags say how each resolution is decided.
 type effortFlags struct {
 	budget  time.Duration

@@ -52,6 +52,7 @@ func newMirrorCommand(c Console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		flags.from.accept.warnOfTypos(c, list.Findings)
 		if flags.configure || output.format == "images" { // another program reads those
 			if err := c.warnOfList(list); err != nil {
 				return err

@@ -44,6 +44,7 @@ func newRouteCommand(c Console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		from.accept.warnOfTypos(c, book.Findings())
 		if err := output.write(c, book); err != nil {
 			return err
 		}

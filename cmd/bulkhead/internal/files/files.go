@@ -140,12 +140,7 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 	m := s.newManifests()
 	only := []alternative{{manifests: []*kube.Manifests{m}}}
 	if name == "-" {
-		// A pipe hides the failure of the program before it, and the other inputs alone might pass.
-		stdin := bufio.NewReader(r.Stdin)
-		if _, err := stdin.Peek(1); errors.Is(err, io.EOF) {
-			return nil, errors.New("standard input is empty: has the command before this one failed?")
-		}
-		return only, readStream(ctx, m, "standard input", stdin)
+		return only, readStream(ctx, m, "standard input", r.Stdin)
 	}
 	if strings.Contains(name, "://") {
 		return nil, errors.New("-f takes a file, a folder or -, not a URL")
@@ -167,9 +162,15 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 	return only, readStream(ctx, m, name, file)
 }
 
-// readStream refuses YAML that is about something else, such as the error that a failed dump leaves.
+// readStream refuses what a failed dump leaves, which is nothing or an error's text: the other inputs alone might pass.
 func readStream(ctx context.Context, m *kube.Manifests, name string, stream io.Reader) error {
-	err := m.Read(ctx, name, stream)
+	buffered := bufio.NewReader(stream)
+	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
+		return fmt.Errorf("no subscriptions in %s, which is empty: has the command that was to write it failed?", name)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	err := m.Read(ctx, name, buffered)
 	if err == nil && m.IsForeign() {
 		return fmt.Errorf("no subscriptions in %s, nor any other Kubernetes object: nothing in it has a kind", name)
 	}

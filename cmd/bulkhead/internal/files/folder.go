@@ -10,6 +10,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/document"
 	"github.com/bulkhead/bulkhead/internal/folder"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -141,7 +142,7 @@ func disagree(overlays []overlay) bool {
 			all[id] = digest
 		}
 	}
-	return false
+	return kube.Contradict(slice.Map(overlays, func(o overlay) *kube.Manifests { return o.manifests })...)
 }
 
 // place identifies a finding about a file, which several kustomizations may take in.

@@ -92,6 +92,18 @@ func TestKustomizations(t *testing.T) {
 	}
 }
 
+func TestAKustomizationLosesNoOtherInput(t *testing.T) {
+	repository(t, map[string]string{
+		"a/kustomization.yaml": "resources: [../base, version.yaml]\nconfigMapGenerator: [{name: mirror, files: [set.yaml]}]",
+		"a/version.yaml":       "apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nmetadata: {name: version}\nstatus: {desired: {version: 4.18.3}}\n",
+		"a/set.yaml":           "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror: {}\n",
+	})
+	objects := expect(t, new(Reader), []string{"repo"}, "shop/cart stable"+inBase)[0].Objects
+	if version, sets := objects.OpenShiftVersion(), objects.ImageSets(); version != "4.18.3" || len(sets) != 1 {
+		t.Errorf("got version %q and %d configurations", version, len(sets))
+	}
+}
+
 func TestOverlayByItself(t *testing.T) {
 	repository(t, map[string]string{"a/kustomization.yaml": onBase + setChannel("fast"), "a/till.yaml": edited("cart", "till"), "b/kustomization.yaml": onBase})
 	expect(t, new(Reader), []string{"repo/a"}, "shop/cart fast"+inBase, "shop/till stable at repo/a/till.yaml:1")

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"runtime/metrics"
 	"slices"
 	"strings"
@@ -35,12 +37,19 @@ func (l *loader) renderOverlay(ctx context.Context, k *kustomization) (overlay, 
 	for _, part := range k.closure() {
 		o.manifests.Findings, files = append(o.manifests.Findings, part.unread...), append(files, part.files...)
 	}
+	if err := readAsSaved(ctx, o, files); err != nil {
+		return o, err
+	}
 	if !slices.ContainsFunc(files, func(f *file) bool { return f.aboutOperators }) {
 		return o, l.abandoned
 	}
 	rendered, err := l.render(ctx, k)
 	if err == nil {
 		err = l.collect(ctx, o, k, files, rendered)
+		o.manifests.Findings = slices.DeleteFunc(o.manifests.Findings, func(f finding.Finding) bool {
+			i := slices.IndexFunc(files, func(source *file) bool { return source.name == f.Position.File })
+			return i >= 0 && l.excluded.match(files[i].name, l.tree.inside(files[i].path))
+		})
 	}
 	if err == nil || l.abandoned != nil {
 		return o, l.abandoned
@@ -53,6 +62,21 @@ func (l *loader) renderOverlay(ctx context.Context, k *kustomization) (overlay, 
 	}
 	o.manifests.Findings = append(o.manifests.Findings, f)
 	return o, nil
+}
+
+// clusterInput matches the objects that are input, but no cluster's manifest: oc-mirror's configuration, and a dump of the cluster's version.
+var clusterInput = regexp.MustCompile(`(?ms)^kind: *(ImageSetConfiguration\b|ClusterVersion\b.*^status:)`)
+
+// readAsSaved reads the files that hold such objects. Rendering would leave them out.
+func readAsSaved(ctx context.Context, o overlay, files []*file) error {
+	for _, f := range files {
+		if !f.aboutOperators && clusterInput.Match(f.text) {
+			if err := o.manifests.Read(ctx, f.name, bytes.NewReader(f.text)); err != nil && !errors.Is(err, document.ErrTemplate) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // describe shortens an error of kustomize, which repeats itself for each base and names files by their real paths.

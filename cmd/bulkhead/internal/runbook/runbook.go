@@ -54,6 +54,9 @@ func New(ctx context.Context, fleet *clusters.Fleet, routes []*check.Route) (*Ru
 	return b, nil
 }
 
+// Findings returns those of every cluster.
+func (b *Runbook) Findings() []finding.Finding { return b.findings }
+
 // Complete reports whether the runbook can be carried out as it stands.
 func (b *Runbook) Complete() bool { return !slices.ContainsFunc(b.findings, finding.Finding.IsGap) }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
 // ApplySets applies the sets in order. It stops at an object of another cluster.
@@ -25,7 +26,7 @@ func (c *Cluster) ApplySets(sets ...*Set) error {
 			if err := c.checkUID(next); err != nil {
 				return err
 			}
-			if next.from.wrapper != "" && (next.partial || next.from.guessedNamespace || next.from.method == removing) {
+			if next.from.wrapper != "" && (next.partial || next.from.homeless != "" || next.from.method == removing) {
 				last = append(last, next)
 			} else {
 				c.apply(next)
@@ -56,7 +57,7 @@ func (c *Cluster) checkUID(next change) error {
 }
 
 func (c *Cluster) apply(next change) {
-	if next.from.guessedNamespace {
+	if next.from.homeless != "" {
 		next = c.locate(next)
 	}
 	stored, how := c.get(next.ref), next.from.method
@@ -71,7 +72,7 @@ func (c *Cluster) apply(next change) {
 		c.reportPartial(next)
 	case how == asStored, how == asSaved && (stored == nil || isCopyOfStored(next.object, stored)):
 		c.define(next, next.object)
-	case stored != nil && (how == merging || next.partial):
+	case stored != nil && (how == merging || next.partial && (how != replacing || next.spec == nil)):
 		c.define(next, merged(next, stored))
 	default:
 		c.define(next, applied(next, stored))
@@ -101,8 +102,11 @@ func (c *Cluster) define(next change, result runtime.Object) {
 		return
 	}
 	c.warnIfRedefined(next, result)
+	if len(c.Store.In(next.ref.Namespace).CSVs) > 0 {
+		result = withFormerTargets(result, c.get(next.ref))
+	}
 	c.put(next, result)
-	if next.from.impliesGroup && len(c.Store.In(next.ref.Namespace).Groups) == 0 {
+	if next.from.impliesGroup && len(c.Store.In(next.ref.Namespace).Groups) == 0 && !store.ShipsWithGroup(next.ref.Namespace) {
 		c.implyGroup(next.ref.Namespace)
 	}
 }
@@ -135,26 +139,10 @@ func (c *Cluster) reportPartial(next change) {
 		why = "its policy alters one that is not in the input"
 	}
 	namespace := next.ref.Namespace
-	if next.from.guessedNamespace || next.from.wrapper == "" { // kustomize may give a patch another
+	if next.from.homeless != "" || next.from.wrapper == "" { // kustomize may give a patch another
 		namespace = ""
 	}
 	c.Findings = append(c.Findings, cause.finding(next.at, namespace, what+" is not checked: "+why))
-}
-
-// locate moves an object of an OperatorPolicy that names no namespace to the one that has its like.
-// The controller takes the namespace that the bundle suggests, which only that can show.
-func (c *Cluster) locate(next change) change {
-	holders := slices.DeleteFunc(c.Store.AllNamespaces(), func(namespace string) bool {
-		return c.Store.Get(next.ref.Kind, namespace, next.ref.Name) == nil
-	})
-	if len(holders) == 1 {
-		next.ref.Namespace, next.object = holders[0], next.object.DeepCopyObject()
-		next.object.(metav1.Object).SetNamespace(holders[0])
-	} else if next.from.impliesGroup && !next.partial {
-		c.Findings = append(c.Findings, causeGuessedNamespace.finding(next.at, next.ref.Namespace, fmt.Sprintf(
-			"%s is checked in %s, but its OperatorPolicy will prefer a namespace that the bundle suggests", label(next.ref.Kind, next.ref.Name), next.ref.Namespace)))
-	}
-	return next
 }
 
 // implyGroup adds the group for all namespaces that an OperatorPolicy makes where there is no other.

@@ -30,7 +30,8 @@ type Folder struct {
 	// Skip, if set, says which files to leave out, given their paths in FS.
 	Skip func(path string) bool
 
-	files []string // those that are skipped too
+	files    []string // those that are skipped too
+	listings []listing
 }
 
 // ReadFolder reads the .yaml, .yml and .json files that are not hidden, in lexical order, and
@@ -60,6 +61,7 @@ func (s *Set) ReadFolder(ctx context.Context, f Folder) error {
 			passedOver++
 		}
 	}
+	s.generate(&f)
 	if passedOver > 0 {
 		s.report(causeOtherFiles, catalog.Position{File: f.Name}, "", fmt.Sprintf("passed over %d of %d files, which are about other things", passedOver, len(files)))
 	}
@@ -82,7 +84,7 @@ var operatorWords = []string{
 }
 
 // readableWords are those of which every file with an object that is read, or a near miss, has one.
-var readableWords = slices.Concat(operatorWords, kindNames(), []string{
+var readableWords = slices.Concat(operatorWords, kindNames(), patchedFields, []string{
 	clusterVersionKind, imageSetKind, policyGeneratorKind, policyGenTemplateKind, `"sourceNamespace"`, "ontainerStatuses", "PodScheduled",
 })
 

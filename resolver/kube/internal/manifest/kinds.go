@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"slices"
+
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -36,9 +38,15 @@ func Kinds() []Kind {
 // kindRow is all that is particular to one kind.
 type kindRow struct {
 	Kind
+	// olderVersions are served too, with the same fields.
+	olderVersions []string
 	// fields are those whose near misses are faults.
 	fields fields
 	read   func(*decoder, metav1.TypeMeta, metav1.ObjectMeta) runtime.Object
+}
+
+func (r *kindRow) isServedAs(version string) bool {
+	return version == r.Version || slices.Contains(r.olderVersions, version)
 }
 
 var kindTable = []kindRow{
@@ -70,6 +78,8 @@ var kindTable = []kindRow{
 		Kind:   namespaced(operatorsv1.GroupVersion, operatorsv1.OperatorGroupKind, "operatorgroups"),
 		fields: objectFields(leaves(store.ExcludeGlobalAnnotation), leaves("upgradeStrategy", "targetNamespaces", "selector"), nil),
 		read:   readOperatorGroup,
+
+		olderVersions: []string{"v1alpha2"},
 	},
 	{
 		Kind:   namespaced(operatorsv2.GroupVersion, store.OperatorConditionKind, "operatorconditions"),

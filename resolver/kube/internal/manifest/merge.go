@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -104,6 +105,21 @@ func merged(manifest change, stored runtime.Object) runtime.Object {
 		decodeOnto(result, manifest.spec, asMerged)
 	}
 	return result
+}
+
+// withFormerTargets fills in the status that a dump has left out of an OperatorGroup, so that new targets are seen to be new.
+func withFormerTargets(result, stored runtime.Object) runtime.Object {
+	now, isGroup := result.(*operatorsv1.OperatorGroup)
+	was, _ := stored.(*operatorsv1.OperatorGroup)
+	if !isGroup || was == nil || hasStatus(now) || now.Spec.Selector != nil || was.Spec.Selector != nil || now.Spec.ServiceAccountName != "" ||
+		slices.Equal(now.Spec.TargetNamespaces, was.Spec.TargetNamespaces) {
+		return result
+	}
+	now = now.DeepCopy()
+	if now.Status.Namespaces = was.Spec.TargetNamespaces; len(now.Status.Namespaces) == 0 {
+		now.Status.Namespaces = []string{metav1.NamespaceAll}
+	}
+	return now
 }
 
 // asMerged is asWritten, but adds to a list of strings what it lacks.

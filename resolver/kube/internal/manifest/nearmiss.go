@@ -42,7 +42,7 @@ func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 		return nil
 	}
 	wantGroup := v1alpha1.GroupName
-	group, _, versioned := strings.Cut(header.APIVersion, "/")
+	group, version, versioned := strings.Cut(header.APIVersion, "/")
 	row := rowOf(header.Kind)
 	if row != nil {
 		wantGroup = cmp.Or(row.Group, "v1")
@@ -52,9 +52,8 @@ func (d *decoder) recognise(header metav1.TypeMeta) *kindRow {
 		d.checkFields(d.doc, "", row.fields, row.fields)
 		if group != wantGroup {
 			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s belongs to %s", header.APIVersion, header.Kind, wantGroup))
-		} else if only := v1alpha1.SchemeGroupVersion.String(); versioned && header.APIVersion != only &&
-			(header.Kind == v1alpha1.SubscriptionKind || header.Kind == v1alpha1.CatalogSourceKind) {
-			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, but a %s is served only as %s", header.APIVersion, header.Kind, only))
+		} else if versioned && slices.Contains(declaredKinds, header.Kind) && !row.isServedAs(version) {
+			d.fail("/apiVersion", fmt.Errorf("apiVersion is %q, which is not served for kind %s: write %s", header.APIVersion, header.Kind, row.GroupVersion()))
 		}
 		return row
 	case header.Kind == "" && d.members["metadata"].JSON == nil && d.members["spec"].JSON == nil && d.members["items"].JSON == nil:

@@ -20,12 +20,14 @@ import (
 func (s *Set) openOperatorPolicy(ctx context.Context, d *decoder, from origin) {
 	spec := d.members["spec"]
 	subscription, group := spec.Child("subscription"), spec.Child("operatorGroup")
-	if complianceOf(spec) == mustNotHave || subscription.JSON == nil {
+	if methodOf(spec.Child("complianceType")) == removing || subscription.JSON == nil {
 		return
 	}
 	namespace, groupNamespace := string(subscription.Child("namespace").Scalar()), string(group.Child("namespace").Scalar())
-	from.namespace = cmp.Or(namespace, groupNamespace, "openshift-operators")
-	from.method, from.guessedNamespace = merging, namespace == "" && groupNamespace == ""
+	from.namespace = cmp.Or(namespace, groupNamespace, fallbackNamespace)
+	if from.method = merging; namespace == "" && groupNamespace == "" {
+		from.homeless = string(subscription.Child("name").Scalar())
+	}
 	switch {
 	case subscription.Child("installPlanApproval").JSON != nil:
 		s.rejectWrapper(d, namespace, errors.New("its controller refuses spec.subscription.installPlanApproval: use spec.upgradeApproval"), from)

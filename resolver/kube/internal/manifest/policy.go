@@ -88,8 +88,14 @@ func (s *Set) rejectWrapper(wrapper *decoder, namespace string, err error, from 
 
 const mustNotHave = "mustnothave"
 
-func complianceOf(template document.Document) string {
-	return strings.ToLower(string(template.Child("complianceType").Scalar()))
+func methodOf(complianceType document.Document) method {
+	switch strings.ToLower(string(complianceType.Scalar())) {
+	case "mustonlyhave":
+		return replacing
+	case mustNotHave:
+		return removing
+	}
+	return merging
 }
 
 func (s *Set) openPolicy(ctx context.Context, d *decoder, from origin) {
@@ -140,15 +146,10 @@ func (s *Set) openObjectTemplates(ctx context.Context, policy *decoder, template
 	var all []objectTemplate
 	var objects, size int
 	for _, template := range templates.Children() {
-		t := objectTemplate{object: template.Child("objectDefinition"), method: merging, namespaces: []string{from.namespace}}
+		t := objectTemplate{object: template.Child("objectDefinition"), method: methodOf(template.Child("complianceType")), namespaces: []string{from.namespace}}
 		d := newDecoder(t.object, from)
-		switch complianceOf(template) {
-		case "mustonlyhave":
-			t.method = applying
-		case mustNotHave:
-			if t.method = removing; from.remediation != "enforce" || !isDeclarable(d.header.Kind) || d.members["status"].JSON != nil {
-				continue // it only reports, or depends on what OLM writes
-			}
+		if t.method == removing && (from.remediation != "enforce" || !isDeclarable(d.header.Kind) || d.members["status"].JSON != nil) {
+			continue // it only reports, or depends on what OLM writes
 		}
 		metadata := d.members["metadata"]
 		unchecked := func(namespace, what string) {

@@ -49,19 +49,22 @@ type change struct {
 	spec jsontext.Value
 	// partial says that it is too incomplete to make an object, and can only alter one.
 	partial bool
-	at      catalog.Position
-	from    origin
+	// defaulted says that it names no namespace, and was given the default one.
+	defaulted bool
+	at        catalog.Position
+	from      origin
 }
 
 // method is how an object reaches the cluster.
 type method int
 
 const (
-	asSaved  method = iota // it may be a manifest, or a copy of the stored object
-	asStored               // it replaces the stored object, whatever that was
-	applying               // it is sent to the API server, which takes no UID, age or status from it
-	merging                // likewise, but the fields that it leaves out are kept
-	removing               // the stored object is deleted if it has these fields
+	asSaved   method = iota // it may be a manifest, or a copy of the stored object
+	asStored                // it replaces the stored object, whatever that was
+	applying                // it is sent to the API server, which takes no UID, age or status from it
+	replacing               // likewise, and it is taken to be whole even if it lacks what it needs
+	merging                 // likewise, but the fields that it leaves out are kept
+	removing                // the stored object is deleted if it has these fields
 )
 
 // origin says where a document comes from, which decides how it is read.
@@ -86,8 +89,8 @@ type origin struct {
 	namespace string
 	// dropNamespace says that the object's own namespace does not count.
 	dropNamespace bool
-	// guessedNamespace says that a stored object of the same name shows the true one.
-	guessedNamespace bool
+	// homeless names the Subscription of an OperatorPolicy that gives no namespace: see [Cluster.Place].
+	homeless string
 	// impliesGroup says that the namespace gets an OperatorGroup if it has none.
 	impliesGroup bool
 }
@@ -140,9 +143,12 @@ func (s *Set) ReadRendered(ctx context.Context, object Rendered) error {
 	return nil
 }
 
-// Len counts what there is to check: the objects of OLM, readable or not, and ImageSetConfigurations.
+// Len counts what there is to check: the objects of OLM, readable or not, ImageSetConfigurations and the cluster's version.
 func (s *Set) Len() int {
 	n := len(s.errors) + len(s.imageSets)
+	if s.openShiftVersion != "" {
+		n++
+	}
 	for _, c := range s.changes {
 		if isOLMs(c.ref.Kind) {
 			n++

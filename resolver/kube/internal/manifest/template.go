@@ -23,7 +23,8 @@ func (s *Set) openTemplate(ctx context.Context, d *decoder, from origin) {
 	replacements := map[string][]byte{}
 	for _, parameter := range d.members["parameters"].Children() {
 		name, value := string(parameter.Child("name").Scalar()), parameter.Child("value")
-		if value.JSON == nil {
+		required, _ := parameter.Child("required").Scalar().Bool()
+		if value.JSON == nil || value.Scalar() == "" && (required || parameter.Child("generate").JSON != nil) {
 			continue
 		}
 		quoted, _ := jsontext.AppendQuote(nil, value.Scalar()) // its one error reports UTF-8 that it repaired

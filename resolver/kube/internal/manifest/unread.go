@@ -126,15 +126,18 @@ func (s *Set) noteUnknown(d *decoder, from origin) {
 // declaredKind matches the line, of YAML or JSON, that gives one of declaredKinds or an OperatorPolicy.
 var declaredKind = regexp.MustCompile(`kind["']?\s*[:=] *["']?(` + strings.Join(declaredKinds, "|") + "|" + operatorPolicyKind + `)\b`)
 
-// declaresOperators reports whether some text, which need not parse, has an object of declaredKinds or the spec of one.
+// patchedFields are the paths by which a JSON patch changes what a Subscription installs.
+var patchedFields = []string{"/spec/channel", "/spec/source", "/spec/startingCSV", "/spec/installPlanApproval"}
+
+// declaresOperators reports whether some text, which need not parse, has an object of declaredKinds, or the spec or a patch of one.
 func declaresOperators(text []byte) bool {
-	return mentionsAny(text, operatorWords) && declaredKind.Match(text) || bytes.Contains(text, []byte("sourceNamespace:"))
+	return (mentionsAny(text, operatorWords) || mentionsAny(text, patchedFields)) && declaredKind.Match(text) || bytes.Contains(text, []byte("sourceNamespace:"))
 }
 
 // findDeclared returns the first value that is an object of declaredKinds, or the spec, the text
 // or a patch of one, and says which. A reference to one has neither metadata nor a spec.
 func findDeclared(doc document.Document) (found document.Document, what string) {
-	if !mentionsAny(doc.JSON, declaredKinds) && !mentionsAny(doc.JSON, []string{`"sourceNamespace"`, operatorPolicyKind}) {
+	if !mentionsAny(doc.JSON, declaredKinds) && !mentionsAny(doc.JSON, []string{`"sourceNamespace"`, operatorPolicyKind}) && !mentionsAny(doc.JSON, patchedFields) {
 		return found, ""
 	}
 	text, kind, target := []byte(doc.Scalar()), string(doc.Child("kind").Scalar()), string(doc.Child("target", "kind").Scalar())
@@ -145,6 +148,8 @@ func findDeclared(doc document.Document) (found document.Document, what string) 
 		return doc, "the spec of a Subscription"
 	case slices.Contains(declaredKinds, target) && doc.Child("patch").JSON != nil:
 		return doc, "a patch for kind " + target
+	case target == "" && doc.Child("target").JSON != nil && mentionsAny(doc.Child("patch").JSON, patchedFields):
+		return doc, "a patch that may be for a Subscription"
 	case kind == operatorPolicyKind || slices.Contains(declaredKinds, kind) && mentionsAny(doc.Child("apiVersion").JSON, operatorWords):
 		if doc.Child("metadata").JSON != nil || doc.Child("spec").JSON != nil {
 			return doc, label(kind, string(doc.Child("metadata", "name").Scalar()))

@@ -158,7 +158,7 @@ func (in *inspection) findTargets() nextStep {
 }
 
 func (in *inspection) tryTargets() nextStep {
-	if in.group.object == nil || shipsWithGroup(in.namespace) || upgrades.Undecided(in.way.End.Answer) {
+	if in.group.object == nil || store.ShipsWithGroup(in.namespace) || upgrades.Undecided(in.way.End.Answer) {
 		return nextStep{}
 	}
 	own, all := in.group, in.group

@@ -26,7 +26,7 @@ func (in *inspection) judgeGroup(l *findingList) {
 		if len(subscriptions) == 0 && f.Code == finding.TooManyOperatorGroups {
 			l.add("", f)
 		}
-	} else if len(in.ns.Groups) == 0 && !shipsWithGroup(in.namespace) && len(subscriptions) > 0 {
+	} else if len(in.ns.Groups) == 0 && !store.ShipsWithGroup(in.namespace) && len(subscriptions) > 0 {
 		in.skipped.add(skippedCheck{lackTargets, in.namespace})
 	}
 	if f, faulty := in.group.serviceAccountFinding(); faulty {

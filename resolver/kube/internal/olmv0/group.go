@@ -19,10 +19,6 @@ const serviceAccountKind = "ServiceAccount"
 // shippedGroup is the all-namespaces OperatorGroup that comes with OLM.
 const shippedGroup = "global-operators"
 
-func shipsWithGroup(namespace string) bool {
-	return namespace == "openshift-operators" || namespace == "operators"
-}
-
 // targeting says which namespaces an OperatorGroup targets.
 type targeting int
 
@@ -44,7 +40,7 @@ type operatorGroup struct {
 
 func groupOf(o *store.Store, namespace string) operatorGroup {
 	groups := o.In(namespace).Groups
-	if len(groups) == 0 && shipsWithGroup(namespace) {
+	if len(groups) == 0 && store.ShipsWithGroup(namespace) {
 		return operatorGroup{namespace: namespace, name: shippedGroup, targeting: targetsAll}
 	}
 	s := operatorGroup{namespace: namespace}
@@ -153,11 +149,11 @@ func groupCountFinding(o *store.Store, namespace string, in input) (finding.Find
 		}
 		f.Code, f.Next = finding.TooManyOperatorGroups, "delete all but one of them, keeping the one whose targets the operators there should watch"
 		f.Message = fmt.Sprintf("OLM will install nothing in %s: it has %d OperatorGroups, %s", namespace, len(groups), text.List(names, "and", 3))
-	case len(groups) == 1 && shipsWithGroup(namespace) && groups[0].UID == "" && groups[0].Name != shippedGroup:
+	case len(groups) == 1 && store.ShipsWithGroup(namespace) && groups[0].UID == "" && groups[0].Name != shippedGroup:
 		f.Code, f.Severity = finding.TooManyOperatorGroups, resolver.SeverityWarning
 		f.Message = fmt.Sprintf("namespace %s ships with OperatorGroup %q, and OLM will install nothing there if %q joins it", namespace, shippedGroup, groups[0].Name)
 		f.Next = fmt.Sprintf("leave out OperatorGroup %q, unless %q was removed", groups[0].Name, shippedGroup)
-	case len(groups) == 1 || shipsWithGroup(namespace) || !in.provesNoGroup(ns):
+	case len(groups) == 1 || store.ShipsWithGroup(namespace) || !in.provesNoGroup(ns):
 		return finding.Finding{}, false
 	case fromCluster(ns.Subscriptions):
 		f.Code, f.Next = finding.NoOperatorGroup, "create an OperatorGroup there"

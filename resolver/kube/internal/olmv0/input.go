@@ -40,7 +40,7 @@ func inputOf(o *store.Store, unlisted []string) input {
 			hasState = hasState || len(crd.Object.Status.StoredVersions) > 0
 		}
 		in.hasClusterCatalogs = in.hasClusterCatalogs || fromCluster(ns.CatalogSources)
-		in.hasPlans, hasGroups = in.hasPlans || len(ns.Plans) > 0, hasGroups || len(ns.Groups) > 0
+		in.hasPlans, hasGroups = in.hasPlans || len(ns.Plans) > 0, hasGroups || ns.HasHadGroup()
 		hasState = hasState || len(ns.CSVs)+len(ns.Plans) > 0 || fromCluster(ns.Groups)
 	}
 	in.onlyManifests, in.omitsGroups = hasFiles && !hasState, hasFiles && !isLive && !hasGroups

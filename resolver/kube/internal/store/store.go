@@ -49,6 +49,14 @@ type Namespace struct {
 	ClusterCatalogs Entries[ClusterCatalog]
 }
 
+// ShipsWithGroup reports whether OLM comes with an all-namespaces OperatorGroup in the namespace.
+func ShipsWithGroup(namespace string) bool {
+	return namespace == "openshift-operators" || namespace == "operators"
+}
+
+// HasHadGroup reports whether the namespace has an OperatorGroup, or had one that was deleted.
+func (ns *Namespace) HasHadGroup() bool { return ns.Groups != nil }
+
 // tables returns the namespace's objects by kind.
 func (ns *Namespace) tables() []table {
 	return []table{
