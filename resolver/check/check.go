@@ -18,6 +18,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/imageset"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -44,6 +45,8 @@ type Options struct {
 
 	// everyExtension sets Namespaces aside for extensions, so that a proposed one is not missed.
 	everyExtension bool
+	// fleet has the catalogs of all the clusters, since one ImageSetConfiguration may serve several versions.
+	fleet []imageset.Source
 }
 
 // Report is the survey of one cluster.
@@ -85,6 +88,9 @@ func Run(ctx context.Context, cluster Cluster, options Options) (*Report, error)
 // Fleet surveys several clusters side by side, and returns their reports in the same order.
 // One that cannot be read or surveyed has that as its gap, and stops no other.
 func Fleet(ctx context.Context, clusters []Cluster, options Options) ([]*Report, error) {
+	for _, cluster := range clusters {
+		options.fleet = append(options.fleet, cluster.sources()...)
+	}
 	reports := make([]*Report, len(clusters))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0)) // more would spend one another's budgets

@@ -62,13 +62,20 @@ func (r *Report) askedExtensions() extension.Request {
 }
 
 // failingOnV0 warns each extension that would replace a Subscription whose operator is not running. A move may not cure that.
-func (r *Report) failingOnV0(findings []finding.Finding) (warnings []finding.Finding) {
+// A CSV that is missing stays an error: without it, nothing says what that operator requires of the others.
+func (r *Report) failingOnV0(findings []finding.Finding) (kept []finding.Finding) {
 	for _, f := range findings {
 		i := slices.IndexFunc(r.Extensions, func(e kube.Extension) bool { return e.Namespace == f.Namespace && e.Subscription == f.Subscription })
-		if i >= 0 && f.Subscription != "" && (f.Code == finding.CSVFailed || f.Code == finding.CSVPending) {
-			f.Subject, f.Severity, f.Consequence = finding.Subject{Extension: r.Extensions[i].Name}, resolver.SeverityWarning, false
-			warnings = append(warnings, f)
+		if i < 0 || f.Subscription == "" {
+			continue
+		}
+		switch f.Subject, f.Consequence = (finding.Subject{Extension: r.Extensions[i].Name}), false; f.Code {
+		case finding.CSVFailed, finding.CSVPending:
+			f.Severity = resolver.SeverityWarning
+			kept = append(kept, f)
+		case finding.CSVMissing:
+			kept = append(kept, f)
 		}
 	}
-	return warnings
+	return kept
 }

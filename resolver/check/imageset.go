@@ -24,6 +24,7 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sour
 	if err != nil {
 		return nil, err
 	}
+	sources = r.withOtherVersions(sources)
 	var configs []*imageset.Config
 	for _, file := range files {
 		config, err := imageset.Read(file.Position.File, file.Text)
@@ -88,11 +89,35 @@ func indexOfSource(sources []imageset.Source, view catalog.View) int {
 	return slices.IndexFunc(sources, func(s imageset.Source) bool { return s.ID == view.ID && s.Snapshot == view.Snapshot })
 }
 
+// withOtherVersions adds the fleet's other versions of the same catalogs, so that none is taken for another. The oldest come first.
+func (r *Report) withOtherVersions(sources []imageset.Source) []imageset.Source {
+	all := slices.Clone(sources)
+	for _, other := range r.Options.fleet {
+		same := func(s imageset.Source) bool { return s.ID == other.ID }
+		if other.Version != "" && other.Usable() && slices.ContainsFunc(sources, same) && indexOfSource(all, other.View) < 0 &&
+			!slices.ContainsFunc(all, func(s imageset.Source) bool { return same(s) && s.Version == other.Version }) {
+			all = append(all, other)
+		}
+	}
+	if len(all) > len(sources) {
+		slices.SortStableFunc(all, func(a, b imageset.Source) int { return platform.Compare(a.Version, b.Version) })
+	}
+	return all
+}
+
+func (c Cluster) sources() []imageset.Source {
+	version := c.OpenShiftVersion
+	if version == "" && c.Objects != nil {
+		version = c.Objects.OpenShiftVersion()
+	}
+	return slice.Map(c.Catalogs, func(view catalog.View) imageset.Source {
+		return imageset.Source{View: view, Image: c.Images[view.ID], Version: platform.MinorName(version)}
+	})
+}
+
 // sources returns the cluster's present catalogs.
 func (r *Report) sources() []imageset.Source {
-	sources := slice.Map(r.Cluster.Catalogs, func(view catalog.View) imageset.Source {
-		return imageset.Source{View: view, Image: r.Cluster.Images[view.ID], Version: platform.MinorName(r.Cluster.OpenShiftVersion)}
-	})
+	sources := r.Cluster.sources()
 	for _, c := range r.ExtensionRequest.Catalogs { // with AsV1, a ClusterCatalog stands for each CatalogSource
 		i := slices.IndexFunc(sources, func(s imageset.Source) bool { return s.Usable() && s.Snapshot == c.Snapshot })
 		if i >= 0 && !slices.ContainsFunc(sources, func(s imageset.Source) bool { return s.ID == c.ID }) {

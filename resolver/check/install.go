@@ -15,14 +15,17 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
+	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
 // Install proposes a Subscription, from the catalog of highest priority that has what it names.
 //
 // It goes in the first of [Options.Namespaces]. With none, it goes where OLM keeps the operators that
-// watch all namespaces or, if it cannot do that, in a namespace of its own with a group that suits it.
+// watch all namespaces or, if it or a dependency cannot do that, in a namespace of its own with a group that suits it.
 // If the package is subscribed to there already, that Subscription is moved to the channel.
 type Install struct {
 	Package string
@@ -62,8 +65,14 @@ func (i Install) objects(ctx context.Context, c Cluster, options Options) (objec
 		return cmp.Or(cmp.Compare(a.fit, b.fit), cmp.Compare(a.Catalog.Priority, b.Catalog.Priority))
 	})
 	if len(options.Namespaces) == 0 && best.Bundle != nil {
-		simulate.Describe(ctx, []simulate.Choice{best.Choice}) // modes that stay unknown are reported as such
-		if group := groupFor(best.Bundle); group != nil {
+		alone := resolver.Request{Namespace: namespace, Catalogs: views, Budget: options.policy().Budget, Subscriptions: []resolver.Subscription{{
+			Name: i.Package, Catalog: best.Catalog.ID, Package: i.Package, Channel: best.channel, StartingCSV: best.Bundle.Name(),
+		}}}
+		modes, err := sharedModes(ctx, best.Choice, alone)
+		if err != nil {
+			return nil, err
+		}
+		if group := groupFor(i.Package, modes); group != nil {
 			if namespace = group.Namespace; c.Objects.InstallModeRule(namespace) == nil {
 				objects = append(objects, group)
 			}
@@ -73,6 +82,17 @@ func (i Install) objects(ctx context.Context, c Cluster, options Options) (objec
 		}
 	}
 	return append(objects, i.subscription(best, namespace, c.Objects)), nil
+}
+
+// pinned names the subscriptions that were proposed for one version.
+func (r *Report) pinned(ns Namespace) (names []string) {
+	for _, s := range ns.Request.Subscriptions {
+		if slices.ContainsFunc(r.Options.Proposal.Install, func(i Install) bool { return i.Package == s.Package && i.Version != "" }) &&
+			slices.Contains(r.Preview.Proposed, finding.Subject{Cluster: r.Cluster.Name, Namespace: ns.Name, Subscription: s.Name}) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 func subscriptionTo(pkg string, objects *kube.Objects, namespace string) *v1alpha1.Subscription {
@@ -177,11 +197,35 @@ func (i Install) bundleIn(channel *catalog.Channel) *catalog.Bundle {
 	return nil
 }
 
-// groupFor returns an OperatorGroup in a namespace of the bundle's own, or nil if it can watch all namespaces, or none.
-func groupFor(b *catalog.Bundle) *operatorsv1.OperatorGroup {
-	name := text.ObjectName(b.Package())
+// sharedModes returns the install modes of a bundle that the others which a request installs support too or, if there are none, all of them.
+func sharedModes(ctx context.Context, chosen simulate.Choice, request resolver.Request) ([]catalog.InstallMode, error) {
+	result, err := resolver.Resolve(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	choices := []simulate.Choice{chosen}
+	for _, change := range result.Changes {
+		choices = append(choices, simulate.Choice{Catalog: upgrades.View(request.Catalogs, change.Catalog), Bundle: change.Bundle})
+	}
+	simulate.Describe(ctx, choices) // modes that stay unknown are reported as such
+	own, _ := chosen.Bundle.InstallModes()
+	shared := slices.DeleteFunc(slices.Clone(own), func(mode catalog.InstallMode) bool {
+		return slices.ContainsFunc(choices, func(c simulate.Choice) bool {
+			modes, known := c.Bundle.InstallModes()
+			return known && !slices.Contains(modes, mode)
+		})
+	})
+	if len(shared) == 0 {
+		return own, nil
+	}
+	return shared, nil
+}
+
+// groupFor returns an OperatorGroup in a namespace of the package's own, or nil if the modes let it watch all namespaces, or none.
+func groupFor(pkg string, modes []catalog.InstallMode) *operatorsv1.OperatorGroup {
+	name := text.ObjectName(pkg)
 	group := &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: name}}
-	switch modes, _ := b.InstallModes(); {
+	switch {
 	case slices.Contains(modes, catalog.InstallModeAllNamespaces):
 		return nil
 	case slices.Contains(modes, catalog.InstallModeOwnNamespace):

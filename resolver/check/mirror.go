@@ -62,6 +62,11 @@ func (m *Mirror) plan(ctx context.Context, users []mirror.Cluster) (err error) {
 	if m.Set, err = mirror.PlanClusters(ctx, users...); err != nil {
 		return err
 	}
+	for i, gap := range m.Set.Gaps {
+		if j := slices.IndexFunc(m.Findings, func(f finding.Finding) bool { return f.Subject == gap.Subject && f.Code == gap.Code }); j >= 0 && gap.Next == "" {
+			m.Set.Gaps[i].Next, m.Set.Gaps[i].Action = m.Findings[j].Next, m.Findings[j].Action
+		}
+	}
 	m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool {
 		return f.Severity != resolver.SeverityError && f.Cause.Kind != imageset.Kind &&
 			!slices.Contains([]finding.Code{finding.NotChecked, finding.Redefined, finding.AwaitingApproval}, f.Code)

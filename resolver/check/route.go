@@ -62,7 +62,7 @@ func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error
 	}
 	namespaces := make([]route.Namespace, len(r.Namespaces))
 	for i, ns := range r.Namespaces {
-		namespaces[i] = route.Namespace{Request: r.asRepaired(ns.Request), Minimal: options.Minimal && r.IsManual(ns.Name)}
+		namespaces[i] = route.Namespace{Request: r.asRepaired(ns.Request), Minimal: options.Minimal && r.IsManual(ns.Name), Pinned: r.pinned(ns)}
 	}
 	routes, foreseen, err := r.planNamespaces(ctx, versions, namespaces)
 	if err != nil {
@@ -113,7 +113,7 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 		if r.Report.IsManual(ns.Name) {
 			request := r.Report.asRepaired(ns.Request)
 			request.Budget = r.Routes[i].Budget
-			manual = append(manual, route.Namespace{Request: request, Fails: foresee(ns.Name), Minimal: true})
+			manual = append(manual, route.Namespace{Request: request, Fails: foresee(ns.Name), Minimal: true, Pinned: r.Report.pinned(ns)})
 		}
 	}
 	routes, err := route.Plan(ctx, r.options.Versions, manual)

@@ -93,7 +93,8 @@ func (c *Config) mendOperator(o *operator, snapshot *catalog.Snapshot) (notices 
 	var mended []selection
 	for _, s := range o.selections(snapshot) {
 		if snapshot.Package(s.name) == nil {
-			report(s, finding.Code(resolver.ReasonPackageNotFound), nil, "oc-mirror leaves out package "+s.name+" in silence: "+o.image+" does not have it", "")
+			report(s, finding.Code(resolver.ReasonPackageNotFound), nil, "oc-mirror leaves out package "+s.name+" in silence: "+o.image+" does not have it",
+				"correct its name, or remove the whole catalog: one with no packages stands for all of them")
 			others := slices.DeleteFunc(slice.Map(snapshot.Packages(), (*catalog.Package).Name), func(name string) bool {
 				return o.selection(name) != nil || slices.ContainsFunc(mended, func(s selection) bool { return s.name == name })
 			})
@@ -105,10 +106,8 @@ func (c *Config) mendOperator(o *operator, snapshot *catalog.Snapshot) (notices 
 		m.mend(listed, report)
 		mended = append(mended, m.selection)
 	}
-	if listed {
-		if o.packages = mended; len(mended) == 0 { // which would stand for all
-			c.operators = slices.DeleteFunc(c.operators, func(other *operator) bool { return other == o })
-		}
+	if listed && len(mended) > 0 { // none would stand for all, and to remove the catalog takes a person's judgement
+		o.packages = mended
 	}
 	return notices
 }

@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -28,6 +29,8 @@ type state struct {
 	// waits says that only so many steps are approved.
 	waits    bool
 	approved int
+	// last says that the history ends here. An operator that is still to be installed is then needed all the same.
+	last bool
 }
 
 // addHistory adds the states that some subscriptions pass through, in order.
@@ -39,24 +42,24 @@ func (n *namespace) addHistory(ctx context.Context, states []state) error {
 		if n.budget == nil {
 			n.budget = simulate.NewBudget(s.request.Budget)
 		}
+		s.last = i == len(states)-1
 		followed, err := n.follow(ctx, s, s.request.Catalogs)
 		if err != nil {
 			return err
 		}
-		last := i == len(states)-1
-		full := n.wayOf(s, followed, last)
+		full := n.wayOf(s, followed)
 		n.set.addUser(user{full: full, version: s.version, follow: func(ctx context.Context, other exchange) (way, error) {
 			followed, err := n.follow(ctx, s, other.applyTo(s.request.Catalogs))
 			if err != nil {
 				return way{}, err
 			}
-			return n.wayOf(s, followed, last), nil
+			return n.wayOf(s, followed), nil
 		}})
 		n.addSteps(s, followed)
 		for _, u := range full.uses() {
 			offered[held{u.subject.Subscription, u.bundle.Name()}] = u
 		}
-		if !last {
+		if !s.last {
 			continue
 		}
 		for _, v := range followed.End.Answer.Subscriptions {
@@ -77,9 +80,10 @@ func (n *namespace) follow(ctx context.Context, s state, catalogs []catalog.View
 	taken := 0
 	return upgrades.Follow(ctx, s.request, upgrades.Options{
 		Budget: n.budget, Fetch: len(s.request.Rules) > 0,
-		Stop: func(upgrades.Step) bool {
+		Stop: func(step upgrades.Step) bool {
 			taken++
-			return s.waits && taken > s.approved
+			installs := slices.ContainsFunc(step.Answer.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeInstall })
+			return s.waits && taken > s.approved && (!s.last || !installs)
 		},
 	})
 }

@@ -40,6 +40,8 @@ type Namespace struct {
 	// Minimal takes only the upgrades that the cluster's upgrade forces. It is for
 	// a namespace whose InstallPlans need approval.
 	Minimal bool
+	// Pinned names the subscriptions that are meant to stay where their version ranges hold them, and so count as up to date there.
+	Pinned []string
 }
 
 // Route is what to do in one namespace, or with one ClusterExtension.

@@ -23,6 +23,7 @@ type simulator struct {
 	fails    resolver.Rule
 	minimal  bool
 	avoid    []string
+	pinned   []string
 	budget   *simulate.Budget
 	// onUnstable names the subscriptions that start on an unstable channel.
 	onUnstable map[string]bool
@@ -41,7 +42,7 @@ var errUndecided = errors.New("the budget ran out")
 
 func newSimulator(namespace Namespace, group resolver.Request, releases []release) *simulator {
 	s := &simulator{
-		releases: releases, fails: namespace.Fails, minimal: namespace.Minimal, avoid: group.AvoidChannels,
+		releases: releases, fails: namespace.Fails, minimal: namespace.Minimal, avoid: group.AvoidChannels, pinned: namespace.Pinned,
 		onUnstable: map[string]bool{}, settled: map[stateID]*position{}, doubts: map[catalog.ID]bool{},
 		bundles: map[*catalog.Bundle]uint64{}, retired: map[*catalog.Bundle]*catalog.Bundle{}, ways: map[spot]map[string]bool{},
 	}
@@ -159,6 +160,11 @@ func (s *simulator) follow(ctx context.Context, version int, request resolver.Re
 			return way, errUndecided
 		}
 		s.noteDoubts(step)
+		for i, v := range step.Answer.Subscriptions {
+			if v.Outcome == resolver.OutcomeHeld && v.Reason == resolver.ReasonOutOfRange && slices.Contains(s.pinned, v.Subscription) {
+				step.Answer.Subscriptions[i].Outcome, step.Answer.Subscriptions[i].Reason = resolver.OutcomeUpToDate, ""
+			}
+		}
 	}
 	return way, nil
 }

@@ -86,6 +86,8 @@ func withNext(stop finding.Finding) finding.Finding {
 		stop.Next = "supply that catalog's content for " + stop.Version
 	case stop.Subscription == "" && stop.Extension == "":
 		stop.Next = "subscribe to it so that it can be upgraded, or remove it"
+	case reason == resolver.ReasonCatalogNotFound && stop.Extension != "":
+		stop.Next = "correct its selector, or add a ClusterCatalog that it matches on " + stop.Version
 	case reason == resolver.ReasonPackageNotFound:
 		stop.Next = "ask its publisher to publish it for " + stop.Version + ", subscribe to a catalog that has it, or remove it"
 	case reason == resolver.ReasonOutOfRange:

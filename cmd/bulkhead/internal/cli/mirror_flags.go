@@ -97,7 +97,7 @@ func (f *mirrorFlags) plan(ctx context.Context, c Console) (*clusters.Fleet, *ch
 	}
 	mends := f.configure && len(reports[0].Cluster.Objects.ImageSets()) > 0
 	if s := check.Summarize(reports...); s.Namespaces+s.Extensions+s.OtherErrors == 0 && !mends {
-		return nil, nil, usage.Errorf("nothing to mirror: give subscriptions with -f, or packages with --install")
+		return nil, nil, usage.Errorf("nothing to mirror: give subscriptions with -f, or packages with --install; an ImageSetConfiguration alone is for check, or -o imageset")
 	}
 	m, err := check.MirrorFor(ctx, reports...)
 	return fleet, m, err

@@ -25,6 +25,7 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 	inspections := make([]*inspection, len(resolutions))
 	for i := range resolutions {
 		inspections[i] = s.inspect(&resolutions[i])
+		s.selectors.know(resolutions[i].Request.Catalogs)
 	}
 	slices.SortStableFunc(inspections, func(a, b *inspection) int { return cmp.Compare(a.namespace, b.namespace) })
 	// Every namespace's changes are known before any is judged, since they can clash.

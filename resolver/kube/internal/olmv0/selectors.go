@@ -3,6 +3,7 @@ package olmv0
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -23,6 +24,8 @@ type selectorCheck struct {
 	objects *store.Store
 	fetch   bool
 	puller  catalog.Puller
+	// known has the snapshots of every resolution. On a route, only an earlier one may still have a replaced bundle.
+	known []*catalog.Snapshot
 
 	mu   sync.Mutex
 	read map[*catalog.Bundle]func() (inside.Deployments, error)
@@ -62,10 +65,21 @@ func (c *selectorCheck) ofReplaced(ctx context.Context, namespace string, snapsh
 	if csv := c.objects.In(namespace).CSVs[old.Name()].Object; csv != nil && len(deploymentsOf(csv)) > 0 {
 		return selectorsOf(csv), nil
 	}
-	if pkg := snapshot.Package(change.Bundle.Package()); pkg != nil && pkg.Bundle(old.Name()) != nil {
-		old = pkg.Bundle(old.Name())
+	for _, holder := range append([]*catalog.Snapshot{snapshot}, c.known...) {
+		if pkg := holder.Package(change.Bundle.Package()); pkg != nil && pkg.Bundle(old.Name()) != nil && (holder == snapshot || pkg.Bundle(old.Name()) == old) {
+			return c.ofBundle(ctx, holder, pkg.Bundle(old.Name()))
+		}
 	}
 	return c.ofBundle(ctx, snapshot, old)
+}
+
+// know notes the catalogs in which replaced bundles may be. It is called before any check.
+func (c *selectorCheck) know(catalogs []catalog.View) {
+	for _, view := range catalogs {
+		if view.Usable() && !slices.Contains(c.known, view.Snapshot) {
+			c.known = append(c.known, view.Snapshot)
+		}
+	}
 }
 
 func (c *selectorCheck) ofBundle(ctx context.Context, snapshot *catalog.Snapshot, b *catalog.Bundle) (inside.Deployments, error) {
