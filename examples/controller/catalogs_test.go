@@ -197,7 +197,8 @@ func TestOutagePolicies(t *testing.T) {
 
 	p.Stop()
 	c.start("--on-outage=omit", "--relevant-catalogs-only")
-	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[CatalogSourcesUnhealthy ResolutionProvisional]")
+	// It is provisional only until its dependency has a Subscription, which settles where that comes from.
+	c.Await(c.subscription("cart"), "UpgradePending current=cart.v1 installed= true=[] health=[dead:false shop:true spare:true]")
 	c.Await(c.subscription("gauge"), "true=[] health=[dead:false shop:true spare:true]")
 	c.Await(c.plans, "<[gauge.v1] Automatic Installing; [store.v1 cart.v1] Automatic Installing>")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 )
 
-// wayOf lists the entries that a namespace's upgrades use.
-func (n *namespace) wayOf(s state, followed upgrades.Way) (w way) {
+// wayOf lists the entries that a namespace's upgrades use. Last says that no other state follows.
+func (n *namespace) wayOf(s state, followed upgrades.Way, last bool) (w way) {
 	fullView := func(id catalog.ID) catalog.View { return upgrades.View(s.request.Catalogs, id) }
 	for _, changes := range upgrades.Changes(followed) {
 		var step []use
@@ -32,7 +32,7 @@ func (n *namespace) wayOf(s state, followed upgrades.Way) (w way) {
 	}
 	for _, v := range followed.End.Answer.Subscriptions {
 		sub := subscriptionOf(followed.End.State, v.Subscription)
-		addRests(sub, restingEntries(upgrades.Package(followed.End.State.Catalogs, sub), sub, v, s.last))
+		addRests(sub, restingEntries(upgrades.Package(followed.End.State.Catalogs, sub), sub, v, last))
 		e := end{subject: n.subscription(sub.Name), view: fullView(sub.Catalog), pkg: sub.Package, state: stateOf(v), reason: v.Reason, message: v.Message}
 		if v.Installed != nil {
 			e.installed = text.Bundle(v.Installed)

@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -29,8 +28,6 @@ type state struct {
 	// waits says that only so many steps are approved.
 	waits    bool
 	approved int
-	// last says that the history ends here. An operator that is still to be installed is then needed all the same.
-	last bool
 }
 
 // addHistory adds the states that some subscriptions pass through, in order.
@@ -42,24 +39,24 @@ func (n *namespace) addHistory(ctx context.Context, states []state) error {
 		if n.budget == nil {
 			n.budget = simulate.NewBudget(s.request.Budget)
 		}
-		s.last = i == len(states)-1
 		followed, err := n.follow(ctx, s, s.request.Catalogs)
 		if err != nil {
 			return err
 		}
-		full := n.wayOf(s, followed)
+		last := i == len(states)-1
+		full := n.wayOf(s, followed, last)
 		n.set.addUser(user{full: full, version: s.version, follow: func(ctx context.Context, other exchange) (way, error) {
 			followed, err := n.follow(ctx, s, other.applyTo(s.request.Catalogs))
 			if err != nil {
 				return way{}, err
 			}
-			return n.wayOf(s, followed), nil
+			return n.wayOf(s, followed, last), nil
 		}})
 		n.addSteps(s, followed)
 		for _, u := range full.uses() {
 			offered[held{u.subject.Subscription, u.bundle.Name()}] = u
 		}
-		if !s.last {
+		if !last {
 			continue
 		}
 		for _, v := range followed.End.Answer.Subscriptions {
@@ -80,10 +77,9 @@ func (n *namespace) follow(ctx context.Context, s state, catalogs []catalog.View
 	taken := 0
 	return upgrades.Follow(ctx, s.request, upgrades.Options{
 		Budget: n.budget, Fetch: len(s.request.Rules) > 0,
-		Stop: func(step upgrades.Step) bool {
+		Stop: func(upgrades.Step) bool {
 			taken++
-			installs := slices.ContainsFunc(step.Answer.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeInstall })
-			return s.waits && taken > s.approved && (!s.last || !installs)
+			return s.waits && taken > s.approved
 		},
 	})
 }
