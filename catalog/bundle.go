@@ -43,7 +43,7 @@ type rareFields struct {
 // NewBundle parses a bundle that belongs to no catalog, such as an installed
 // one. Package, Version and Image are optional. A fault is reported by
 // [Bundle.Err], and whatever could be parsed still counts. Its CEL rules cost
-// nothing until they are needed: see [Bundle.CheckedRequirements].
+// nothing until they are needed: see [Bundle.CheckRules].
 func NewBundle(spec BundleSpec, limits Limits) *Bundle {
 	table := newPropertyTable(limits)
 	spec, _ = spec.withoutBulk(table.limits)
@@ -97,10 +97,13 @@ func (b *Bundle) Image() string { return b.image }
 // APIs returns the APIs that it provides.
 func (b *Bundle) APIs() []API { return b.apis }
 
-// Requirements returns what it needs, in property order.
+// Requirements returns what it needs, in property order. For a bundle from [NewBundle],
+// a CEL rule that does not compile is among them until [Bundle.CheckRules] has found that.
 func (b *Bundle) Requirements() []*Requirement {
-	requirements, _ := b.CheckedRequirements(context.Background()) // only a context's end is an error
-	return requirements
+	if b.rare != nil && b.rare.rules != nil {
+		return b.rare.rules.standing()
+	}
+	return b.requirements
 }
 
 // Withdrawn reports whether it has the olm.deprecated property, which forbids

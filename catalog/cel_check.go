@@ -9,20 +9,14 @@ import (
 	"github.com/bulkhead/bulkhead/catalog/internal/bulk"
 )
 
-// CheckedRequirements is [Bundle.Requirements] under a context. The CEL rules of a
-// bundle from [NewBundle] are compiled and tried only when this, Requirements or
-// Err is first called, which takes as long as their author likes. If it has any
-// and ctx ends, the error is ctx's and the list includes requirements that may
-// not compile. The next call goes on from there.
-func (b *Bundle) CheckedRequirements(ctx context.Context) ([]*Requirement, error) {
+// CheckRules compiles and tries the CEL rules of a bundle from [NewBundle], which takes as long as their
+// author likes; so does [Bundle.Err]. Its only error is that of ctx, and the next call goes on from there.
+func (b *Bundle) CheckRules(ctx context.Context) error {
 	if b.rare == nil || b.rare.rules == nil {
-		return b.requirements, nil
+		return nil
 	}
-	checked := b.rare.rules.run(ctx)
-	if err := ctx.Err(); err != nil {
-		return b.requirements, err
-	}
-	return checked.usable, nil
+	b.rare.rules.run(ctx)
+	return ctx.Err()
 }
 
 // ruleCheck compiles a bundle's CEL rules and runs them on that bundle, to refuse
@@ -55,6 +49,13 @@ func (b *Bundle) checkRulesLater() {
 	if b.hasRules() {
 		b.writeRare().rules = &ruleCheck{bundle: b}
 	}
+}
+
+// standing returns the requirements that have not been found unusable.
+func (c *ruleCheck) standing() []*Requirement {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Concat(c.progress.usable, c.bundle.requirements[c.progress.count:])
 }
 
 // run goes on until all are checked or ctx ends.

@@ -82,14 +82,15 @@ func TestRulesOfAnInstalledBundleWaitForAContext(t *testing.T) {
 	if b.rare.rules.progress.count != 0 {
 		t.Error("NewBundle ran CEL rules")
 	}
-	unchecked, err := b.CheckedRequirements(&countdown{t.Context(), 3})
+	err := b.CheckRules(&countdown{t.Context(), 3})
+	unchecked := b.Requirements()
 	if len(unchecked) != 3 || !errors.Is(err, context.DeadlineExceeded) || b.rare.rules.progress.count != 1 {
 		t.Errorf("cut short: %d requirements, %d checked, error %v", len(unchecked), b.rare.rules.progress.count, err)
 	}
 	if _, err := unchecked[0].Test(&countdown{t.Context(), 0}, b); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a rule ran after its context ended: %v", err)
 	}
-	if len(b.Requirements()) != 2 || b.Err() == nil {
+	if b.Err() == nil || len(b.Requirements()) != 2 {
 		t.Errorf("in the end: %d requirements, and fault %v", len(b.Requirements()), b.Err())
 	}
 }

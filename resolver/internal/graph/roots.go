@@ -65,13 +65,12 @@ func (g *Graph) addInstalls(still Still) {
 }
 
 func (g *Graph) addNeeds(in *Installed) {
-	requirements, err := in.Bundle.CheckedRequirements(g.rules)
-	if err != nil {
+	if err := in.Bundle.CheckRules(g.rules); err != nil {
 		g.stop(err)
 		return
 	}
 	start := len(g.needs)
-	for _, requirement := range requirements {
+	for _, requirement := range in.Bundle.Requirements() {
 		if requirement.Package() != "" {
 			in.packageRanges = append(in.packageRanges, requirement)
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/internal/decide"
 	"github.com/bulkhead/bulkhead/resolver/internal/graph"
 	"github.com/bulkhead/bulkhead/resolver/internal/intake"
@@ -31,7 +30,7 @@ type member struct {
 // membersOf returns, in the order of admission, those that could take time.
 func membersOf(p *Part) (members []member) {
 	for _, in := range p.Installs {
-		if len(requirementsOf(in)) > 0 {
+		if len(in.Bundle.Requirements()) > 0 {
 			members = append(members, member{install: in})
 		}
 	}
@@ -41,11 +40,6 @@ func membersOf(p *Part) (members []member) {
 		}
 	}
 	return members
-}
-
-func requirementsOf(in *intake.Install) []*catalog.Requirement {
-	requirements, _ := in.Bundle.CheckedRequirements(ended) // the list serves, checked or not
-	return requirements
 }
 
 func (m member) rank() int {
@@ -133,7 +127,7 @@ func (r *run) protectProviders(rules context.Context, some, all []*Part) {
 			if !r.Still.CSVs[in.Bundle.Name()] {
 				continue
 			}
-			met, unknown := r.units.test(rules, requirementsOf(in))
+			met, unknown := r.units.test(rules, in.Bundle.Requirements())
 			for _, unit := range slices.Concat(met, unknown) {
 				for _, s := range unit.Subscriptions {
 					providers[s] = s.Install != nil && s.CanMove()

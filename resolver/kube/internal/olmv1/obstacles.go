@@ -85,8 +85,8 @@ func (m *move) requirers(ctx context.Context) (names []string) {
 		if slices.Contains(m.handsOver(), installed.Bundle.Name()) {
 			continue
 		}
-		requirements, _ := installed.Bundle.CheckedRequirements(ctx) // only the end of ctx fails it
-		if slices.ContainsFunc(requirements, func(r *catalog.Requirement) bool { return r.MetBy(m.csv) && !r.MetBy(installed.Bundle) }) {
+		needs := func(r *catalog.Requirement) bool { return r.MetBy(m.csv) && !r.MetBy(installed.Bundle) }
+		if installed.Bundle.CheckRules(ctx) == nil && slices.ContainsFunc(installed.Bundle.Requirements(), needs) {
 			names = append(names, text.Bundle(installed.Bundle))
 		}
 	}
