@@ -15,7 +15,7 @@ import (
 )
 
 // reviewImageSets says what oc-mirror would make of each ImageSetConfiguration among the objects, and whom that strands.
-func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sources []imageset.Source) (findings []finding.Finding, err error) {
+func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, own []imageset.Source) (findings []finding.Finding, err error) {
 	files := r.Cluster.Objects.ImageSets()
 	if len(files) == 0 {
 		return nil, nil
@@ -24,7 +24,7 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sour
 	if err != nil {
 		return nil, err
 	}
-	sources = r.withOtherVersions(sources)
+	sources := r.withOtherVersions(own)
 	var configs []*imageset.Config
 	for _, file := range files {
 		config, err := imageset.Read(file.Position.File, file.Text)
@@ -35,21 +35,22 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, sour
 			})
 			continue
 		}
-		own, err := set.Review(ctx, config, sources, r.Options.policy().Budget)
+		reviewed, err := set.Review(ctx, config, sources, r.Options.policy().Budget)
 		if err != nil {
 			return nil, err
 		}
-		findings, configs = append(findings, own...), append(configs, config)
+		findings, configs = append(findings, reviewed...), append(configs, config)
 	}
 	if len(configs) == len(files) {
-		findings = append(findings, r.unnamedCatalogs(set, configs, sources)...)
+		findings = append(findings, r.unnamedCatalogs(set, configs, own)...)
 	}
 	return findings, nil
 }
 
-// unnamedCatalogs reports the needed catalogs that no configuration names. A later version of one that they do name is an error.
+// unnamedCatalogs reports the needed catalogs that no configuration names. A later version of one that they do name, or another cluster's, is an error.
 // Any other may be mirrored by other means, and gets a warning if something is to be installed from it.
-func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, sources []imageset.Source) (findings []finding.Finding) {
+func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, own []imageset.Source) (findings []finding.Finding) {
+	sources := r.withOtherVersions(own)
 	named := func(s imageset.Source) bool {
 		return slices.ContainsFunc(configs, func(c *imageset.Config) bool { return c.ImageOf(s.View) != "" })
 	}
@@ -64,10 +65,13 @@ func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, so
 			continue
 		}
 		name, severity, first := c.ID.String(), resolver.SeverityWarning, slices.IndexFunc(c.Bundles, installs)
-		if slices.ContainsFunc(sources[:i], func(s imageset.Source) bool { return s.ID == c.ID && named(s) }) {
-			name, severity, first = name+" for "+sources[i].Version, resolver.SeverityError, max(first, 0)
-		} else if first < 0 {
+		otherVersion := func(s imageset.Source) bool { return s.ID == c.ID && named(s) }
+		if first < 0 && !slices.ContainsFunc(sources[:i], otherVersion) {
 			continue
+		}
+		// A cluster's own present version may well be mirrored already, but the file is for a fleet's every cluster.
+		if slices.ContainsFunc(sources[:i], otherVersion) || slices.ContainsFunc(r.Options.fleet, func(s imageset.Source) bool { return otherVersion(s) && indexOfSource(own, s.View) < 0 }) {
+			name, severity, first = name+" for "+sources[i].Version, resolver.SeverityError, max(first, 0)
 		}
 		findings = append(findings, finding.Finding{
 			Code: finding.NotMirrored, Severity: severity, Bundles: []string{c.Bundles[first].Bundle.Name()},

@@ -20,6 +20,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
 	"github.com/bulkhead/bulkhead/resolver/internal/upgrades"
 	"github.com/bulkhead/bulkhead/resolver/kube"
+	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
 // Install proposes a Subscription, from the catalog of highest priority that has what it names.
@@ -93,6 +94,31 @@ func (r *Report) pinned(ns Namespace) (names []string) {
 		}
 	}
 	return names
+}
+
+// loosePins has an error for each operator that was proposed for one version, and that a later
+// plan of its namespace would upgrade. Stock OLM holds it only for as long as nothing is approved.
+func (r *Route) loosePins(own *route.Route) (findings []finding.Finding) {
+	at := slices.IndexFunc(r.Report.Namespaces, func(ns Namespace) bool { return ns.Name == own.Namespace })
+	if at < 0 || r.Report.Options.OwnResolver {
+		return nil
+	}
+	pinned, steps := r.Report.pinned(r.Report.Namespaces[at]), own.Steps()
+	for _, change := range slices.Concat(steps[:max(len(steps)-1, 0)]...) {
+		offersMore := slices.ContainsFunc(r.catalogs(), func(view catalog.View) bool {
+			p := upgrades.Package([]catalog.View{view}, resolver.Subscription{Catalog: change.Catalog, Package: change.Bundle.Package()})
+			return p != nil && p.Channel(change.Channel.Name()) != nil && p.Channel(change.Channel.Name()).BestSuccessor(change.Bundle) != nil
+		})
+		if len(change.Subscriptions) > 0 && slices.Contains(pinned, change.Subscriptions[0]) && offersMore {
+			findings = append(findings, finding.Finding{
+				Code: finding.DiffersFromOLM, Severity: resolver.SeverityError, Bundles: []string{change.Bundle.Name()},
+				Subject: finding.Subject{Namespace: own.Namespace, Subscription: change.Subscriptions[0]},
+				Message: "stock OLM would not hold it at " + text.Bundle(change.Bundle) + ": a later plan for its neighbours would upgrade it too",
+				Next:    "give it a namespace of its own",
+			})
+		}
+	}
+	return findings
 }
 
 func subscriptionTo(pkg string, objects *kube.Objects, namespace string) *v1alpha1.Subscription {

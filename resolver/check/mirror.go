@@ -15,6 +15,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/imageset"
 	"github.com/bulkhead/bulkhead/resolver/mirror"
+	"github.com/bulkhead/bulkhead/resolver/route"
 )
 
 // Mirror is what some clusters need, together, to do without the network. It is not safe for concurrent use.
@@ -41,10 +42,38 @@ func MirrorFor(ctx context.Context, reports ...*Report) (*Mirror, error) {
 // MirrorForRoutes plans for clusters that are to be upgraded.
 func MirrorForRoutes(ctx context.Context, routes ...*Route) (*Mirror, error) {
 	m := new(Mirror)
+	var users []mirror.Cluster
 	for _, r := range routes {
 		m.reports, m.Findings, m.Sources = append(m.reports, r.Report), append(m.Findings, r.Findings...), append(m.Sources, r.sources()...)
+		installing, err := r.installing(ctx)
+		if err != nil {
+			return nil, err
+		}
+		users = append(users, r.users(), mirror.Cluster{Name: r.Report.Cluster.Name, Routes: installing})
 	}
-	return m, m.plan(ctx, slice.Map(routes, (*Route).users))
+	// A mirror that lacks a pinned operator's upgrades holds it, whatever is approved.
+	m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.DiffersFromOLM })
+	return m, m.plan(ctx, users)
+}
+
+// installing returns the full routes of the namespaces in which a minimal one may leave an operator uninstalled.
+// Whenever that is approved, the plan takes its neighbours along.
+func (r *Route) installing(ctx context.Context) ([]*route.Route, error) {
+	waits := map[string]bool{}
+	for _, ns := range r.Report.Namespaces {
+		if r.options.Minimal && r.Report.IsManual(ns.Name) &&
+			slices.ContainsFunc(ns.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeInstall }) {
+			waits[ns.Name] = true
+		}
+	}
+	if len(waits) == 0 {
+		return nil, nil
+	}
+	full, err := r.Report.Route(ctx, RouteOptions{Versions: r.options.Versions, Images: r.options.Images})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(full.Routes, func(each *route.Route) bool { return !waits[each.Namespace] }), nil
 }
 
 func (r *Report) users() mirror.Cluster {

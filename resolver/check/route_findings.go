@@ -94,6 +94,7 @@ func (r *Route) addOwn(foreseen []finding.Finding) {
 			}
 		}
 		r.add(r.refusals(each)...)
+		r.add(r.loosePins(each)...)
 		for _, id := range each.Provisional {
 			r.add(finding.Finding{
 				Code: finding.Code(resolver.ReasonAwaitingCatalog), Severity: resolver.SeverityError,

@@ -56,7 +56,7 @@ func NewCatalogs(reader client.Reader, options CatalogOptions) *Catalogs {
 		options.Sources.Reader = reader
 	}
 	c := &Catalogs{
-		options: options, cache: cache.New(options.Cache), watched: reader, live: reader,
+		options: options, cache: cache.New(options.Cache), watched: timed{reader}, live: timed{reader},
 		declaring: semaphore.NewWeighted(1), refreshed: flowcontrol.NewBackOff(catalog.FetchPause, time.Minute),
 	}
 	if options.GlobalNamespaces != nil {

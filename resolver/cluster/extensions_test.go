@@ -6,9 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
+	"github.com/bulkhead/bulkhead/resolver/extension"
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
@@ -57,8 +60,28 @@ spec: {group: example.com, scope: Namespaced, names: {kind: Gauge, plural: gauge
 			t.Errorf("%s: got %q, want %q", manifest, got, want)
 		}
 	}
+	typed := &typedExtension{TypeMeta: metav1.TypeMeta{APIVersion: "olm.operatorframework.io/v1", Kind: "ClusterExtension"}, ObjectMeta: metav1.ObjectMeta{Name: "cart"}}
+	typed.Spec.Source.Catalog.PackageName = "cart"
+	if preview, err := catalogs.Preview(t.Context(), typed, PreviewOptions{}); err != nil || preview.WillWork || preview.Extension.Reason != extension.ReasonUnsupportedDependency {
+		t.Errorf("a typed extension gives %+v, with error %v", preview, err)
+	}
 	preview, err := catalogs.Preview(t.Context(), nil, PreviewOptions{Delete: []client.Object{object(clustertest.ClusterCatalog(""))}})
 	if err != nil || preview.WillWork || preview.Findings[0].Extension != "store" {
 		t.Errorf("deleting the only catalog gives %+v, with error %v", preview, err)
 	}
 }
+
+// typedExtension stands for OLM v1's own Go type.
+type typedExtension struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Source struct {
+			Catalog struct {
+				PackageName string `json:"packageName"`
+			} `json:"catalog"`
+		} `json:"source"`
+	} `json:"spec"`
+}
+
+func (e *typedExtension) DeepCopyObject() runtime.Object { return new(*e) }

@@ -36,6 +36,21 @@ var (
 	secretKind         = corev1.SchemeGroupVersion.WithKind("Secret")
 )
 
+// timed gives each request a deadline, which a caller's client and context may both lack.
+type timed struct{ client.Reader }
+
+func (r timed) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return r.Reader.Get(ctx, key, object, options...)
+}
+
+func (r timed) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return r.Reader.List(ctx, list, options...)
+}
+
 func objectOf(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	object := new(unstructured.Unstructured)
 	object.SetGroupVersionKind(kind)

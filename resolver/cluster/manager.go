@@ -13,7 +13,7 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
-// requestTimeout bounds work for which the caller gives no context.
+// requestTimeout bounds one request, or work for which the caller gives no context.
 const requestTimeout = time.Minute
 
 // AddCatalogs returns Catalogs that live as long as a manager, and follow the cluster through its

@@ -32,6 +32,9 @@ type PreviewOptions struct {
 	OwnResolver bool
 	// Policy, if set, adjusts each request.
 	Policy Policy
+	// Puller, such as an image.Source, gets the manifests of the bundles being judged, where their catalogs do not
+	// hold them. A tenant's catalog can name any image, so give it only credentials that tenants may use.
+	Puller catalog.Puller
 	// KubeVersion and OpenShiftVersion stand in for the cluster's. The first is
 	// learned only by Catalogs that belong to a manager.
 	KubeVersion, OpenShiftVersion string
@@ -101,15 +104,16 @@ func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options 
 		return nil, err
 	}
 	cluster.KubeVersion, cluster.OpenShiftVersion = cmp.Or(options.KubeVersion, known.kube), cmp.Or(options.OpenShiftVersion, known.openShift)
-	cluster.OpenShift = known.isOpenShift
+	cluster.OpenShift, cluster.Puller = known.isOpenShift, options.Puller
 	around, err := c.readSurroundings(ctx)
 	if err != nil {
 		return nil, err
 	}
 	asRuntime := func(object client.Object) runtime.Object { return object }
+	change := check.Proposal{Apply: slice.Map(apply, asRuntime), Delete: slice.Map(options.Delete, asRuntime)}
+	change.Catalogs = c.readProposed(patience, cluster.Objects, change)
 	report, err := c.survey(ctx, c.live, cluster, around, check.Options{
-		Namespaces: namespaces, Policy: options.Policy.onDefaults, OwnResolver: options.OwnResolver,
-		Proposal: check.Proposal{Apply: slice.Map(apply, asRuntime), Delete: slice.Map(options.Delete, asRuntime), Catalogs: c.readProposed(patience, apply)},
+		Namespaces: namespaces, Policy: options.Policy.onDefaults, OwnResolver: options.OwnResolver, Proposal: change,
 	})
 	if err != nil {
 		return nil, err
@@ -121,22 +125,25 @@ func isNil(object client.Object) bool { return object == nil || reflect.ValueOf(
 
 var errNoV1 = errors.New("the cluster does not run OLM v1")
 
-// concerned returns the namespaces of OLM v0's objects and, if one is a global catalog, all that have a Subscription.
+// concerned returns the namespaces of OLM v0's objects and, if one is or may hold a global catalog, all that have a Subscription.
 func (c *Catalogs) concerned(ctx context.Context, objects []client.Object) (namespaces []string, err error) {
 	if len(objects) == 0 {
 		return nil, errors.New("there is nothing to preview")
 	}
 	var proposed kube.Objects
+	global := false
 	for _, object := range objects {
 		if isNil(object) || object.GetNamespace() == "" && !isOfV1(object) || object.GetName() == "" {
-			return nil, errors.New("an object needs a namespace and a name to be previewed")
+			return nil, errors.New("an object needs a name to be previewed, and a namespace or else the apiVersion and kind of OLM v1")
 		}
 		if !isOfV1(object) {
 			namespaces = append(namespaces, object.GetNamespace())
 		}
 		proposed.Add(object)
+		_, err := proposed.ConfigMapData(object.GetNamespace(), object.GetName())
+		global = global || err == nil && slices.Contains(c.globals(), object.GetNamespace())
 	}
-	if slices.ContainsFunc(proposed.CatalogSources(), func(s *v1alpha1.CatalogSource) bool { return slices.Contains(c.globals(), s.Namespace) }) {
+	if global || slices.ContainsFunc(proposed.CatalogSources(), func(s *v1alpha1.CatalogSource) bool { return slices.Contains(c.globals(), s.Namespace) }) {
 		subscriptions, err := list(ctx, c.live, subscriptionKind, metav1.NamespaceAll)
 		if err != nil {
 			return nil, err
@@ -180,25 +187,6 @@ func (c *Catalogs) readLoaded(ctx, patience context.Context, namespaces []string
 		return cluster, err
 	}
 	return cluster, read()
-}
-
-// readProposed reads the catalogs among the objects. None is global yet, so none gets the process's own credentials.
-func (c *Catalogs) readProposed(ctx context.Context, objects []client.Object) []catalog.View {
-	var proposed kube.Objects
-	for _, object := range objects {
-		proposed.Add(object)
-	}
-	return slice.Map(slices.Concat(proposed.CatalogSpecs(), proposed.ClusterCatalogSpecs()), func(spec kube.CatalogSpec) catalog.View {
-		ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.options.Cache.Timeout, 2*time.Minute))
-		defer cancel()
-		view := catalog.View{ID: spec.ID, Priority: spec.Priority}
-		if view.Err = c.declaring.Acquire(ctx, 1); view.Err == nil {
-			declaration := c.options.Sources.declaration(spec, false)
-			c.declaring.Release(1)
-			view.Snapshot, view.Err = declaration.Source.Snapshot(ctx)
-		}
-		return view
-	})
 }
 
 func previewOf(report *check.Report) *Preview {

@@ -11,14 +11,17 @@ import (
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/bulkhead/bulkhead/cache"
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -178,6 +181,72 @@ spec: {group: preview.example.com, scope: Cluster, names: {kind: Dial, plural: d
 	}
 	if reader.whole != 2 {
 		t.Errorf("two previews fetched %d whole CRDs, and each needs one", reader.whole)
+	}
+}
+
+func TestPreviewSeesWhatIsPendingOrAnExtensions(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	api := func(kind string) string {
+		return "{type: olm.gvk, value: {group: rivals.example.com, version: v1, kind: " + kind + "}}"
+	}
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("dial", 1, api("Dial")), clustertest.Package("knob", 1, api("Knob"))))
+	elsewhere := c.Namespace()
+	c.AddGroup(elsewhere)
+	c.Createf(clustertest.Object, "Subscription", elsewhere, "knob", "", "name: knob, source: shop, installPlanApproval: Manual, sourceNamespace: "+c.Global)
+	c.Createf(`apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: dials.rivals.example.com, labels: {olm.operatorframework.io/owner-name: dial}}
+spec: {group: rivals.example.com, scope: Cluster, names: {kind: Dial, plural: dials}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}`)
+	catalogs := catalogsOf(c, c.Client)
+	for _, name := range []string{"knob", "dial"} {
+		c.Await(func() string { // the CRD's stored versions take a moment
+			preview, err := catalogs.Preview(t.Context(), proposal(c, name), PreviewOptions{})
+			c.Must(err)
+			return fmt.Sprint(preview.WillWork, " ", summary(preview))
+		}, fmt.Sprintf("false Install +%s.v1 %[1]s:APIOwnedElsewhere", name))
+	}
+}
+
+func TestPreviewReadsACatalogAsItWouldBe(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	content := func(pkg string) *corev1.ConfigMap {
+		return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: c.Global, Name: "content"}, Data: map[string]string{
+			"customResourceDefinitions": "[]", "packages": fmt.Sprintf("[{packageName: %s, channels: [{name: stable, currentCSV: %[1]s.v1}]}]", pkg),
+			"clusterServiceVersions": fmt.Sprintf("[{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: %s.v1}, spec: {version: 1.0.0}}]", pkg),
+		}}
+	}
+	c.Must(c.Client.Create(t.Context(), content("cart")))
+	c.Createf(clustertest.Object, "CatalogSource", c.Global, "shop", "", "sourceType: configmap, configMap: content")
+	c.Subscribe("cart", c.Global, "shop")
+	catalogs := catalogsOf(c, c.Client)
+	for want, options := range map[string]PreviewOptions{
+		"":                        {With: []client.Object{content("cart")}},
+		"cart:PackageNotFound":    {With: []client.Object{content("till")}},
+		"cart:CatalogUnavailable": {Delete: []client.Object{content("cart")}},
+	} {
+		preview, err := catalogs.Preview(t.Context(), nil, options)
+		if c.Must(err); !strings.Contains(summary(preview), want) || preview.WillWork != (want == "") {
+			t.Errorf("WillWork is %t, with %q; want %q", preview.WillWork, summary(preview), want)
+		}
+	}
+}
+
+func TestPreviewTakesNoOldPodForANewImage(t *testing.T) {
+	catalogs := NewCatalogs(nil, CatalogOptions{Sources: Sources{OLMPods: true}})
+	defer catalogs.Close()
+	var stored kube.Objects
+	source := &v1alpha1.CatalogSource{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "olm", Name: "shop"}, Spec: v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Image: "registry.example/shop:1"},
+		Status: v1alpha1.CatalogSourceStatus{RegistryServiceStatus: &v1alpha1.RegistryServiceStatus{ServiceName: "shop", ServiceNamespace: "olm", Port: "50051"}},
+	}
+	stored.Add(source)
+	edited := source.DeepCopy()
+	edited.Spec.Image = "registry.example/shop:2"
+	views := catalogs.readProposed(t.Context(), &stored, check.Proposal{Apply: []runtime.Object{edited}})
+	if len(views) != 1 || !strings.Contains(fmt.Sprint(views[0].Err), "has not started a pod") {
+		t.Errorf("got %+v", views)
 	}
 }
 

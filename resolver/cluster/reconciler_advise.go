@@ -83,7 +83,11 @@ func (r *reconciler) findings(ctx context.Context, n *namespaceState, resolution
 	request.Budget = max(cmp.Or(request.Budget, DefaultBudget)-spent, 1)
 	report, err := r.catalogs.survey(ctx, n.reader, check.Cluster{
 		Objects: n.objects, Catalogs: request.Catalogs, KubeVersion: known.kube, OpenShiftVersion: known.openShift, OpenShift: known.isOpenShift,
-	}, around, check.Options{Namespaces: []string{request.Namespace}, Policy: func(r *resolver.Request) { *r = request }})
+	}, around, check.Options{Namespaces: []string{request.Namespace}, Policy: func(r *resolver.Request) {
+		if r.Namespace == request.Namespace {
+			*r = request
+		}
+	}})
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ import (
 type surroundings struct {
 	// operators are the CSVs and OperatorGroups of all namespaces.
 	operators []*unstructured.Unstructured
+	// subscriptions are those of the namespaces in which one has yet to get its bundle.
+	subscriptions []*unstructured.Unstructured
 	// crds are only names.
 	crds     []string
 	unlisted []finding.Reference
@@ -33,9 +35,15 @@ type surroundings struct {
 
 func (c *Catalogs) readSurroundings(ctx context.Context) (*surroundings, error) {
 	s := new(surroundings)
-	for _, kind := range []schema.GroupVersionKind{csvKind, operatorGroupKind} {
+	pending := map[string]bool{}
+	for _, kind := range []schema.GroupVersionKind{csvKind, operatorGroupKind, subscriptionKind} {
 		err := kubeapi.Each(ctx, c.live, kind, client.ListOptions{}, func(object *unstructured.Unstructured) {
-			if kind == csvKind {
+			switch kind {
+			case subscriptionKind:
+				s.subscriptions = append(s.subscriptions, object)
+				pending[object.GetNamespace()] = pending[object.GetNamespace()] || isPending(object)
+				return
+			case csvKind:
 				kube.TrimCSV(object)
 			}
 			s.operators = append(s.operators, object)
@@ -44,6 +52,7 @@ func (c *Catalogs) readSurroundings(ctx context.Context) (*surroundings, error) 
 			return nil, err
 		}
 	}
+	s.subscriptions = slices.DeleteFunc(s.subscriptions, func(object *unstructured.Unstructured) bool { return !pending[object.GetNamespace()] })
 	crds := new(metav1.PartialObjectMetadataList)
 	crds.SetGroupVersionKind(crdKind.GroupVersion().WithKind(crdKind.Kind + "List"))
 	err := c.live.List(ctx, crds)
@@ -51,6 +60,12 @@ func (c *Catalogs) readSurroundings(ctx context.Context) (*surroundings, error) 
 		s.crds = append(s.crds, crd.Name)
 	}
 	return s, forgive(err, &s.unlisted, finding.Reference{Kind: crdKind.Kind})
+}
+
+func isPending(subscription *unstructured.Unstructured) bool {
+	installed, _, _ := unstructured.NestedString(subscription.Object, "status", "installedCSV")
+	current, _, _ := unstructured.NestedString(subscription.Object, "status", "currentCSV")
+	return installed == "" || current != installed
 }
 
 // forgive makes a refusal one more thing that was not listed.
@@ -80,7 +95,11 @@ func (c *Catalogs) survey(ctx context.Context, reader client.Reader, cluster che
 	if around == nil {
 		return check.Run(ctx, cluster, options)
 	}
-	for _, object := range around.operators {
+	others := around.operators
+	if len(options.Namespaces) > 0 { // otherwise no catalog of OLM v0 was read
+		others = slices.Concat(others, around.subscriptions)
+	}
+	for _, object := range others {
 		if !slices.Contains(options.Namespaces, object.GetNamespace()) {
 			cluster.Objects.Add(object)
 		}

@@ -3,6 +3,8 @@ package kube
 import (
 	"context"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver/internal/simulate"
@@ -12,23 +14,23 @@ import (
 // Placed returns the objects with each OperatorPolicy that names no namespace in the one that the head of its
 // channel suggests, as its controller would have it. It does not modify them, and returns them if there is no such policy.
 func (o *Objects) Placed(ctx context.Context, catalogs []catalog.View) *Objects {
-	homeless := o.cluster.Homeless()
-	if homeless == nil {
+	if !o.cluster.HasHomeless() {
 		return o
 	}
 	placed := o.Clone()
-	for _, s := range homeless {
-		view := upgrades.View(catalogs, catalog.ID{Namespace: s.Spec.CatalogSourceNamespace, Name: s.Spec.CatalogSource})
-		head := headOf(view, s.Spec.Package, s.Spec.Channel)
+	placed.cluster.Place(func(spec *v1alpha1.SubscriptionSpec) (string, bool) {
+		view := upgrades.View(catalogs, catalog.ID{Namespace: spec.CatalogSourceNamespace, Name: spec.CatalogSource})
+		head := headOf(view, spec.Package, spec.Channel)
 		if head == nil {
-			continue
+			return "", false
 		}
-		simulate.Describe(ctx, []simulate.Choice{{Catalog: view, Bundle: head}}) // if that fails, the note of a guess stays
-		suggested := head.SuggestedNamespace()
-		if _, described := head.InstallModes(); suggested == "" && described || suggested != "" && text.ObjectName(suggested) == suggested {
-			placed.cluster.Place(s.Name, suggested)
+		simulate.Describe(ctx, []simulate.Choice{{Catalog: view, Bundle: head}}) // if that fails, it is not known
+		if suggested := head.SuggestedNamespace(); suggested != "" {
+			return suggested, text.ObjectName(suggested) == suggested
 		}
-	}
+		_, described := head.InstallModes()
+		return "", described
+	})
 	return placed
 }
 

@@ -117,6 +117,10 @@ func (s *simulator) alternative(p *position, subscription string) *catalog.Chann
 // withNoWay adds to a stop that no switch would change it.
 func (s *simulator) withNoWay(stop finding.Finding, at *position) finding.Finding {
 	installed := at.bundleOf(stop.Subscription)
+	if installed != nil && slices.Contains(s.pinned, stop.Subscription) {
+		stop.Message, stop.Next = stop.Message+", and it is pinned to that version", "choose a later version"
+		return stop
+	}
 	if installed == nil || s.alternative(at, stop.Subscription) != nil {
 		return stop
 	}

@@ -57,7 +57,7 @@ func (c *Cluster) readPod(ctx context.Context, spec kube.CatalogSpec, limits cat
 	if spec.Image == "" || target.digest == "" {
 		return source.Snapshot(ctx)
 	}
-	return c.options.Served.read(ctx, content{digest: target.digest, folder: spec.CatalogDir}, source)
+	return c.options.Served.read(ctx, content{namespace: target.pod.Namespace, digest: target.digest, folder: spec.CatalogDir}, source)
 }
 
 // serviceAddress captures the name, namespace and port of a Service.

@@ -21,6 +21,8 @@ type Served struct {
 // content is a catalog as an image holds it.
 type content struct {
 	digest, folder string
+	// namespace is the pod's. A tenant's pod may run the same image and serve something else.
+	namespace string
 	// catalogd says that it is served whole, and not as a registry server lists it.
 	catalogd bool
 }

@@ -39,7 +39,7 @@ func Word(f *finding.Finding) {
 	case finding.InputManifests:
 		f.Next = "give --connect, to pull the bundles' images"
 	case finding.InputKubeVersion:
-		f.Next = "give --kube-version or --openshift-version"
+		f.Next = "give --kube-version, as three numbers"
 	case finding.InputOpenShiftVersion:
 		f.Next = "give --openshift-version, if the cluster is OpenShift"
 	}

@@ -57,8 +57,13 @@ func (c *Cluster) checkUID(next change) error {
 }
 
 func (c *Cluster) apply(next change) {
-	if next.from.homeless != "" {
-		next = c.locate(next)
+	switch {
+	case next.from.homeless == "":
+	case next.partial || next.from.stored: // it can only be about one that is there
+		next = next.in(c.guessNamespace(next.from.homeless))
+	default:
+		c.postpone(next)
+		return
 	}
 	stored, how := c.get(next.ref), next.from.method
 	switch {

@@ -35,6 +35,7 @@ var (
 	causeOtherFiles       = cause{finding.PassedOver, "OtherFiles", "to see why one is passed over, check it by itself"}
 	causeFragment         = cause{finding.PassedOver, "Fragment", "if it is meant to make an object, give it a name and a spec"}
 	causeDisabled         = cause{finding.PassedOver, "DisabledPolicy", "check it again with spec.disabled false"}
+	causeIdle             = cause{finding.PassedOver, "IdlePolicy", "check it again once that policy is enabled and enforced"}
 	causeGuessedNamespace = cause{finding.NotChecked, "PolicyNamespace", "give spec.subscription a namespace"}
 	causeRedefined        = cause{finding.Redefined, "Redefinition", "if they are meant for different clusters, check each cluster's files apart"}
 )

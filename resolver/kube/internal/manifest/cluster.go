@@ -36,6 +36,8 @@ type Cluster struct {
 	declared map[finding.Reference]change
 	// impliedGroups has the namespaces whose OperatorGroup, of the same name, stands only until they have another.
 	impliedGroups map[string]bool
+	// homeless has the changes that wait for [Cluster.Place].
+	homeless []change
 }
 
 // Clone returns a cluster in the same state, which can be changed apart.
@@ -43,7 +45,7 @@ func (c *Cluster) Clone() Cluster {
 	clone := *c
 	clone.Store = c.Store.Clone()
 	clone.Errors, clone.Findings, clone.ImageSets = slices.Clip(c.Errors), slices.Clip(c.Findings), slices.Clip(c.ImageSets)
-	clone.declared, clone.impliedGroups = maps.Clone(c.declared), maps.Clone(c.impliedGroups)
+	clone.declared, clone.impliedGroups, clone.homeless = maps.Clone(c.declared), maps.Clone(c.impliedGroups), slices.Clip(c.homeless)
 	return clone
 }
 
@@ -133,11 +135,15 @@ func flatten(object runtime.Object) iter.Seq[runtime.Object] {
 func lacksKind(item runtime.Object) bool { return item.GetObjectKind().GroupVersionKind().Kind == "" }
 
 func (c *Cluster) decodeUnstructured(object runtime.Object, how method) {
-	u, ok := object.(runtime.Unstructured)
-	if !ok {
+	// OLM v1's Go types are not imported, so they are taken as unstructured.
+	if _, ok := object.(runtime.Unstructured); !ok && object.GetObjectKind().GroupVersionKind().Group != store.ExtensionGroup {
 		return
 	}
-	encoded, err := json.Marshal(u.UnstructuredContent(), document.Lenient, json.Deterministic(true))
+	var encoded []byte
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err == nil {
+		encoded, err = json.Marshal(content, document.Lenient, json.Deterministic(true))
+	}
 	if err != nil {
 		c.Errors = append(c.Errors, &ObjectError{Kind: object.GetObjectKind().GroupVersionKind().Kind, Err: err})
 		return

@@ -42,9 +42,20 @@ type listing struct {
 	from      origin
 	files     []string
 	method    method
-	enforced  bool
+	// idle says that its policy changes nothing: it is disabled, or only reports what must not be there.
+	idle bool
 	// namespaces are for the objects that name none.
 	namespaces []string
+}
+
+func (source generatorSource) listing(generator *decoder, from origin, files []string) listing {
+	l := listing{
+		generator: generator, from: from, files: files,
+		method: methodOf(source.setting("complianceType")), namespaces: selectedNamespaces(source.setting("namespaceSelector")),
+	}
+	disabled, _ := source.setting("disabled").Scalar().Bool()
+	l.idle = disabled || l.method == removing && !strings.EqualFold(string(source.setting("remediationAction").Scalar()), "enforce")
+	return l
 }
 
 func generatorSources(d *decoder) (sources []generatorSource) {
@@ -78,11 +89,7 @@ func (s *Set) noteGenerator(ctx context.Context, d *decoder, from origin) {
 		var files []string
 		if from.folder != nil {
 			files = from.folder.under(path.Join(path.Dir(from.inside), source.path))
-			from.folder.listings = append(from.folder.listings, listing{
-				generator: kept, from: from, files: files, method: methodOf(source.setting("complianceType")),
-				enforced:   strings.EqualFold(string(source.setting("remediationAction").Scalar()), "enforce"),
-				namespaces: selectedNamespaces(source.setting("namespaceSelector")),
-			})
+			from.folder.listings = append(from.folder.listings, source.listing(kept, from, files))
 		}
 		declares := func(name string) bool {
 			found, err := from.folder.mentions(ctx, name, declaresOperators)
@@ -128,10 +135,11 @@ func (s *Set) generate(f *Folder) {
 }
 
 func (s *Set) generateFrom(l listing, c change) {
-	c.from.wrapper, c.from.method = configurationPolicyKind, l.method
-	if l.method == removing && !l.enforced {
-		return // it only reports
+	if l.idle {
+		s.report(causeIdle, c.at, "", label(c.ref.Kind, c.ref.Name)+" is not checked: the policy of "+l.generator.label()+" for it changes nothing")
+		return
 	}
+	c.from.wrapper, c.from.method = configurationPolicyKind, l.method
 	c.partial = c.err == nil && isPartial(c.object, c.from)
 	namespaces := []string{c.ref.Namespace}
 	if c.defaulted && isOLMs(c.ref.Kind) {

@@ -35,6 +35,9 @@ func (s *Set) openOperatorPolicy(ctx context.Context, d *decoder, from origin) {
 	case literal(namespace) != "" && literal(groupNamespace) != "" && namespace != groupNamespace:
 		s.rejectWrapper(d, namespace, fmt.Errorf("its controller refuses an operatorGroup in namespace %q, which is not the subscription's", groupNamespace), from)
 		return
+	case group.JSON.Kind() == '{' && group.Child("name").Scalar() == "":
+		s.rejectWrapper(d, namespace, errors.New("its controller refuses a spec.operatorGroup with no name"), from)
+		return
 	case subscription.Child("name").Scalar() == "":
 		s.rejectWrapper(d, namespace, errors.New("it has no spec.subscription.name"), from)
 		return

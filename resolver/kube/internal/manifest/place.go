@@ -1,8 +1,8 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -11,56 +11,67 @@ import (
 	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
-// fallbackNamespace is where an OperatorPolicy installs if neither it nor the bundle names a namespace.
+// An OperatorPolicy that names no namespace installs in the one that its bundle suggests, which only a catalog
+// can say. Until [Cluster.Place] is told, its changes wait, and a stand-in shows that its Subscription is to come.
+
+// fallbackNamespace is where such a policy installs if the bundle suggests none.
 const fallbackNamespace = "openshift-operators"
 
-// locate moves an object of an OperatorPolicy that names no namespace to the one that has its Subscription already.
-func (c *Cluster) locate(next change) change {
-	holders := slices.DeleteFunc(c.Store.AllNamespaces(), func(namespace string) bool {
-		return c.Store.Get(v1alpha1.SubscriptionKind, namespace, next.from.homeless) == nil
-	})
-	if len(holders) == 1 {
-		return next.in(holders[0])
-	}
-	if next.from.impliesGroup && !next.partial {
-		note := causeGuessedNamespace.finding(next.at, next.ref.Namespace, fmt.Sprintf(
-			"%s is checked in %s, but its OperatorPolicy will prefer a namespace that the bundle suggests", label(next.ref.Kind, next.ref.Name), next.ref.Namespace))
-		note.Cause.Name = next.ref.Name
-		c.Findings = append(c.Findings, note)
-	}
-	return next
-}
-
-// Homeless returns, by name, the new Subscriptions whose OperatorPolicies leave their namespace to the bundle.
-func (c *Cluster) Homeless() (subscriptions []*v1alpha1.Subscription) {
-	all := c.Store.In(fallbackNamespace).Subscriptions
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		s, ref := all[name].Object, finding.Reference{Kind: v1alpha1.SubscriptionKind, Namespace: fallbackNamespace, Name: name}
-		if c.declared[ref].from.homeless != "" && s.Spec != nil && s.UID == "" && !hasStatus(s) {
-			subscriptions = append(subscriptions, s)
-		}
-	}
-	return subscriptions
-}
-
-// Place settles one of [Cluster.Homeless], with its policy's OperatorGroup, in the namespace that its bundle suggests, if any.
-func (c *Cluster) Place(subscription, suggested string) {
-	c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(f finding.Finding) bool {
-		return f.Cause == finding.Reference{Kind: causeGuessedNamespace.kind, Name: subscription}
-	})
-	if suggested == "" || suggested == fallbackNamespace {
+func (c *Cluster) postpone(next change) {
+	c.homeless = append(c.homeless, next)
+	if next.ref.Kind != v1alpha1.SubscriptionKind {
 		return
 	}
-	moving := slices.DeleteFunc(slices.Collect(maps.Values(c.declared)), func(made change) bool {
-		return made.from.homeless != subscription || made.ref.Namespace != fallbackNamespace
+	guess := c.guessNamespace(next.from.homeless)
+	c.Findings = append(c.Findings, guessNote(next.in(guess)))
+	if c.get(next.in(guess).ref) == nil {
+		c.put(next, applied(next, nil))
+	}
+}
+
+// guessNamespace returns the one that has a Subscription of that name already, if just one does.
+func (c *Cluster) guessNamespace(subscription string) string {
+	holders := slices.DeleteFunc(c.Store.AllNamespaces(), func(namespace string) bool {
+		return c.Store.Get(v1alpha1.SubscriptionKind, namespace, subscription) == nil
 	})
-	for _, next := range moving {
-		if uidOf(c.get(next.ref)) == "" {
-			next.object = c.get(next.ref) // with what other policies have added
+	if len(holders) == 1 {
+		return holders[0]
+	}
+	return fallbackNamespace
+}
+
+func guessNote(next change) finding.Finding {
+	return causeGuessedNamespace.finding(next.at, next.ref.Namespace, fmt.Sprintf(
+		"%s is checked in %s, but its OperatorPolicy will prefer a namespace that the bundle suggests", label(next.ref.Kind, next.ref.Name), next.ref.Namespace))
+}
+
+// HasHomeless reports whether Place has anything to do.
+func (c *Cluster) HasHomeless() bool { return len(c.homeless) > 0 }
+
+// Place makes the changes that wait. Suggest gives the namespace that a Subscription's bundle suggests, or "", and whether that is known.
+func (c *Cluster) Place(suggest func(*v1alpha1.SubscriptionSpec) (namespace string, known bool)) {
+	waiting := c.homeless
+	c.homeless = nil
+	c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(f finding.Finding) bool { return f.Cause.Kind == causeGuessedNamespace.kind })
+	for _, next := range waiting {
+		if last := c.declared[next.ref]; last.from.homeless != "" && uidOf(c.get(next.ref)) == "" {
 			c.delete(next.ref)
 		}
-		next.from.homeless, next.partial = "", false
-		c.apply(next.in(suggested))
+	}
+	namespaces := map[string]string{} // by Subscription
+	for _, next := range waiting {
+		if s, ok := next.object.(*v1alpha1.Subscription); ok && s.Spec != nil {
+			suggested, known := suggest(s.Spec)
+			if namespaces[s.Name] = cmp.Or(suggested, fallbackNamespace); !known {
+				namespaces[s.Name] = c.guessNamespace(s.Name)
+				c.Findings = append(c.Findings, guessNote(next.in(namespaces[s.Name])))
+			}
+		}
+	}
+	for _, next := range waiting {
+		next = next.in(cmp.Or(namespaces[next.from.homeless], c.guessNamespace(next.from.homeless)))
+		next.from.homeless = ""
+		c.apply(next)
 	}
 }
 

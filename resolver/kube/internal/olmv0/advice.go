@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
+	"github.com/bulkhead/bulkhead/resolver/kube/internal/store"
 )
 
 // generatedAnnotation marks the Subscriptions that OLM makes for dependencies.
@@ -25,6 +27,7 @@ func (in *inspection) advise(ctx context.Context, l *findingList) {
 			in.adviseOnApproval(l, object)
 			in.adviseOnStartingCSV(l, s, isManual(object))
 		}
+		in.adviseOnExtensionsCRDs(l, s)
 		in.adviseOnMissingChannel(ctx, l, s)
 		in.adviseOnNewerChannel(ctx, l, s)
 	}
@@ -40,7 +43,11 @@ func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *findingList
 		}
 		step := advice("ask its publisher for a version that supports " + release)
 		if holders := users.holders[b.Name()]; len(holders) > 0 {
-			step = in.findMove(ctx, in.subscription(holders[0]), "", in.allowsNextRelease).or(step)
+			move := in.findMove(ctx, in.subscription(holders[0]), "", in.allowsNextRelease)
+			if !move.found() {
+				move = in.findLaterMove(ctx, holders[0], b, in.allowsNextRelease)
+			}
+			step = move.or(step)
 		} else if len(users.concerned(b.Name())) == 0 {
 			step.text = "it has no Subscription, so nothing upgrades it: replace it by a version that supports " + release
 		}
@@ -53,7 +60,7 @@ func (in *inspection) adviseOnClusterUpgrade(ctx context.Context, l *findingList
 			continue
 		}
 		_, stopped := l.firstError(s.Name, func(finding.Finding) bool { return true })
-		if f, blocks := in.blockFinding(now.Installed); blocks && (stopped || in.needsApproval([]string{s.Name})) {
+		if f, blocks := in.blockFinding(now.Installed); blocks && (stopped || in.manual != nil) {
 			changes := in.changesFor(s.Name)
 			first := slices.IndexFunc(changes, func(c resolver.Change) bool { return in.allowsNextRelease(c.Bundle) })
 			if first >= 0 {
@@ -82,9 +89,29 @@ func (in *inspection) blockFinding(b *catalog.Bundle) (f finding.Finding, blocks
 	}, true
 }
 
+// adviseOnExtensionsCRDs warns of a new operator whose CRD belongs to a ClusterExtension. OLM v0 does not notice, and overwrites it.
+func (in *inspection) adviseOnExtensionsCRDs(l *findingList, s resolver.Subscription) {
+	changes := in.changesFor(s.Name)
+	if len(changes) == 0 || changes[0].Replaces != nil {
+		return
+	}
+	for _, api := range changes[0].Bundle.APIs() {
+		crd := in.checks.crds[schema.GroupKind{Group: api.Group, Kind: api.Kind}]
+		if crd == nil || crd.Labels[store.OwnerLabel] == "" {
+			continue
+		}
+		owner := crd.Labels[store.OwnerLabel]
+		l.add(s.Name, finding.Finding{
+			Code: finding.APIOwnedElsewhere, Severity: resolver.SeverityWarning, Cause: finding.Reference{Kind: store.ExtensionKind, Name: owner},
+			Message: fmt.Sprintf("%s would overwrite CRD %s, which belongs to extension %s", text.Bundle(changes[0].Bundle), crd.Name, owner), Next: "keep only one of the two",
+		})
+		return
+	}
+}
+
 func (in *inspection) adviseOnApproval(l *findingList, s *v1alpha1.Subscription) {
 	manual := in.manual
-	if manual == nil || isManual(s) || in.options.OwnResolver {
+	if manual == nil || isManual(s) {
 		return
 	}
 	l.add(s.Name, finding.Finding{

@@ -24,7 +24,7 @@ type cure struct {
 // cures are tried in order.
 var cures = []cure{
 	{
-		pattern: regexp.MustCompile(`Deployment\.\w+ "([^"]+)" is invalid: \[?spec\.selector: .*immutable`),
+		pattern: regexp.MustCompile(`Deployment\.\w+ "([^"]+)" is invalid: .*\bspec\.selector: .*immutable`),
 		next:    "delete Deployment $1, whose selector cannot be changed; OLM creates it again with the new one", deletes: "$1",
 	},
 	{
@@ -44,6 +44,10 @@ var cures = []cure{
 	{
 		pattern: regexp.MustCompile(`validating existing CRs against new CRD's schema for "([^"]+)".*(?:error validating|is too restrictive)`),
 		next:    "correct the objects of CRD $1 that the new schema refuses",
+	},
+	{
+		pattern: regexp.MustCompile(`serviceaccounts? "([^"]+)" not found`),
+		next:    "create ServiceAccount $1, which OLM does not create a second time",
 	},
 	{
 		pattern: regexp.MustCompile(`[Uu]ser "system:serviceaccount:[^:"]+:([^"]+)"`),

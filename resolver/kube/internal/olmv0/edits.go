@@ -64,6 +64,26 @@ func (in *inspection) findMove(ctx context.Context, s resolver.Subscription, cur
 	return nextStep{}
 }
 
+// findLaterMove is findMove for a channel that the subscription can enter only from the bundle that it ends with.
+func (in *inspection) findLaterMove(ctx context.Context, subscription string, end *catalog.Bundle, suits func(*catalog.Bundle) bool) nextStep {
+	i := slices.IndexFunc(in.way.End.State.Subscriptions, func(s resolver.Subscription) bool { return s.Name == subscription })
+	if i < 0 || len(in.changesFor(subscription)) == 0 {
+		return nextStep{}
+	}
+	s := in.way.End.State.Subscriptions[i]
+	for _, channel := range in.otherChannels(s) {
+		if !suits(channel.Head()) || channel.BestSuccessor(end) == nil {
+			continue
+		}
+		edit := in.toChannel(s, channel)
+		if o := in.try(ctx, trial{edit: edit, subscription: s.Name, atEnd: true}); o.works && o.final.Outcome == resolver.OutcomeUpToDate && suits(o.final.Bundle) {
+			edit.Bundle = o.final.Bundle
+			return advice("once it has " + text.Version(end) + ", " + edit.String())
+		}
+	}
+	return nextStep{}
+}
+
 func (in *inspection) toChannel(s resolver.Subscription, channel *catalog.Channel) resolver.Remedy {
 	edit := resolver.Remedy{Kind: resolver.RemedyChannel, Subscription: s}
 	if edit.Subscription.Channel = channel.Name(); in.packageOf(s).LeavesStable(s.Channel, channel.Name()) {

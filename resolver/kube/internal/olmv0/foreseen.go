@@ -3,7 +3,6 @@ package olmv0
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -93,7 +92,7 @@ func (in *inspection) judgeWay(ctx context.Context, l *findingList) {
 					Message: text.Bundle(b) + " " + failure.verb() + wordDistance(i, upgradesOf[b.Package()]) + ": " + failure.why,
 				}
 				concerned := users.concerned(b.Name())
-				if failure.avoidable || i > 0 && in.needsApproval(concerned) {
+				if failure.avoidable || i > 0 && in.manual != nil {
 					f.Severity = resolver.SeverityWarning
 				}
 				l.addAbout(users, b.Name(), in.avoid(ctx, concerned, change, failure).in(f))
@@ -111,14 +110,6 @@ func wordDistance(step, upgrades int) string {
 		return ", when a later upgrade brings it in"
 	}
 	return ", " + text.Count(upgrades, "upgrade") + " from now"
-}
-
-// needsApproval reports whether the steps of these subscriptions wait for a user. With OLM, one Manual subscription makes all wait.
-func (in *inspection) needsApproval(subscriptions []string) bool {
-	if !in.options.OwnResolver {
-		return in.manual != nil
-	}
-	return len(subscriptions) > 0 && !slices.ContainsFunc(subscriptions, func(name string) bool { return !isManual(in.ns.Subscriptions[name].Object) })
 }
 
 // judgeChange takes a change whose bundle has been described.

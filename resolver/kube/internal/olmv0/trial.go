@@ -22,6 +22,8 @@ type trial struct {
 	curing finding.Code
 	// oneStep is for an edit that holds back the upgrades after the first change.
 	oneStep bool
+	// atEnd is for one that is made once the present upgrades are done.
+	atEnd bool
 }
 
 // outcome is what the cluster would make of a trial.
@@ -41,7 +43,11 @@ func (in *inspection) try(ctx context.Context, t trial) outcome {
 	if !in.options.OwnResolver {
 		t.edit.Subscription.VersionRange = ""
 	}
-	way, err := in.follow(ctx, in.way.First().State, upgrades.Options{Edits: upgrades.EditsOf(t.edit), Stop: func(upgrades.Step) bool { return t.oneStep }})
+	start := in.way.First().State
+	if t.atEnd {
+		start = in.way.End.State
+	}
+	way, err := in.follow(ctx, start, upgrades.Options{Edits: upgrades.EditsOf(t.edit), Stop: func(upgrades.Step) bool { return t.oneStep }})
 	if err != nil || way.Loops || way.Unmade > 0 || upgrades.Undecided(way.End.Answer) {
 		return outcome{}
 	}

@@ -71,7 +71,7 @@ func (in *inspection) readVerdicts(ctx context.Context, l *findingList) {
 		if v.Reason == resolver.ReasonUndecided {
 			f.Action.Supply = finding.InputBudget
 		}
-		l.add(s.Name, f)
+		l.addFor(v, f)
 	}
 }
 

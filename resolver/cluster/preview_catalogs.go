@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/catalog/configmap"
+	"github.com/bulkhead/bulkhead/resolver/check"
+	"github.com/bulkhead/bulkhead/resolver/kube"
+)
+
+// readProposed reads the catalogs whose content a proposal may change: those that it applies, and those whose ConfigMaps
+// it applies or deletes. None is global yet, so none gets the process's own credentials.
+func (c *Catalogs) readProposed(ctx context.Context, stored *kube.Objects, proposal check.Proposal) (views []catalog.View) {
+	applied, touched, after := holding(proposal.Apply), holding(slices.Concat(proposal.Apply, proposal.Delete)), stored.Clone()
+	after.Delete(proposal.Delete...)
+	after.Apply(proposal.Apply...)
+	for _, spec := range specsOf(after) {
+		sameID := func(other kube.CatalogSpec) bool { return other.ID == spec.ID }
+		if _, err := touched.ConfigMapData(spec.ID.Namespace, spec.ConfigMap); err == nil && spec.Err == nil {
+			views = append(views, c.load(ctx, spec, configmap.Source{Limits: c.options.Sources.Limits, Get: func(context.Context) (map[string]string, error) {
+				return applied.ConfigMapData(spec.ID.Namespace, spec.ConfigMap)
+			}}))
+			continue
+		}
+		if !slices.ContainsFunc(specsOf(applied), sameID) {
+			continue
+		}
+		// The status is the stored one's, and says where the old image is served.
+		if !slices.ContainsFunc(specsOf(stored), func(old kube.CatalogSpec) bool {
+			return sameID(old) && old.Image == spec.Image && old.CatalogDir == spec.CatalogDir
+		}) {
+			spec.Service = ""
+		}
+		views = append(views, c.load(ctx, spec, nil))
+	}
+	return views
+}
+
+func holding(objects []runtime.Object) *kube.Objects {
+	held := new(kube.Objects)
+	held.Add(objects...)
+	return held
+}
+
+func specsOf(objects *kube.Objects) []kube.CatalogSpec {
+	return slices.Concat(objects.CatalogSpecs(), objects.ClusterCatalogSpecs())
+}
+
+// load reads a catalog once, past the cache: from the source or, if that is nil, from where its spec says.
+func (c *Catalogs) load(ctx context.Context, spec kube.CatalogSpec, source catalog.Source) catalog.View {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.options.Cache.Timeout, 2*time.Minute))
+	defer cancel()
+	view := catalog.View{ID: spec.ID, Priority: spec.Priority}
+	if source == nil {
+		if view.Err = c.declaring.Acquire(ctx, 1); view.Err != nil {
+			return view
+		}
+		source = c.options.Sources.declaration(spec, false).Source
+		c.declaring.Release(1)
+	}
+	view.Snapshot, view.Err = source.Snapshot(ctx)
+	return view
+}
