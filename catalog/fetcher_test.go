@@ -113,6 +113,18 @@ func TestOwnsAPIServices(t *testing.T) {
 	}
 }
 
+func TestSuggestedNamespace(t *testing.T) {
+	const annotations = `"annotations":{"operatorframework.io/suggested-namespace-template":"{}","operatorframework.io/suggested-namespace":"shop"}`
+	for _, spec := range []catalog.BundleSpec{
+		{Manifests: [][]byte{[]byte(`{"kind":"ClusterServiceVersion","metadata":{` + annotations + `}}`)}},
+		bundle("1.0.0", property("olm.csv.metadata", `{`+annotations+`}`)),
+	} {
+		if got := catalog.NewBundle(spec, catalog.Limits{}).SuggestedNamespace(); got != "shop" {
+			t.Errorf("%s%s: got %q", spec.Manifests, spec.Properties, got)
+		}
+	}
+}
+
 type pullerFunc func(image string) ([][]byte, error)
 
 func (f pullerFunc) PullBundle(_ context.Context, image string) ([][]byte, error) { return f(image) }

@@ -34,6 +34,13 @@ func TestFindingsThatOLMRecorded(t *testing.T) {
 			},
 			want: []string{"app error CSVFailed (follows): in a dependency, CSV global.v1", "global error CSVFailed: CSV global.v1"},
 		},
+		"a dependency whose channel is gone": {
+			objects: []string{
+				ownGroup, following("app", "stable", "installedCSV: app.v1"), csvOf("app.v1", "", catalog.RequiresPackage("global", "1.x")),
+				following("global", "gone", "installedCSV: global.v1"), csvOf("global.v1", ""),
+			},
+			want: []string{"app error ChannelNotFound (follows): in a dependency", "global error ChannelNotFound"},
+		},
 		"a failed CSV with no subscription": {
 			objects: []string{ownGroup, following("plain", "stable", ""), csvOf("old.v1", "phase: Failed")},
 			want:    []string{" error CSVFailed: CSV old.v1"},
