@@ -97,12 +97,16 @@ func TestInsideOLMRollback(t *testing.T) {
 		t.Fatalf("stock OLM has removed some by itself: %+v", n.status("x").Conditions)
 	}
 
-	shell := exec.CommandContext(t.Context(), "sh", "-c", guideBlock(t, "Go back to stock"))
-	shell.Env = append(os.Environ(), "KUBECONFIG="+n.kubeconfig, "KUBECACHEDIR="+t.TempDir(),
-		"PATH="+os.Getenv("KUBEBUILDER_ASSETS")+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if output, err := shell.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	eventually(t, func() error { // as the guide says, it is run again after a conflict
+		shell := exec.CommandContext(t.Context(), "sh", "-c", guideBlock(t, "Go back to stock"))
+		shell.Env = append(os.Environ(), "KUBECONFIG="+n.kubeconfig, "KUBECACHEDIR="+t.TempDir(),
+			"PATH="+os.Getenv("KUBEBUILDER_ASSETS")+string(os.PathListSeparator)+os.Getenv("PATH"))
+		output, err := shell.CombinedOutput()
+		if err != nil && !strings.Contains(string(output), "(Conflict)") {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return err
+	})
 	var after v1alpha1.CatalogSource
 	n.must(n.Get(t.Context(), client.ObjectKeyFromObject(source), &after))
 	if status := n.status("x"); len(status.Conditions) != own || status.InstalledCSV != "x.v1.0.0" || len(after.Status.Conditions) != 0 {
