@@ -146,6 +146,11 @@ func (in *Inputs) read(ctx context.Context, o origin, reader *files.Reader, serv
 			return nil, err
 		}
 	}
+	for _, file := range o.paths {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			return nil, fmt.Errorf("%s is empty", file) // as a failed dump leaves it
+		}
+	}
 	variants, err := reader.Read(ctx, base.Objects, slices.Concat(o.paths, in.Files)...)
 	return slice.Map(variants, func(v files.Variant) *Cluster {
 		c := *base

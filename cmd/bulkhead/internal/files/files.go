@@ -15,6 +15,8 @@ import (
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/internal/folder"
+	"github.com/bulkhead/bulkhead/resolver"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -140,7 +142,12 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 	m := s.newManifests()
 	only := []alternative{{manifests: []*kube.Manifests{m}}}
 	if name == "-" {
-		return only, readStream(ctx, m, "standard input", r.Stdin)
+		// A pipe hides the failure of the program before it, and the other inputs alone might pass.
+		stdin := bufio.NewReader(r.Stdin)
+		if _, err := stdin.Peek(1); errors.Is(err, io.EOF) {
+			return nil, errors.New("standard input is empty: has the command before this one failed?")
+		}
+		return only, readStream(ctx, m, "standard input", stdin)
 	}
 	if strings.Contains(name, "://") {
 		return nil, errors.New("-f takes a file, a folder or -, not a URL")
@@ -151,6 +158,12 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 		return readFolder(ctx, s, name, r.excluded)
 	case r.excluded.match(name):
 		return nil, nil
+	case err == nil && info.Mode().IsRegular() && info.Size() == 0: // a program with no objects to write leaves one too
+		m.Findings = append(m.Findings, finding.Finding{
+			Code: finding.PassedOver, Severity: resolver.SeverityNote, Position: catalog.Position{File: name}, Cause: finding.Reference{Kind: "EmptyFile"},
+			Message: "the file is empty", Next: "if a dump was to be in it, make that again",
+		})
+		return only, nil
 	case err == nil && folder.IsKustomization(filepath.ToSlash(name)):
 		return readKustomization(ctx, s, filepath.Dir(name), r.excluded)
 	}
@@ -162,15 +175,9 @@ func (r *Reader) readPath(ctx context.Context, s settings, name string) ([]alter
 	return only, readStream(ctx, m, name, file)
 }
 
-// readStream refuses what a failed dump leaves, which is nothing or an error's text: the other inputs alone might pass.
+// readStream refuses YAML that is about something else, such as the error that a failed dump leaves.
 func readStream(ctx context.Context, m *kube.Manifests, name string, stream io.Reader) error {
-	buffered := bufio.NewReader(stream)
-	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
-		return fmt.Errorf("no subscriptions in %s, which is empty: has the command that was to write it failed?", name)
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	err := m.Read(ctx, name, buffered)
+	err := m.Read(ctx, name, stream)
 	if err == nil && m.IsForeign() {
 		return fmt.Errorf("no subscriptions in %s, nor any other Kubernetes object: nothing in it has a kind", name)
 	}

@@ -120,13 +120,9 @@ func TestWhatIsNoManifestSaysWhatIsWanted(t *testing.T) {
 	}
 }
 
-func TestAnEmptyDumpIsRefused(t *testing.T) {
-	enter(t, map[string]string{"dump.yaml": "", "repo/cart.yaml": cart, "repo/blank.yaml": ""})
-	for path, name := range map[string]string{"-": "standard input", "dump.yaml": "dump.yaml"} {
-		_, err := (&Reader{Stdin: strings.NewReader("")}).Read(t.Context(), new(kube.Objects), path, "repo")
-		if err == nil || !strings.Contains(err.Error(), name+", which is empty") {
-			t.Errorf("%s: got %v", path, err)
-		}
+func TestAnEmptyPipeIsRefused(t *testing.T) {
+	_, err := (&Reader{Stdin: strings.NewReader("")}).Read(t.Context(), new(kube.Objects), "-")
+	if err == nil || !strings.Contains(err.Error(), "standard input is empty") {
+		t.Errorf("got %v", err)
 	}
-	expect(t, new(Reader), []string{"repo"}, "shop/cart stable at repo/cart.yaml:1")
 }
