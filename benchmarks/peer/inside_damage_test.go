@@ -66,9 +66,11 @@ func TestInsideOLMReportsTwoLiveCSVs(t *testing.T) {
 	onBoth(t, func(t *testing.T, n tenant, forked bool) {
 		bystander := newRunnable("y", "1.0.0")
 		source, _ := n.catalog("main", catalogOf(t, append(versions("x", 1), bystander)...))
-		n.subscribe("y", source)
+		// Stock OLM can miss a Manual subscription that arrives while it resolves, and approve its plan unless another is Manual.
+		n.subscribe("y", source, manually)
+		n.approve("y", "y.v1.0.0")
 		n.awaitAtRest("y", "y.v1.0.0")
-		awaitSettled(n) // stock OLM can miss a Manual subscription that arrives while it resolves
+		awaitSettled(n)
 		n.subscribe("x", source, manually)
 		outdated := n.awaitPlan("x", "x.v1.0.0")
 		n.replace(source, catalogOf(t, append(versions("x", 3), bystander)...))
