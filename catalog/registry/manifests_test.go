@@ -54,14 +54,8 @@ func TestManifests(t *testing.T) {
 }
 
 func TestGetBundleHangs(t *testing.T) {
-	server := registrytest.Serve(t, os.DirFS("testdata"), grpc.UnaryInterceptor(
-		func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			if strings.HasSuffix(info.FullMethod, "GetBundle") {
-				<-ctx.Done()
-				return nil, ctx.Err()
-			}
-			return handle(ctx, request)
-		}))
+	hang, _ := registrytest.HangingGetBundle()
+	server := registrytest.Serve(t, os.DirFS("testdata"), hang)
 	calls := 0
 	counting := grpc.WithUnaryInterceptor(func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		if strings.HasSuffix(method, "GetBundle") {

@@ -42,15 +42,14 @@ func (r *Report) reviewImageSets(ctx context.Context, users mirror.Cluster, own 
 		findings, configs = append(findings, reviewed...), append(configs, config)
 	}
 	if len(configs) == len(files) {
-		findings = append(findings, r.unnamedCatalogs(set, configs, own)...)
+		findings = append(findings, r.unnamedCatalogs(set, configs, own, sources)...)
 	}
 	return findings, nil
 }
 
 // unnamedCatalogs reports the needed catalogs that no configuration names. A later version of one that they do name, or another cluster's, is an error.
 // Any other may be mirrored by other means, and gets a warning if something is to be installed from it.
-func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, own []imageset.Source) (findings []finding.Finding) {
-	sources := r.withOtherVersions(own)
+func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, own, sources []imageset.Source) (findings []finding.Finding) {
 	named := func(s imageset.Source) bool {
 		return slices.ContainsFunc(configs, func(c *imageset.Config) bool { return c.ImageOf(s.View) != "" })
 	}
@@ -66,11 +65,12 @@ func (r *Report) unnamedCatalogs(set *mirror.Set, configs []*imageset.Config, ow
 		}
 		name, severity, first := c.ID.String(), resolver.SeverityWarning, slices.IndexFunc(c.Bundles, installs)
 		otherVersion := func(s imageset.Source) bool { return s.ID == c.ID && named(s) }
-		if first < 0 && !slices.ContainsFunc(sources[:i], otherVersion) {
+		isLater := slices.ContainsFunc(sources[:i], otherVersion)
+		if first < 0 && !isLater {
 			continue
 		}
 		// A cluster's own present version may well be mirrored already, but the file is for a fleet's every cluster.
-		if slices.ContainsFunc(sources[:i], otherVersion) || slices.ContainsFunc(r.Options.fleet, func(s imageset.Source) bool { return otherVersion(s) && indexOfSource(own, s.View) < 0 }) {
+		if isLater || slices.ContainsFunc(r.Options.fleet, func(s imageset.Source) bool { return otherVersion(s) && indexOfSource(own, s.View) < 0 }) {
 			name, severity, first = name+" for "+sources[i].Version, resolver.SeverityError, max(first, 0)
 		}
 		findings = append(findings, finding.Finding{

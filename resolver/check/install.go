@@ -105,11 +105,14 @@ func (r *Route) loosePins(own *route.Route) (findings []finding.Finding) {
 	}
 	pinned, steps := r.Report.pinned(r.Report.Namespaces[at]), own.Steps()
 	for _, change := range slices.Concat(steps[:max(len(steps)-1, 0)]...) {
+		if len(change.Subscriptions) == 0 || !slices.Contains(pinned, change.Subscriptions[0]) {
+			continue
+		}
 		offersMore := slices.ContainsFunc(r.catalogs(), func(view catalog.View) bool {
 			p := upgrades.Package([]catalog.View{view}, resolver.Subscription{Catalog: change.Catalog, Package: change.Bundle.Package()})
 			return p != nil && p.Channel(change.Channel.Name()) != nil && p.Channel(change.Channel.Name()).BestSuccessor(change.Bundle) != nil
 		})
-		if len(change.Subscriptions) > 0 && slices.Contains(pinned, change.Subscriptions[0]) && offersMore {
+		if offersMore {
 			findings = append(findings, finding.Finding{
 				Code: finding.DiffersFromOLM, Severity: resolver.SeverityError, Bundles: []string{change.Bundle.Name()},
 				Subject: finding.Subject{Namespace: own.Namespace, Subscription: change.Subscriptions[0]},

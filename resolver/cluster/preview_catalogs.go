@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
-	"github.com/bulkhead/bulkhead/catalog/configmap"
 	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
@@ -20,19 +19,19 @@ func (c *Catalogs) readProposed(ctx context.Context, stored *kube.Objects, propo
 	applied, touched, after := holding(proposal.Apply), holding(slices.Concat(proposal.Apply, proposal.Delete)), stored.Clone()
 	after.Delete(proposal.Delete...)
 	after.Apply(proposal.Apply...)
+	appliedSpecs, storedSpecs := specsOf(applied), specsOf(stored)
+	fromProposal := Sources{Objects: applied, Limits: c.options.Sources.Limits}
 	for _, spec := range specsOf(after) {
 		sameID := func(other kube.CatalogSpec) bool { return other.ID == spec.ID }
 		if _, err := touched.ConfigMapData(spec.ID.Namespace, spec.ConfigMap); err == nil && spec.Err == nil {
-			views = append(views, c.load(ctx, spec, configmap.Source{Limits: c.options.Sources.Limits, Get: func(context.Context) (map[string]string, error) {
-				return applied.ConfigMapData(spec.ID.Namespace, spec.ConfigMap)
-			}}))
+			views = append(views, c.load(ctx, spec, fromProposal.configMap(spec)))
 			continue
 		}
-		if !slices.ContainsFunc(specsOf(applied), sameID) {
+		if !slices.ContainsFunc(appliedSpecs, sameID) {
 			continue
 		}
 		// The status is the stored one's, and says where the old image is served.
-		if !slices.ContainsFunc(specsOf(stored), func(old kube.CatalogSpec) bool {
+		if !slices.ContainsFunc(storedSpecs, func(old kube.CatalogSpec) bool {
 			return sameID(old) && old.Image == spec.Image && old.CatalogDir == spec.CatalogDir
 		}) {
 			spec.Service = ""

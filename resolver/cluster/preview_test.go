@@ -156,13 +156,17 @@ func TestPreviewOfSeveralObjects(t *testing.T) {
 	}
 }
 
+// addDialAndKnob adds the catalog "shop", whose two packages each provide the kind of their name.
+func addDialAndKnob(c *clustertest.Site, group, version string) {
+	const api = "{type: olm.gvk, value: {group: %s, version: %s, kind: %s}}"
+	c.AddCatalog(c.Global, "shop", c.Serve(
+		clustertest.Package("dial", 1, fmt.Sprintf(api, group, version, "Dial")), clustertest.Package("knob", 1, fmt.Sprintf(api, group, version, "Knob"))))
+}
+
 func TestPreviewSeesTheWholeClusterButFetchesFewCRDs(t *testing.T) {
 	c := apiServer.Get(t).Site(t)
 	c.AddGroup(c.Local)
-	api := func(kind string) string {
-		return "{type: olm.gvk, value: {group: preview.example.com, version: v2, kind: " + kind + "}}"
-	}
-	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("dial", 1, api("Dial")), clustertest.Package("knob", 1, api("Knob"))))
+	addDialAndKnob(c, "preview.example.com", "v2")
 	elsewhere := c.Namespace()
 	c.AddGroup(elsewhere)
 	c.AddCSV(elsewhere, "rival.v1", "", "version: 1.0.0, customresourcedefinitions: {owned: [{name: knobs.preview.example.com, kind: Knob, version: v2}]}")
@@ -187,10 +191,7 @@ spec: {group: preview.example.com, scope: Cluster, names: {kind: Dial, plural: d
 func TestPreviewSeesWhatIsPendingOrAnExtensions(t *testing.T) {
 	c := apiServer.Get(t).Site(t)
 	c.AddGroup(c.Local)
-	api := func(kind string) string {
-		return "{type: olm.gvk, value: {group: rivals.example.com, version: v1, kind: " + kind + "}}"
-	}
-	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("dial", 1, api("Dial")), clustertest.Package("knob", 1, api("Knob"))))
+	addDialAndKnob(c, "rivals.example.com", "v1")
 	elsewhere := c.Namespace()
 	c.AddGroup(elsewhere)
 	c.Createf(clustertest.Object, "Subscription", elsewhere, "knob", "", "name: knob, source: shop, installPlanApproval: Manual, sourceNamespace: "+c.Global)

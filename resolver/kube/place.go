@@ -43,8 +43,8 @@ func headOf(view catalog.View, pkg, channel string) *catalog.Bundle {
 	if channel != "" {
 		c = view.Snapshot.Package(pkg).Channel(channel)
 	}
-	if c == nil || len(c.Order()) == 0 {
+	if c == nil {
 		return nil
 	}
-	return c.Order()[0]
+	return c.Head()
 }

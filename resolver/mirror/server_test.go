@@ -1,13 +1,9 @@
 package mirror_test
 
 import (
-	"context"
-	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
-
-	"google.golang.org/grpc"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/registry"
@@ -18,13 +14,7 @@ import (
 )
 
 func TestAServerWhoseGetBundleHangsGivesAnErrorAndNoShorterList(t *testing.T) {
-	hang := grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-		if !strings.HasSuffix(info.FullMethod, "/GetBundle") {
-			return handle(ctx, request)
-		}
-		<-ctx.Done()
-		return nil, ctx.Err()
-	})
+	hang, _ := registrytest.HangingGetBundle()
 	server := registrytest.Serve(t, fstest.MapFS{"catalog.yaml": {Data: []byte(declare("a", ladder, 3, ""))}}, hang)
 	snapshot, err := registry.Source{Address: server.Address, FetchTimeout: 100 * time.Millisecond}.Snapshot(t.Context())
 	if err != nil {

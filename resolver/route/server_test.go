@@ -1,16 +1,11 @@
 package route_test
 
 import (
-	"context"
 	"os"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
-
-	"google.golang.org/grpc"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/catalog/registry"
@@ -24,15 +19,7 @@ func TestAServerWhoseGetBundleHangsIsAskedOnceAndMakesRoutesProvisional(t *testi
 	if err != nil {
 		t.Fatal(err)
 	}
-	var asked atomic.Int32
-	hang := grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-		if !strings.HasSuffix(info.FullMethod, "/GetBundle") {
-			return handle(ctx, request)
-		}
-		asked.Add(1)
-		<-ctx.Done()
-		return nil, ctx.Err()
-	})
+	hang, asked := registrytest.HangingGetBundle()
 	server := registrytest.Serve(t, fstest.MapFS{"catalog.yaml": {Data: content}}, hang)
 	snapshot, err := registry.Source{Address: server.Address, FetchTimeout: 100 * time.Millisecond}.Snapshot(t.Context())
 	if err != nil {

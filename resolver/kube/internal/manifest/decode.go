@@ -88,7 +88,7 @@ func (s *Set) decodeKnown(d *decoder, row *kindRow, from origin) {
 	c := change{
 		ref:    finding.Reference{Kind: d.header.Kind, Namespace: metadata.Namespace, Name: metadata.Name},
 		object: row.read(d, d.header, metadata), at: d.position(from), from: from,
-		defaulted: row.Namespaced && d.members["metadata"].Child("namespace").Scalar() == "",
+		defaulted: from.folder != nil && row.Namespaced && d.members["metadata"].Child("namespace").Scalar() == "",
 	}
 	if csv, ok := c.object.(*v1alpha1.ClusterServiceVersion); ok && csv.IsCopied() {
 		if from.method == asStored {

@@ -49,7 +49,7 @@ type change struct {
 	spec jsontext.Value
 	// partial says that it is too incomplete to make an object, and can only alter one.
 	partial bool
-	// defaulted says that it names no namespace, and was given the default one.
+	// defaulted says that a folder's object names no namespace, which a generator may then choose.
 	defaulted bool
 	at        catalog.Position
 	from      origin

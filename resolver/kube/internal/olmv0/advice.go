@@ -156,7 +156,7 @@ func (in *inspection) adviseOnMissingChannel(ctx context.Context, l *findingList
 	if i < 0 {
 		return
 	}
-	step, _ := in.tryMove(ctx, in.toChannel(s, home), "")
+	step, _ := in.tryMove(ctx, trial{edit: in.toChannel(s, home)})
 	l.add(s.Name, step.or(advice("name the channel that it should follow in spec.channel")).in(finding.Finding{
 		Code: finding.LeavesDefaultChannel, Severity: resolver.SeverityWarning, Cause: in.subscriptionReference(s.Name), Bundles: []string{changes[i].Bundle.Name()},
 		Message: fmt.Sprintf("it names no channel, so it leaves the default one, %s, for %s in channel %s", home.Name(), text.Bundle(changes[i].Bundle), changes[i].Channel.Name()),
@@ -174,7 +174,7 @@ func (in *inspection) adviseOnNewerChannel(ctx context.Context, l *findingList, 
 	if successor == nil {
 		return
 	}
-	step, obstacle := in.tryMove(ctx, in.toChannel(s, channel), "")
+	step, obstacle := in.tryMove(ctx, trial{edit: in.toChannel(s, channel)})
 	if obstacle != "" {
 		step = advice("stay on this channel for now: on that one, " + obstacle)
 	}

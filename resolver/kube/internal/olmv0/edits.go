@@ -57,7 +57,7 @@ func (in *inspection) findMove(ctx context.Context, s resolver.Subscription, cur
 		}
 	}
 	for _, edit := range edits {
-		if step, _ := in.tryMove(ctx, edit, curing); step.found() && suits(step.action.Remedy.Bundle) {
+		if step, _ := in.tryMove(ctx, trial{edit: edit, curing: curing}); step.found() && suits(step.action.Remedy.Bundle) {
 			return step
 		}
 	}
@@ -75,10 +75,8 @@ func (in *inspection) findLaterMove(ctx context.Context, subscription string, en
 		if !suits(channel.Head()) || channel.BestSuccessor(end) == nil {
 			continue
 		}
-		edit := in.toChannel(s, channel)
-		if o := in.try(ctx, trial{edit: edit, subscription: s.Name, atEnd: true}); o.works && o.final.Outcome == resolver.OutcomeUpToDate && suits(o.final.Bundle) {
-			edit.Bundle = o.final.Bundle
-			return advice("once it has " + text.Version(end) + ", " + edit.String())
+		if step, _ := in.tryMove(ctx, trial{edit: in.toChannel(s, channel), atEnd: true}); step.found() && suits(step.action.Remedy.Bundle) {
+			return advice("once it has " + text.Version(end) + ", " + step.action.Remedy.String())
 		}
 	}
 	return nextStep{}
@@ -92,9 +90,11 @@ func (in *inspection) toChannel(s resolver.Subscription, channel *catalog.Channe
 	return edit
 }
 
-// tryMove returns the edit as a step if the subscription ends up to date by it. Otherwise it may give the obstacle.
-func (in *inspection) tryMove(ctx context.Context, edit resolver.Remedy, curing finding.Code) (step nextStep, obstacle string) {
-	o := in.try(ctx, trial{edit: edit, subscription: edit.Subscription.Name, curing: curing})
+// tryMove returns a trial's edit as a step if the edited subscription ends up to date by it. Otherwise it may give the obstacle.
+func (in *inspection) tryMove(ctx context.Context, t trial) (step nextStep, obstacle string) {
+	edit := t.edit
+	t.subscription = edit.Subscription.Name
+	o := in.try(ctx, t)
 	switch {
 	case !o.works:
 		return nextStep{}, o.obstacle
