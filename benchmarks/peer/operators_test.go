@@ -134,8 +134,12 @@ func needAPIServer(t *testing.T) {
 	}
 }
 
-// prepareProcess sets the globals that OLM's own commands set.
+// prepareProcess sets the globals that OLM has in a cluster.
 var prepareProcess = sync.OnceValue(func() error {
+	// CI turns on a check for OLM's developers, which panics at OLM's own request for a service account's token.
+	if err := os.Unsetenv("CI"); err != nil {
+		return err
+	}
 	if !*olmLog {
 		klog.SetLogger(logr.Discard())
 		logrus.SetOutput(io.Discard)
