@@ -71,6 +71,29 @@ spec: {group: example.com, scope: Namespaced, names: {kind: Gauge, plural: gauge
 	}
 }
 
+func TestPreviewOfAnExtensionSeesAPendingSubscription(t *testing.T) {
+	dial := clustertest.Package("dial", 1, "{type: olm.gvk, value: {group: example.com, version: v1, kind: Dial}}")
+	c := clustertest.Start(t).Site(t)
+	catalogd := clustertest.Catalogd(t, dial)
+	catalogd.StartTLS()
+	c.ServeV1(t)
+	c.Create(t, clustertest.ClusterCatalog(catalogd.URL))
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(dial))
+	catalogs := NewCatalogs(c.Client, CatalogOptions{GlobalNamespaces: []string{c.Global}, Sources: Sources{Catalogd: catalogd.Client()}})
+	defer catalogs.Close()
+	answer := func() string {
+		preview, err := catalogs.Preview(t.Context(), clustertest.Decode(t, clustertest.ClusterExtension("dial"))[0], PreviewOptions{})
+		c.Must(err)
+		return fmt.Sprint(preview.WillWork, summary(preview))
+	}
+	if got := answer(); got != "true" {
+		t.Errorf("alone, got %q", got)
+	}
+	c.Subscribe("dial", c.Global, "shop", "installPlanApproval: Manual")
+	c.Await(answer, "false", "APIOwnedElsewhere")
+}
+
 // typedExtension stands for OLM v1's own Go type.
 type typedExtension struct {
 	metav1.TypeMeta   `json:",inline"`

@@ -69,7 +69,8 @@ type Preview struct {
 //
 // It waits for the first load of the catalogs that the namespaces can see, but for
 // no more than half of the time that ctx has left. A catalog that has not loaded
-// by then is unavailable, and the verdict says whether that matters.
+// by then is unavailable, and the verdict says whether that matters. For the catalogs
+// of Subscriptions that are pending elsewhere it waits five seconds at most.
 func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options PreviewOptions) (*Preview, error) {
 	apply := options.With
 	if !isNil(proposal) {
@@ -107,6 +108,9 @@ func (c *Catalogs) Preview(ctx context.Context, proposal client.Object, options 
 	cluster.OpenShift, cluster.Puller = known.isOpenShift, options.Puller
 	around, err := c.readSurroundings(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.loadNeighbours(ctx, patience, c.neighbours(around, namespaces)); err != nil {
 		return nil, err
 	}
 	asRuntime := func(object client.Object) runtime.Object { return object }

@@ -6,12 +6,34 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
 	"github.com/bulkhead/bulkhead/resolver/check"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
+
+// neighbourPatience is short, so that one tenant's hung catalog does not hold up another's preview.
+const neighbourPatience = 5 * time.Second
+
+// loadNeighbours has the cache read the catalogs of other namespaces. One that may not be listed, or is late, shows as a note of the survey.
+func (c *Catalogs) loadNeighbours(ctx, patience context.Context, namespaces []string) error {
+	if len(namespaces) == 0 {
+		return nil
+	}
+	for _, namespace := range namespaces {
+		if _, _, err := c.sync(ctx, c.live, new(kube.Objects), namespace); err != nil && !apierrors.IsForbidden(err) {
+			return err
+		}
+	}
+	patience, cancel := context.WithTimeout(patience, neighbourPatience)
+	defer cancel()
+	if err := c.cache.WaitFor(patience, namespaces...); err != nil && patience.Err() == nil {
+		return err
+	}
+	return nil
+}
 
 // readProposed reads the catalogs whose content a proposal may change: those that it applies, and those whose ConfigMaps
 // it applies or deletes. None is global yet, so none gets the process's own credentials.

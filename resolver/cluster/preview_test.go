@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/bulkhead/bulkhead/internal/test/clustertest"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/check"
+	"github.com/bulkhead/bulkhead/resolver/finding"
 	"github.com/bulkhead/bulkhead/resolver/kube"
 )
 
@@ -206,6 +208,94 @@ spec: {group: rivals.example.com, scope: Cluster, names: {kind: Dial, plural: di
 			c.Must(err)
 			return fmt.Sprint(preview.WillWork, " ", summary(preview))
 		}, fmt.Sprintf("false Install +%s.v1 %[1]s:APIOwnedElsewhere", name))
+	}
+}
+
+func TestPreviewSeesWhatIsPendingFromAnothersCatalog(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	addDialAndKnob(c, "tenants.example.com", "v1")
+	elsewhere := c.Namespace()
+	c.AddGroup(elsewhere)
+	private := c.Serve(clustertest.Package("lever", 1, "{type: olm.gvk, value: {group: tenants.example.com, version: v1, kind: Knob}}"))
+	release := private.Hang()
+	c.AddCatalog(elsewhere, "private", private)
+	c.Createf(clustertest.Object, "Subscription", elsewhere, "lever", "", "name: lever, source: private, sourceNamespace: "+elsewhere)
+	catalogs := catalogsOf(c, c.Client)
+
+	preview, err := catalogs.Preview(t.Context(), proposal(c, "knob"), PreviewOptions{})
+	if c.Must(err); !preview.WillWork || !slices.ContainsFunc(preview.Findings, func(f finding.Finding) bool {
+		return f.Unchecked == finding.APIOwnedElsewhere && strings.Contains(f.Message, "an install in "+elsewhere)
+	}) {
+		t.Errorf("beside a hung catalog, WillWork is %t, with %+v", preview.WillWork, preview.Findings)
+	}
+	release()
+	c.Await(func() string {
+		preview, err := catalogs.Preview(t.Context(), proposal(c, "knob"), PreviewOptions{})
+		c.Must(err)
+		return fmt.Sprint(preview.WillWork, " ", summary(preview))
+	}, "false Install +knob.v1 knob:APIOwnedElsewhere")
+}
+
+// labelledByTag stands in for a registry, in which each bundle's Deployment selects its image's tag.
+type labelledByTag struct{}
+
+func (labelledByTag) PullBundle(_ context.Context, image string) ([][]byte, error) {
+	const csv = "{kind: ClusterServiceVersion, spec: {install: {spec: {deployments: [{name: manager, spec: {selector: {matchLabels: {tag: %s}}}}]}}}}"
+	_, tag, _ := strings.Cut(image, ":")
+	return [][]byte{fmt.Appendf(nil, csv, tag)}, nil
+}
+
+func TestPreviewLooksInsideBundlesThroughAPuller(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	c.AddCatalog(c.Global, "shop", c.Serve(clustertest.Package("panel", 2)))
+	older := proposal(c, "panel")
+	older.Spec.StartingCSV = "panel.v1"
+	catalogs := catalogsOf(c, c.Client)
+
+	blind, err := catalogs.Preview(t.Context(), older, PreviewOptions{})
+	if c.Must(err); !blind.WillWork || !slices.ContainsFunc(blind.Findings, func(f finding.Finding) bool { return f.Unchecked == finding.SelectorChanged }) {
+		t.Errorf("with no puller, WillWork is %t, with %+v", blind.WillWork, blind.Findings)
+	}
+	seeing, err := catalogs.Preview(t.Context(), older, PreviewOptions{Puller: labelledByTag{}})
+	if c.Must(err); seeing.WillWork || summary(seeing) != "Install +panel.v1 panel:SelectorChanged" {
+		t.Errorf("with one, WillWork is %t, with %s", seeing.WillWork, summary(seeing))
+	}
+}
+
+// deadlines counts the requests that it passes on, by whether they have a deadline.
+type deadlines struct {
+	client.Reader
+	with, without atomic.Int64
+}
+
+func (r *deadlines) count(ctx context.Context) {
+	if _, ok := ctx.Deadline(); ok {
+		r.with.Add(1)
+	} else {
+		r.without.Add(1)
+	}
+}
+
+func (r *deadlines) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	r.count(ctx)
+	return r.Reader.Get(ctx, key, object, options...)
+}
+
+func (r *deadlines) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	r.count(ctx)
+	return r.Reader.List(ctx, list, options...)
+}
+
+func TestPreviewGivesEveryRequestADeadline(t *testing.T) {
+	c := apiServer.Get(t).Site(t)
+	c.AddGroup(c.Local)
+	addDialAndKnob(c, "deadlines.example.com", "v1")
+	reader := &deadlines{Reader: c.Client}
+	_, err := catalogsOf(c, reader).Preview(t.Context(), proposal(c, "dial"), PreviewOptions{})
+	if c.Must(err); reader.with.Load() == 0 || reader.without.Load() > 0 {
+		t.Errorf("%d requests had a deadline, and %d had none", reader.with.Load(), reader.without.Load())
 	}
 }
 

@@ -68,6 +68,16 @@ func isPending(subscription *unstructured.Unstructured) bool {
 	return installed == "" || current != installed
 }
 
+// neighbours returns the namespaces whose catalogs a pending Subscription may see, less those that were read for the asked ones.
+func (c *Catalogs) neighbours(around *surroundings, asked []string) (namespaces []string) {
+	for _, s := range around.subscriptions {
+		namespaces = append(namespaces, c.visibleFrom(s.GetNamespace())...)
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(namespaces))), func(namespace string) bool {
+		return slices.Contains(asked, namespace) || len(asked) > 0 && slices.Contains(c.globals(), namespace)
+	})
+}
+
 // forgive makes a refusal one more thing that was not listed.
 func forgive(err error, unlisted *[]finding.Reference, what finding.Reference) error {
 	if !apierrors.IsForbidden(err) {
@@ -95,11 +105,10 @@ func (c *Catalogs) survey(ctx context.Context, reader client.Reader, cluster che
 	if around == nil {
 		return check.Run(ctx, cluster, options)
 	}
-	others := around.operators
-	if len(options.Namespaces) > 0 { // otherwise no catalog of OLM v0 was read
-		others = slices.Concat(others, around.subscriptions)
+	for _, namespace := range c.neighbours(around, options.Namespaces) {
+		cluster.Catalogs = slices.Concat(cluster.Catalogs, c.cache.Views(namespace))
 	}
-	for _, object := range others {
+	for _, object := range slices.Concat(around.operators, around.subscriptions) {
 		if !slices.Contains(options.Namespaces, object.GetNamespace()) {
 			cluster.Objects.Add(object)
 		}

@@ -55,7 +55,10 @@ func TestAdviceOnSubscriptions(t *testing.T) {
 		return strings.Replace(s, "uid: u", "annotations: {olm.generated-by: install-a}", 1)
 	}
 	checkFindings(t, map[string]findingCase{
-		"mixed approval":               {objects: []string{ownGroup, manual("plain", ""), following("pinned", "stable", "")}, want: []string{"pinned warning MixedApproval"}},
+		"mixed approval": {objects: []string{ownGroup, manual("plain", ""), following("pinned", "stable", "")}, want: []string{"pinned warning MixedApproval"}},
+		"mixed under our own resolver": {
+			objects: []string{ownGroup, manual("plain", ""), following("pinned", "stable", "")}, options: kube.FindingOptions{OwnResolver: true}, want: []string{"pinned warning MixedApproval"},
+		},
 		"one that OLM generated":       {objects: []string{ownGroup, manual("plain", ""), generated(following("pinned", "stable, startingCSV: pinned.v1", ""))}},
 		"no channel, and it stays":     {objects: []string{ownGroup, following("plain", "''", "")}},
 		"no channel, and it leaves":    {objects: []string{ownGroup, following("brisk", "''", "")}, want: []string{"brisk warning LeavesDefaultChannel...in channel nightly => move...to channel stable"}},

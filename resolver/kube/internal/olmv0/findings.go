@@ -38,9 +38,12 @@ func Findings(ctx context.Context, o *store.Store, resolutions []Resolution, opt
 		}
 	}
 	var findings []finding.Finding
+	claimsAPIs := !options.ForeseenOnly && slices.ContainsFunc(inspections, (*inspection).claimsAPIs)
 	for _, in := range inspections {
 		if !in.ours.Background {
 			findings = append(findings, in.findings(ctx)...)
+		} else if claimsAPIs && in.hasUnknownInstall() {
+			s.skipped.add(skippedCheck{lackRivals, in.namespace})
 		}
 		in.ours.Request.Budget = in.budget.Left()
 	}

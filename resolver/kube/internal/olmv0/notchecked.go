@@ -31,6 +31,7 @@ const (
 	// These are failures, and not input that was left out.
 	lackReadableManifests
 	lackAnswer
+	lackRivals
 )
 
 // skippedCheck is one check that was not made. Its subject is a bundle, namespace or catalog.
@@ -68,6 +69,8 @@ var lackRows = map[lack]lackRow{
 		"the input has no CatalogSource status to say so", "supply the cluster's CatalogSources"},
 	lackAnswer: {finding.RefusedByOLM, finding.InputCatalog, "", "", "what OLM will do in",
 		"not every subscription there could be resolved here", "supply the catalogs that are missing, or a larger budget for what is Undecided"},
+	lackRivals: {finding.APIOwnedElsewhere, "", "", "", "whether an API will be taken by an install in",
+		"a subscription there could not be resolved here", "check that namespace too, with the catalogs that it can see"},
 	lackCSVStatus: {finding.CSVFailed, finding.InputObjects, v1alpha1.ClusterServiceVersionKind, "installed operators", "the state of the operators in",
 		"CSVs could not be listed", "supply the ClusterServiceVersions"},
 	lackPlans: {finding.PlanFailed, finding.InputObjects, v1alpha1.InstallPlanKind, "InstallPlans", "the state of the InstallPlans in",

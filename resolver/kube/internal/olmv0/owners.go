@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/resolver"
 )
 
 // owner provides APIs from one namespace, or is about to. It is a bundle, or a group with staticProvidedAPIs.
@@ -68,4 +69,16 @@ func (index owners) outsider(namespace string, scopes ...apiScope) (owner, bool)
 		}
 	}
 	return owner{}, false
+}
+
+// claimsAPIs reports whether the namespace is asked about, and is to get a bundle that provides an API.
+func (in *inspection) claimsAPIs() bool {
+	return !in.ours.Background && slices.ContainsFunc(changesOf(in.way), func(c resolver.Change) bool { return len(c.Bundle.APIs()) > 0 })
+}
+
+// hasUnknownInstall reports whether the namespace may be about to install something that we cannot see.
+func (in *inspection) hasUnknownInstall() bool {
+	return slices.ContainsFunc(in.first.Answer.Subscriptions, func(v resolver.Verdict) bool {
+		return v.Outcome == resolver.OutcomeBlocked && (v.Reason.Transient() || v.Reason == resolver.ReasonCatalogNotFound)
+	})
 }
