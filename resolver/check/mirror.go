@@ -59,21 +59,18 @@ func MirrorForRoutes(ctx context.Context, routes ...*Route) (*Mirror, error) {
 // installing returns the full routes of the namespaces in which a minimal one may leave an operator uninstalled.
 // Whenever that is approved, the plan takes its neighbours along.
 func (r *Route) installing(ctx context.Context) ([]*route.Route, error) {
-	waits := map[string]bool{}
-	for _, ns := range r.Report.Namespaces {
+	var waiting []route.Namespace
+	for i, ns := range r.Report.Namespaces {
 		if r.options.Minimal && r.Report.IsManual(ns.Name) &&
 			slices.ContainsFunc(ns.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeInstall }) {
-			waits[ns.Name] = true
+			waiting = append(waiting, r.again(i))
 		}
 	}
-	if len(waits) == 0 {
+	if waiting == nil {
 		return nil, nil
 	}
-	full, err := r.Report.Route(ctx, RouteOptions{Versions: r.options.Versions, Images: r.options.Images})
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(full.Routes, func(each *route.Route) bool { return !waits[each.Namespace] }), nil
+	routes, _, err := r.Report.planNamespaces(ctx, r.options.Versions, waiting)
+	return routes, err
 }
 
 func (r *Report) users() mirror.Cluster {

@@ -111,9 +111,9 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 	foresee := r.Report.foresee()
 	for i, ns := range r.Report.Namespaces {
 		if r.Report.IsManual(ns.Name) {
-			request := r.Report.asRepaired(ns.Request)
-			request.Budget = r.Routes[i].Budget
-			manual = append(manual, route.Namespace{Request: request, Fails: foresee(ns.Name), Minimal: true, Pinned: r.Report.pinned(ns)})
+			namespace := r.again(i)
+			namespace.Fails, namespace.Minimal = foresee(ns.Name), true
+			manual = append(manual, namespace)
 		}
 	}
 	routes, err := route.Plan(ctx, r.options.Versions, manual)
@@ -129,6 +129,14 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 		}
 	}
 	return minimal.Approvals(), err
+}
+
+// again returns one of the report's namespaces for another plan, with what its route has left of the budget.
+func (r *Route) again(i int) route.Namespace {
+	ns := r.Report.Namespaces[i]
+	request := r.Report.asRepaired(ns.Request)
+	request.Budget = r.Routes[i].Budget
+	return route.Namespace{Request: request, Pinned: r.Report.pinned(ns)}
 }
 
 // asRepaired returns a namespace's request for every version: without the rules about the present one,
