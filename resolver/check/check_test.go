@@ -181,6 +181,28 @@ func TestInstall(t *testing.T) {
 	}
 }
 
+func TestInstallsThatBringOnePackageShareANamespace(t *testing.T) {
+	const (
+		ownOnly = "{type: olm.csv.metadata, value: {installModes: [{type: OwnNamespace, supported: true}]}}"
+		allOnly = "{type: olm.csv.metadata, value: {installModes: [{type: AllNamespaces, supported: true}]}}"
+		shelves = "{type: olm.gvk, value: {group: example.com, version: v1, kind: Shelf}}"
+	)
+	cluster := check.Cluster{Catalogs: []catalog.View{viewOf(t, "olm", clustertest.Package("store", 1, shelves), clustertest.Package("panel", 1),
+		clustertest.Package("cart", 1, "store"), clustertest.Package("till", 1, "store", ownOnly), clustertest.Package("wide", 1, "store", allOnly))}}
+	for packages, want := range map[string]string{
+		"cart till panel": "[cart/cart cart/till operators/panel] true",
+		"till store":      "[till/till till/store] true",
+		"cart wide":       "[operators/cart operators/wide] true",
+		"till wide":       "[till/till operators/wide] false",
+	} {
+		installs := slice.Map(strings.Fields(packages), func(name string) check.Install { return check.Install{Package: name} })
+		preview := run(t, cluster, check.Options{Proposal: check.Proposal{Install: installs}}).Preview
+		if got := fmt.Sprint(preview.Proposed, " ", preview.WillWork); got != want {
+			t.Errorf("%s: got %s, want %s, with the findings %+v", packages, got, want, preview.Findings)
+		}
+	}
+}
+
 func TestAnUnreadableGroupIsNoYes(t *testing.T) {
 	const group = "{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {name: group, namespace: shop}, spec: {%s: [shop]}}"
 	for field, want := range map[string]bool{"targetNamespaces": true, "targetNamespace": false} {

@@ -2,18 +2,17 @@ package check
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/blang/semver/v4"
-	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/bulkhead/bulkhead/catalog"
+	"github.com/bulkhead/bulkhead/internal/slice"
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/resolver"
 	"github.com/bulkhead/bulkhead/resolver/finding"
@@ -27,6 +26,7 @@ import (
 //
 // It goes in the first of [Options.Namespaces]. With none, it goes where OLM keeps the operators that
 // watch all namespaces or, if it or a dependency cannot do that, in a namespace of its own with a group that suits it.
+// Installs that bring the same package share a namespace, if one group suits them all.
 // If the package is subscribed to there already, that Subscription is moved to the channel.
 type Install struct {
 	Package string
@@ -36,53 +36,35 @@ type Install struct {
 	Version string
 }
 
-// objects returns what a user would apply.
-func (i Install) objects(ctx context.Context, c Cluster, options Options) (objects []runtime.Object, err error) {
+// source returns the best offer among the catalogs that a namespace sees.
+func (i Install) source(views []catalog.View, namespace string) (offer, error) {
+	if len(views) == 0 {
+		return offer{}, fmt.Errorf("%s cannot be installed in namespace %s, which sees no catalog", i.Package, namespace)
+	}
+	return slices.MaxFunc(slice.Map(views, i.offerOf), func(a, b offer) int {
+		return cmp.Or(cmp.Compare(a.fit, b.fit), cmp.Compare(a.Catalog.Priority, b.Catalog.Priority))
+	}), nil
+}
+
+func (i Install) validate() error {
 	if i.Package == "" {
-		return nil, errors.New("an install names no package")
+		return errors.New("an install names no package")
 	}
 	if _, err := semver.ParseTolerant(i.Version); err != nil && i.Version != "" {
-		return nil, fmt.Errorf("%q is not a version of %s, such as 1.2.3", i.Version, i.Package)
+		return fmt.Errorf("%q is not a version of %s, such as 1.2.3", i.Version, i.Package)
 	}
-	namespace := "operators"
-	switch {
-	case len(options.Namespaces) > 0:
-		namespace = options.Namespaces[0]
-	case c.OpenShiftVersion != "" || c.isGlobal(openShiftGlobal):
-		namespace = "openshift-operators"
+	return nil
+}
+
+// objects returns what a user would apply to carry out a placed install.
+func (p placement) objects(c Cluster) (objects []runtime.Object, err error) {
+	if present := subscriptionTo(p.Package, c.Objects, p.namespace); present != nil {
+		return p.move(present)
 	}
-	if present := subscriptionTo(i.Package, c.Objects, namespace); present != nil {
-		return i.move(present)
+	if p.group != nil && c.Objects.InstallModeRule(p.namespace) == nil {
+		objects = append(objects, p.group)
 	}
-	views := c.Objects.Request(namespace, c.Catalogs, c.GlobalNamespaces...).Catalogs
-	if len(views) == 0 {
-		return nil, fmt.Errorf("%s cannot be installed in namespace %s, which sees no catalog", i.Package, namespace)
-	}
-	offers := make([]offer, len(views))
-	for n, view := range views {
-		offers[n] = i.offerOf(view)
-	}
-	best := slices.MaxFunc(offers, func(a, b offer) int {
-		return cmp.Or(cmp.Compare(a.fit, b.fit), cmp.Compare(a.Catalog.Priority, b.Catalog.Priority))
-	})
-	if len(options.Namespaces) == 0 && best.Bundle != nil {
-		alone := resolver.Request{Namespace: namespace, Catalogs: views, Budget: options.policy().Budget, Subscriptions: []resolver.Subscription{{
-			Name: i.Package, Catalog: best.Catalog.ID, Package: i.Package, Channel: best.channel, StartingCSV: best.Bundle.Name(),
-		}}}
-		modes, err := sharedModes(ctx, best.Choice, alone)
-		if err != nil {
-			return nil, err
-		}
-		if group := groupFor(i.Package, modes); group != nil {
-			if namespace = group.Namespace; c.Objects.InstallModeRule(namespace) == nil {
-				objects = append(objects, group)
-			}
-			if present := subscriptionTo(i.Package, c.Objects, namespace); present != nil {
-				return i.move(present)
-			}
-		}
-	}
-	return append(objects, i.subscription(best, namespace, c.Objects)), nil
+	return append(objects, p.subscription(p.offer, p.namespace, c.Objects)), nil
 }
 
 // pinned names the subscriptions that were proposed for one version.
@@ -224,47 +206,4 @@ func (i Install) bundleIn(channel *catalog.Channel) *catalog.Bundle {
 		}
 	}
 	return nil
-}
-
-// sharedModes returns the install modes of a bundle that the others which a request installs support too or, if there are none, all of them.
-func sharedModes(ctx context.Context, chosen simulate.Choice, request resolver.Request) ([]catalog.InstallMode, error) {
-	result, err := resolver.Resolve(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	choices := []simulate.Choice{chosen}
-	for _, change := range result.Changes {
-		choices = append(choices, simulate.Choice{Catalog: upgrades.View(request.Catalogs, change.Catalog), Bundle: change.Bundle})
-	}
-	simulate.Describe(ctx, choices) // modes that stay unknown are reported as such
-	own, _ := chosen.Bundle.InstallModes()
-	shared := slices.DeleteFunc(slices.Clone(own), func(mode catalog.InstallMode) bool {
-		return slices.ContainsFunc(choices, func(c simulate.Choice) bool {
-			modes, known := c.Bundle.InstallModes()
-			return known && !slices.Contains(modes, mode)
-		})
-	})
-	if len(shared) == 0 {
-		return own, nil
-	}
-	return shared, nil
-}
-
-// groupFor returns an OperatorGroup in a namespace of the package's own, or nil if the modes let it watch all namespaces, or none.
-func groupFor(pkg string, modes []catalog.InstallMode) *operatorsv1.OperatorGroup {
-	name := text.ObjectName(pkg)
-	group := &operatorsv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: name}}
-	switch {
-	case slices.Contains(modes, catalog.InstallModeAllNamespaces):
-		return nil
-	case slices.Contains(modes, catalog.InstallModeOwnNamespace):
-		group.Spec.TargetNamespaces = []string{name}
-	case slices.Contains(modes, catalog.InstallModeSingleNamespace):
-		group.Spec.TargetNamespaces = []string{name + "-target"}
-	case slices.Contains(modes, catalog.InstallModeMultiNamespace):
-		group.Spec.TargetNamespaces = []string{name + "-target-1", name + "-target-2"}
-	default:
-		return nil
-	}
-	return group
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -139,11 +138,12 @@ func propose(ctx context.Context, c Cluster, options Options) (after Cluster, pr
 		return c.declares(view.ID) && !after.declares(view.ID) || slices.ContainsFunc(p.Catalogs, func(other catalog.View) bool { return other.ID == view.ID })
 	})
 	after.Catalogs = append(after.Catalogs, p.Catalogs...)
-	for i, install := range p.Install {
-		if slices.ContainsFunc(p.Install[:i], func(other Install) bool { return other.Package == install.Package && other != install }) {
-			return after, nil, nil, fmt.Errorf("%s is to be installed in two ways, but a cluster can follow only one: ask about each apart", install.Package)
-		}
-		objects, err := install.objects(ctx, after, options)
+	placements, err := place(ctx, after, options)
+	if err != nil {
+		return after, nil, nil, err
+	}
+	for _, placed := range placements {
+		objects, err := placed.objects(after)
 		if err != nil {
 			return after, nil, nil, err
 		}
