@@ -174,6 +174,16 @@ func TestSinceReportsOnlyWhatIsNew(t *testing.T) {
 		"warning Rewritten app/ 2,3", "warning Rewritten app/ 5", "note DefaultChannelChanged app/")
 }
 
+func TestAMissingProviderHidesNoNewDeadEnd(t *testing.T) {
+	older := app().change("app", 1, 5, having(catalog.RequiresPackage("lib", ">=1.0.0")))
+	expect(t, run(t, audit.Request{Catalog: older.build(), Since: older.build()}))
+	now := older.clone().remove("app", 1).remove("app", 2)
+	now.entry("app", 3).Replaces = ""
+	expect(t, run(t, audit.Request{Catalog: now.build(), Since: older.build()}), "warning NotChecked app/ 1,2")
+	lib := []*catalog.Snapshot{content{}.chain("lib", "stable", 1, 1).build()}
+	expect(t, run(t, audit.Request{Catalog: now.build(), Since: older.build(), Background: lib}), "error Stranded app/stable 1,2")
+}
+
 func TestRewrittenBundleIsFollowedInItsOldFormToo(t *testing.T) {
 	older := content{}.chain("app", "stable", 1, 2)
 	now := older.clone().change("app", 1, 1, func(spec *catalog.BundleSpec) { spec.Version = "1.5.0" })

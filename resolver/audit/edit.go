@@ -11,7 +11,6 @@ import (
 	"github.com/bulkhead/bulkhead/internal/text"
 	"github.com/bulkhead/bulkhead/internal/versions"
 	"github.com/bulkhead/bulkhead/resolver"
-	"github.com/bulkhead/bulkhead/resolver/finding"
 )
 
 // stranding is the users of a channel who are stranded alike.
@@ -127,8 +126,7 @@ func (r *reporter) newEdges(s stranding, c *catalog.Channel) (proposals []edit) 
 	entries := c.Entries()
 	var targets []int
 	for i, b := range slices.Backward(c.Order()) {
-		fails := func(code finding.Code) bool { return r.now.has[failureKey{code, s.channel, b.Name()}] }
-		sound := !fails(finding.Stranded) && !fails(finding.Uninstallable) && !fails(undecided) && (!r.AsV1 || b.Deprecation() == "")
+		sound := !r.unsound[entryKey{s.channel, b.Name()}] && (!r.AsV1 || b.Deprecation() == "")
 		if sound && versions.Above(b, s.ends[len(s.ends)-1]) {
 			targets = append(targets[:min(len(targets), 1)], i)
 		}

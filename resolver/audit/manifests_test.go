@@ -48,6 +48,16 @@ func TestNoEditOrSwitchLeadsToAChangedSelector(t *testing.T) {
 	}
 }
 
+func TestANewEdgeLeadsPastAnUpgradeThatFails(t *testing.T) {
+	older := content{}.chain("app", "stable", 1, 4).change("app", 1, 4, selecting("old")).change("app", 3, 3, selecting("new"))
+	now := older.clone().remove("app", 1)
+	now.entry("app", 2).Replaces = ""
+	f := stranded(run(t, audit.Request{Catalog: now.build(), Since: older.build()}))
+	if len(f) != 1 || len(f[0].Action.Entries) != 1 || f[0].Action.Entries[0].Name != "app.v4" {
+		t.Errorf("got %+v, want an edge to app.v4", f)
+	}
+}
+
 // faultyRegistry has a selector's label for each image that it can serve.
 type faultyRegistry struct {
 	labels map[string]string

@@ -223,7 +223,7 @@ func TestAuditAgreesWithFollowingEachUser(t *testing.T) {
 		want, got := maps.Clone(all), map[complaint]bool{}
 		maps.DeleteFunc(want, func(c complaint, _ bool) bool { return known[c] })
 		for _, f := range report.Findings {
-			if f.Code == finding.Invalid {
+			if f.Code == finding.Invalid || f.Unchecked == finding.Stranded {
 				continue
 			}
 			for _, name := range f.Bundles {

@@ -32,10 +32,14 @@ type reporter struct {
 	others      follower                  // for users in channels that are not theirs
 	tried       int                       // users followed, in trying edits
 	scales      map[string]versions.Scale // by channel
+	unsound     map[entryKey]bool         // the entries that cannot be installed, or whose users meet an error
 }
 
+// entryKey names an entry of a channel.
+type entryKey struct{ channel, bundle string }
+
 func (a *auditor) auditPackage(ctx context.Context, pkg string) (report packageReport, err error) {
-	r := &reporter{auditor: a, pkg: pkg, budget: simulate.NewBudget(a.Budget), scales: map[string]versions.Scale{}}
+	r := &reporter{auditor: a, pkg: pkg, budget: simulate.NewBudget(a.Budget), scales: map[string]versions.Scale{}, unsound: map[entryKey]bool{}}
 	undescribed := r.describe(ctx)
 	if r.now, err = a.outcomes[pkg](); err != nil {
 		return report, err
@@ -98,18 +102,27 @@ func (r *reporter) unfetched(undescribed error, unread []upgrade) (findings []fi
 // failed makes the findings about users, less what they suffered in the older catalog too.
 func (r *reporter) failed(ctx context.Context) (findings []finding.Finding, err error) {
 	failures, known := slices.Concat(r.now.refused, r.judge.failures(ctx, r.now)), map[failureKey]bool{}
+	for _, f := range failures {
+		if f.fault == nil || f.fault.fails() {
+			r.unsound[entryKey{f.channel, f.bundle.Name()}] = true
+		}
+	}
 	if len(failures) > len(r.now.refused) {
 		for _, f := range r.judge.failures(ctx, r.before) {
 			known[f.key()] = true
 		}
 	}
+	lacked := map[failureKey]bool{}
 	for _, f := range r.before.refused {
-		known[f.key()] = f.code != undecided
+		known[f.key()], lacked[f.key()] = f.code != undecided, f.lacksProvider()
 		if f.code == undecided && !r.now.has[f.key()] {
 			f.inOlder = true
 			failures = append(failures, f)
 		}
 	}
+	findings = r.masked(slices.DeleteFunc(slices.Clone(failures), func(f failure) bool {
+		return f.code != finding.Stranded || !lacked[f.key()] || f.lacksProvider()
+	}))
 	failures = slices.DeleteFunc(failures, func(f failure) bool { return known[f.key()] })
 	slices.SortStableFunc(failures, func(a, b failure) int { return compareCodes(a.code, b.code) })
 	groups, err := r.group(ctx, failures)
@@ -124,6 +137,18 @@ func (r *reporter) failed(ctx context.Context) (findings []finding.Finding, err 
 		findings = append(findings, f)
 	}
 	return findings, nil
+}
+
+// masked warns of users whom the older catalog stranded only for want of a provider, which their clusters may have.
+func (r *reporter) masked(failures []failure) []finding.Finding {
+	if len(failures) == 0 {
+		return nil
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(slice.Map(failures, func(f failure) string { return f.bundle.Name() }))))
+	f, span := r.finding(finding.NotChecked, resolver.SeverityWarning, "", names)
+	f.Unchecked = finding.Stranded
+	return []finding.Finding{worded(f, "users of "+span+" are stranded for a new cause, which is not counted since they lacked a provider before",
+		"audit again with a background catalog that has their dependencies")}
 }
 
 func (r *reporter) findingOf(ctx context.Context, g failureGroup) (finding.Finding, error) {

@@ -37,6 +37,10 @@ type failureKey struct {
 
 func (f failure) key() failureKey { return failureKey{f.code, f.channel, f.bundle.Name()} }
 
+func (f failure) lacksProvider() bool {
+	return f.refusal != nil && f.refusal.reason == resolver.ReasonMissingDependency
+}
+
 // outcomes are what resolution does to all the users of one package.
 type outcomes struct {
 	users  []user

@@ -19,7 +19,8 @@ const (
 type Accept struct {
 	Codes []Code
 	// Baseline has those of an earlier run. One of the same subject and code is known, unless it has become an error.
-	// For a subject as wide as a namespace, the cause, file and bundles must agree too, where the baseline has them.
+	// One about a package must name no further bundle. For a subject as wide as a namespace,
+	// the cause, file and bundles must agree too, where the baseline has them.
 	Baseline []Finding
 }
 
@@ -39,8 +40,10 @@ func (a Accept) Mark(findings []Finding) {
 				return false
 			}
 			hasNewBundle := old.Bundles != nil && slices.ContainsFunc(f.Bundles, func(name string) bool { return !slices.Contains(old.Bundles, name) })
-			return f.hasOperator() || !hasNewBundle &&
-				(old.Cause == Reference{} || old.Cause == f.Cause) && (old.Position.File == "" || old.Position.File == f.Position.File)
+			if f.hasOperator() {
+				return f.Package == "" || !hasNewBundle
+			}
+			return !hasNewBundle && (old.Cause == Reference{} || old.Cause == f.Cause) && (old.Position.File == "" || old.Position.File == f.Position.File)
 		}
 		id := identity{f.Subject, f.Code}
 		switch j := slices.IndexFunc(earlier[id], same); {

@@ -75,10 +75,13 @@ func TestABaselineAcceptsNothingWorse(t *testing.T) {
 	lacking := func(bundles ...string) finding.Finding {
 		return finding.Finding{Code: finding.NotMirrored, Severity: resolver.SeverityError, Bundles: bundles}
 	}
-	findings := []finding.Finding{warning, errorOf("", "cart", finding.BlocksClusterUpgrade, "", ""), lacking("a"), lacking("a", "c")}
-	finding.Accept{Baseline: []finding.Finding{warning, lacking("a", "b")}}.Mark(findings)
+	stranding := func(bundles ...string) finding.Finding {
+		return finding.Finding{Code: finding.Stranded, Severity: resolver.SeverityError, Subject: finding.Subject{Package: "cart", Channel: "stable"}, Bundles: bundles}
+	}
+	findings := []finding.Finding{warning, errorOf("", "cart", finding.BlocksClusterUpgrade, "", ""), lacking("a"), lacking("a", "c"), stranding("a"), stranding("a", "c")}
+	finding.Accept{Baseline: []finding.Finding{warning, lacking("a", "b"), stranding("a", "b")}}.Mark(findings)
 	got := slice.Map(findings, func(f finding.Finding) finding.Acceptance { return f.Accepted })
-	if want := []finding.Acceptance{finding.Known, "", finding.Known, ""}; !slices.Equal(got, want) {
+	if want := []finding.Acceptance{finding.Known, "", finding.Known, "", finding.Known, ""}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
