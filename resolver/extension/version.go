@@ -85,6 +85,14 @@ func parseRange(source string) (func(semver.Version) bool, error) {
 	}, nil
 }
 
+// GoesBack reports whether the extension is SelfCertified, and a bundle is below its installed version.
+// OLM v1 makes such a move, but few operators survive one, so no remedy or route proposes it.
+func (e Extension) GoesBack(to *catalog.Bundle) bool {
+	installed, err := semver.Parse(e.Installed.Version)
+	version, _ := to.Version()
+	return e.SelfCertified && err == nil && version.LT(installed)
+}
+
 // Pinned reports whether its range holds just one version, so that only an edit moves it.
 func (e Extension) Pinned() bool {
 	_, err := masterminds.StrictNewVersion(strings.TrimLeft(strings.TrimSpace(e.Version), "= v"))

@@ -87,8 +87,8 @@ func followExtension(ctx context.Context, subject finding.Subject, request exten
 	return w, path, nil
 }
 
-// channelFor returns the best channel through which an extension gets a bundle: one whose entry upgrades
-// what is installed, and then the default or a stable one. It is nil if the bundle is in none that it follows.
+// channelFor returns the best channel through which an extension gets a bundle: one that it follows, then one
+// whose entry upgrades what is installed, and then the default or a stable one. It is nil if the bundle is in none.
 func channelFor(e extension.Extension, snapshot *catalog.Snapshot, b *catalog.Bundle) (best *catalog.Channel) {
 	p := snapshot.Package(b.Package())
 	if p == nil {
@@ -98,13 +98,13 @@ func channelFor(e extension.Extension, snapshot *catalog.Snapshot, b *catalog.Bu
 	var bestRank []bool
 	for _, c := range p.Channels() {
 		i := slices.IndexFunc(c.Entries(), func(entry catalog.EntrySpec) bool { return entry.Name == b.Name() })
-		if i < 0 || len(e.Channels) > 0 && !slices.Contains(e.Channels, c.Name()) {
+		if i < 0 {
 			continue
 		}
 		entry := c.Entries()[i]
 		covered, _ := catalog.ParseRange(entry.SkipRange)
 		upgrades := e.Installed.Name != "" && (entry.Replaces == e.Installed.Name || slices.Contains(entry.Skips, e.Installed.Name) || covered.Contains(installed))
-		if rank := []bool{upgrades, c.Err() == nil, !p.Unstable(c.Name())}; best == nil || slices.CompareFunc(rank, bestRank, compareBools) > 0 {
+		if rank := []bool{slices.Contains(e.Channels, c.Name()), upgrades, c.Err() == nil, !p.Unstable(c.Name())}; best == nil || slices.CompareFunc(rank, bestRank, compareBools) > 0 {
 			best, bestRank = c, rank
 		}
 	}

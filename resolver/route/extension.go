@@ -200,6 +200,9 @@ func (p *extensionPlanner) apply(ctx context.Context, from *extensionState, m mo
 	if err != nil {
 		return nil, err
 	}
+	if m.kind == switchChannel && len(to.steps) > 0 && from.rest.GoesBack(to.bundle) {
+		to.fault = p.own(wouldFail(p.releases[version], "", to.bundle, errors.New("it is a downgrade")))
+	}
 	if to.held != nil && m.kind == upgradeCluster {
 		price[heldOnArrival]++
 	}
@@ -219,7 +222,7 @@ func (p *extensionPlanner) settle(ctx context.Context, version int, e extension.
 	if err != nil {
 		return nil, err
 	}
-	if s.ahead = cmp.Or(free.fault, free.held); len(free.steps) > 0 {
+	if s.ahead = cmp.Or(free.fault, free.held); len(free.steps) > 0 && !s.rest.GoesBack(free.steps[0][0].Bundle) {
 		s.next = free.steps[0][0].Bundle
 	}
 	return s, nil

@@ -14,6 +14,7 @@ import (
 
 func TestExtensionsRoutes(t *testing.T) {
 	capped := channel{pkg: "hub", name: "v1", version: "1.0.0", properties: maxOpenShift("4.18")}
+	v0 := channel{pkg: "hub", name: "v0", version: "0.9.0"}
 	v1 := channel{pkg: "hub", name: "v1", version: "1.0.0"}
 	v2 := channel{pkg: "hub", name: "v2", version: "2.0.0", from: "1.0.0"}
 	v3 := channel{pkg: "hub", name: "v3", version: "3.0.0", from: "2.0.0"}
@@ -24,6 +25,7 @@ func TestExtensionsRoutes(t *testing.T) {
 		catalogs [][]channel
 		channels []string
 		version  string
+		unbound  bool
 		options  route.Extensions
 		want     []string
 	}{
@@ -63,6 +65,8 @@ func TestExtensionsRoutes(t *testing.T) {
 		"a pin must stay in the catalog": {
 			catalogs: [][]channel{{v1}, {v2}}, version: "1.0.0", options: route.Extensions{Minimal: true}, want: []string{"4.19: pin hub.v2.0.0"},
 		},
+		"no switch goes back":      {catalogs: [][]channel{{capped, v0}, {v0}}, channels: []string{"v1"}, unbound: true, want: []string{"4.19: stops: BlocksClusterUpgrade"}},
+		"nor does a pin":           {catalogs: [][]channel{{v1}, {v0}}, version: "1.0.0", unbound: true, want: []string{"4.19: stops: OutOfRange"}},
 		"the package is withdrawn": {catalogs: [][]channel{{v1}, {v1}, nil}, want: []string{"4.20: stops: PackageNotFound"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -71,7 +75,7 @@ func TestExtensionsRoutes(t *testing.T) {
 				AvoidChannels: c.options.Request.AvoidChannels,
 				Catalogs:      []extension.Catalog{{View: versions[0].Catalogs[0]}},
 				Extensions: []extension.Extension{{
-					Name: "hub", Package: "hub", Channels: c.channels, Version: c.version, Installed: extension.Installed{Name: "hub.v1.0.0", Version: "1.0.0"},
+					Name: "hub", Package: "hub", Channels: c.channels, Version: c.version, SelfCertified: c.unbound, Installed: extension.Installed{Name: "hub.v1.0.0", Version: "1.0.0"},
 				}},
 			}
 			routes, err := route.PlanExtensions(t.Context(), versions, c.options)

@@ -106,6 +106,9 @@ func (c *Cluster) define(next change, result runtime.Object) {
 		c.Store.Put(result, nil, c.Store.Position(next.ref.Kind, next.ref.Namespace, next.ref.Name))
 		return
 	}
+	if err := store.CheckEdit(c.get(next.ref), result); err != nil && next.from.method != asStored {
+		next.err, result = err, c.get(next.ref)
+	}
 	c.warnIfRedefined(next, result)
 	if len(c.Store.In(next.ref.Namespace).CSVs) > 0 {
 		result = withFormerTargets(result, c.get(next.ref))

@@ -18,7 +18,7 @@ var advice = map[resolver.Reason]string{
 	resolver.ReasonCatalogNotFound:        "supply the ClusterCatalogs, or correct the extension's selector",
 	resolver.ReasonCatalogUnavailable:     "restore that catalog; the extension needs no change",
 	resolver.ReasonAwaitingCatalog:        "restore that catalog; the extension needs no change",
-	resolver.ReasonPackageNotFound:        "correct its packageName, or add a ClusterCatalog that has the package",
+	resolver.ReasonPackageNotFound:        "create it again with the right packageName, or add a ClusterCatalog that has the package",
 	resolver.ReasonChannelNotFound:        "correct its channels",
 	resolver.ReasonOutOfRange:             "correct its version",
 	resolver.ReasonNoUpgradePath:          "ask the catalog's maintainers for a way to upgrade from it",
@@ -140,7 +140,7 @@ func (in *inspector) try(ctx context.Context, edits []extension.Edit) (failures 
 // tryEdit returns the remedy that consists of one edit, or nil if that does not end well.
 func (in *inspector) tryEdit(ctx context.Context, from, to extension.Extension, suits func(last *catalog.Bundle) bool) *extension.Remedy {
 	path, err := extension.UpgradePath(ctx, in.request, to)
-	if err != nil || path.Final.Reason != "" || !suits(path.Final.Bundle) || len(in.judgeWay(ctx, to, path).failures) > 0 {
+	if err != nil || path.Final.Reason != "" || !suits(path.Final.Bundle) || from.GoesBack(path.Final.Bundle) || len(in.judgeWay(ctx, to, path).failures) > 0 {
 		return nil
 	}
 	edit := extension.Edit{Extension: to}

@@ -1,6 +1,7 @@
 package olmv1
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -76,18 +77,29 @@ func (m *move) blameSource(findings []finding.Finding) []finding.Finding {
 	return findings
 }
 
-// requirers names the other installed bundles that need the subscription's.
+// requirers names the other bundles that need the subscription's: for each package, the first that is installed or that OLM v0 is to install.
 func (m *move) requirers(ctx context.Context) (names []string) {
-	if m.csv == nil {
-		return nil
+	var own, others []*catalog.Bundle
+	if m.csv != nil {
+		own = append(own, m.csv)
 	}
 	for _, installed := range m.resolution.Request.Installed {
-		if slices.Contains(m.handsOver(), installed.Bundle.Name()) {
-			continue
+		if !slices.Contains(m.handsOver(), installed.Bundle.Name()) {
+			others = append(others, installed.Bundle)
 		}
-		needs := func(r *catalog.Requirement) bool { return r.MetBy(m.csv) && !r.MetBy(installed.Bundle) }
-		if installed.Bundle.CheckRules(ctx) == nil && slices.ContainsFunc(installed.Bundle.Requirements(), needs) {
-			names = append(names, text.Bundle(installed.Bundle))
+	}
+	for _, change := range slices.Concat(m.resolution.Steps...) {
+		if change.Bundle.Package() == m.spec.Package {
+			own = append(own, change.Bundle)
+		} else {
+			others = append(others, change.Bundle)
+		}
+	}
+	named := map[string]bool{}
+	for _, other := range others {
+		needs := func(r *catalog.Requirement) bool { return slices.ContainsFunc(own, r.MetBy) && !r.MetBy(other) }
+		if operator := cmp.Or(other.Package(), other.Name()); !named[operator] && other.CheckRules(ctx) == nil && slices.ContainsFunc(other.Requirements(), needs) {
+			names, named[operator] = append(names, text.Bundle(other)), true
 		}
 	}
 	return names

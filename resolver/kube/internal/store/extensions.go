@@ -189,6 +189,23 @@ func (s *Store) ExtensionRequest(views []catalog.View) (request extension.Reques
 	return request
 }
 
+// CheckEdit fails if the later object changes what the API server holds immutable in a stored ClusterExtension.
+func CheckEdit(stored, later runtime.Object) error {
+	from, wasOne := stored.(*ClusterExtension)
+	to, isOne := later.(*ClusterExtension)
+	if !wasOne || !isOne || from.UID == "" {
+		return nil
+	}
+	return cmp.Or(kept("packageName", from.Spec.Source.Catalog.PackageName, to.Spec.Source.Catalog.PackageName), kept("spec.namespace", from.Spec.Namespace, to.Spec.Namespace))
+}
+
+func kept(field, from, to string) error {
+	if from == to || from == "" || to == "" {
+		return nil
+	}
+	return fmt.Errorf("its %s cannot be changed from %q to %q: only a new extension can have another", field, from, to)
+}
+
 // oneOf refuses a value that is set and is not among those allowed.
 func oneOf(field, value string, allowed ...string) error {
 	if value == "" || slices.Contains(allowed, value) {
