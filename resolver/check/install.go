@@ -27,7 +27,7 @@ import (
 // It goes in the first of [Options.Namespaces]. With none, it goes where OLM keeps the operators that
 // watch all namespaces or, if it or a dependency cannot do that, in a namespace of its own with a group that suits it.
 // Installs that bring the same package share a namespace, if one group suits them all.
-// If the package is subscribed to there already, that Subscription is moved to the channel.
+// If the package is subscribed to there already or, given neither a namespace nor a version, anywhere, that is moved to the channel.
 type Install struct {
 	Package string
 	// Channel defaults to the package's default one or, if that lacks the version, one that has it.
@@ -58,8 +58,11 @@ func (i Install) validate() error {
 
 // objects returns what a user would apply to carry out a placed install.
 func (p placement) objects(c Cluster) (objects []runtime.Object, err error) {
-	if present := subscriptionTo(p.Package, c.Objects, p.namespace); present != nil {
-		return p.move(present)
+	if p.present == nil {
+		p.present = subscriptionsTo(p.Package, c.Objects, p.namespace)
+	}
+	if p.present != nil {
+		return p.move(p.present)
 	}
 	if p.group != nil && c.Objects.InstallModeRule(p.namespace) == nil {
 		objects = append(objects, p.group)
@@ -92,7 +95,7 @@ func (r *Route) loosePins(own *route.Route) (findings []finding.Finding) {
 		}
 		offersMore := slices.ContainsFunc(r.catalogs(), func(view catalog.View) bool {
 			p := upgrades.Package([]catalog.View{view}, resolver.Subscription{Catalog: change.Catalog, Package: change.Bundle.Package()})
-			return p != nil && p.Channel(change.Channel.Name()) != nil && p.Channel(change.Channel.Name()).BestSuccessor(change.Bundle) != nil
+			return offersSuccessor(p, change.Channel.Name(), change.Bundle)
 		})
 		if offersMore {
 			findings = append(findings, finding.Finding{
@@ -106,23 +109,32 @@ func (r *Route) loosePins(own *route.Route) (findings []finding.Finding) {
 	return findings
 }
 
-func subscriptionTo(pkg string, objects *kube.Objects, namespace string) *v1alpha1.Subscription {
-	for _, s := range objects.Subscriptions(namespace) {
-		if s.Spec != nil && s.Spec.Package == pkg {
-			return s
-		}
-	}
-	return nil
+// offersSuccessor takes a package that may be nil.
+func offersSuccessor(p *catalog.Package, channel string, b *catalog.Bundle) bool {
+	return p != nil && p.Channel(channel) != nil && p.Channel(channel).BestSuccessor(b) != nil
 }
 
-// move edits the present Subscription, since a namespace can follow a package only once.
-func (i Install) move(present *v1alpha1.Subscription) ([]runtime.Object, error) {
-	if i.Version != "" {
-		return nil, fmt.Errorf("%s has a Subscription in namespace %s already, and OLM lets only a new one choose its version", i.Package, present.Namespace)
+func subscriptionsTo(pkg string, objects *kube.Objects, namespaces ...string) (present []*v1alpha1.Subscription) {
+	for _, namespace := range namespaces {
+		for _, s := range objects.Subscriptions(namespace) {
+			if s.Spec != nil && s.Spec.Package == pkg {
+				present = append(present, s)
+			}
+		}
 	}
-	moved := present.DeepCopy()
-	moved.Spec.Channel = cmp.Or(i.Channel, moved.Spec.Channel)
-	return []runtime.Object{moved}, nil
+	return present
+}
+
+// move edits the present Subscriptions, since a namespace can follow a package only once.
+func (i Install) move(present []*v1alpha1.Subscription) ([]runtime.Object, error) {
+	if i.Version != "" {
+		return nil, fmt.Errorf("%s has a Subscription in namespace %s already, and OLM lets only a new one choose its version", i.Package, present[0].Namespace)
+	}
+	return slice.Map(present, func(s *v1alpha1.Subscription) runtime.Object {
+		moved := s.DeepCopy()
+		moved.Spec.Channel = cmp.Or(i.Channel, moved.Spec.Channel)
+		return moved
+	}), nil
 }
 
 func (i Install) subscription(o offer, namespace string, objects *kube.Objects) *v1alpha1.Subscription {
@@ -139,7 +151,7 @@ func (i Install) subscription(o offer, namespace string, objects *kube.Objects) 
 	}
 	// Stock OLM is held by the approval, and this resolver by the range.
 	version, _ := semver.ParseTolerant(i.Version)
-	s.Annotations = map[string]string{kube.VersionRangeAnnotation: "<=" + version.String()}
+	s.Annotations = map[string]string{kube.VersionRangeAnnotation: "=" + version.String()}
 	s.Spec.InstallPlanApproval, s.Spec.StartingCSV = v1alpha1.ApprovalManual, i.Package+".v"+version.String()
 	if o.Bundle != nil {
 		s.Spec.StartingCSV = o.Bundle.Name()
@@ -200,7 +212,14 @@ func (i Install) bundleIn(channel *catalog.Channel) *catalog.Bundle {
 		return nil
 	}
 	want, _ := semver.ParseTolerant(i.Version)
-	for _, b := range channel.Order() {
+	candidates := channel.Order()
+	if i.Version != "" { // a startingCSV may name an entry that another skips
+		candidates = slices.Concat(candidates, slice.Map(channel.Entries(), func(e catalog.EntrySpec) *catalog.Bundle { return channel.Bundle(e.Name) }))
+	}
+	for _, b := range candidates {
+		if b == nil {
+			continue
+		}
 		if have, _ := b.Version(); i.Version == "" || have.EQ(want) && (want.Build == nil || slices.Equal(have.Build, want.Build)) {
 			return b
 		}

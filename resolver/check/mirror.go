@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type Mirror struct {
 	Sources []imageset.Source
 
 	reports []*Report
+	// pins are the routes' errors about pinned operators, while the mirror is taken to hold those.
+	pins []finding.Finding
 }
 
 // MirrorFor plans for clusters that stay on their versions. Its errors are those of [mirror.Plan].
@@ -51,26 +54,58 @@ func MirrorForRoutes(ctx context.Context, routes ...*Route) (*Mirror, error) {
 		}
 		users = append(users, r.users(), mirror.Cluster{Name: r.Report.Cluster.Name, Routes: installing})
 	}
-	// A mirror that lacks a pinned operator's upgrades holds it, whatever is approved.
-	m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool { return f.Code == finding.DiffersFromOLM })
-	return m, m.plan(ctx, users)
+	isPin := func(f finding.Finding) bool { return f.Code == finding.DiffersFromOLM }
+	m.pins = slices.DeleteFunc(slices.Clone(m.Findings), func(f finding.Finding) bool { return !isPin(f) || f.Severity != resolver.SeverityError })
+	m.Findings = slices.DeleteFunc(m.Findings, isPin)
+	if err := m.plan(ctx, users); err != nil {
+		return m, err
+	}
+	m.loosen(func(c *mirror.Catalog, pinned *catalog.Bundle, channel *catalog.Channel) bool {
+		successors := channel.AppendSuccessors(nil, pinned)
+		return slices.ContainsFunc(slices.Concat(c.Bundles, c.Between), func(b mirror.Bundle) bool { return slices.Contains(successors, b.Bundle) })
+	})
+	return m, nil
 }
 
-// installing returns the full routes of the namespaces in which a minimal one may leave an operator uninstalled.
-// Whenever that is approved, the plan takes its neighbours along.
-func (r *Route) installing(ctx context.Context) ([]*route.Route, error) {
+// loosen brings back the finding of each pinned operator for which a catalog offers more. A mirror that does not holds it, whatever is approved.
+func (m *Mirror) loosen(offersMore func(c *mirror.Catalog, pinned *catalog.Bundle, channel *catalog.Channel) bool) {
+	for _, c := range m.Set.Catalogs {
+		for _, b := range c.Bundles {
+			for _, need := range b.Needs {
+				i := slices.IndexFunc(m.pins, func(f finding.Finding) bool { return f.Subject == need.Subject })
+				if i >= 0 && offersMore(c, b.Bundle, need.Channel) {
+					m.Findings = append(m.Findings, m.pins[i])
+					m.pins = slices.Delete(m.pins, i, i+1)
+				}
+			}
+		}
+	}
+}
+
+// installing covers the namespaces in which a minimal route may leave an operator uninstalled. Whenever that is
+// approved, the plan takes its neighbours along: after the route, or from the start if that does not lead to a stop.
+func (r *Route) installing(ctx context.Context) (routes []*route.Route, err error) {
 	var waiting []route.Namespace
 	for i, ns := range r.Report.Namespaces {
 		if r.options.Minimal && r.Report.IsManual(ns.Name) &&
 			slices.ContainsFunc(ns.Result.Subscriptions, func(v resolver.Verdict) bool { return v.Outcome == resolver.OutcomeInstall }) {
-			waiting = append(waiting, r.again(i))
+			waiting, routes = append(waiting, r.again(i)), append(routes, approvedAtTheEnd(r.Routes[i]))
 		}
 	}
 	if waiting == nil {
 		return nil, nil
 	}
-	routes, _, err := r.Report.planNamespaces(ctx, r.options.Versions, waiting)
-	return routes, err
+	full, _, err := r.Report.planNamespaces(ctx, r.options.Versions, waiting)
+	return append(routes, slices.DeleteFunc(full, func(each *route.Route) bool { return len(each.Stops) > 0 })...), err
+}
+
+// approvedAtTheEnd returns a minimal route's states, with nothing left waiting in the last.
+func approvedAtTheEnd(minimal *route.Route) *route.Route {
+	return &route.Route{Namespace: minimal.Namespace, Histories: slice.Map(minimal.Histories, func(states []route.State) []route.State {
+		states = slices.Clone(states)
+		states[len(states)-1].Waits = false
+		return states
+	})}
 }
 
 func (r *Report) users() mirror.Cluster {
@@ -207,6 +242,9 @@ func (m *Mirror) Compare(ctx context.Context, have func(*mirror.Catalog) *catalo
 		})
 	}
 	m.add(comparison.Gaps...)
+	m.loosen(func(c *mirror.Catalog, pinned *catalog.Bundle, channel *catalog.Channel) bool {
+		return offersSuccessor(cmp.Or(have(c), new(catalog.Snapshot)).Package(pinned.Package()), channel.Name(), pinned)
+	})
 	return comparison.Lacking, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bulkhead/bulkhead/catalog"
@@ -21,6 +22,8 @@ type placement struct {
 	Install
 	offer     offer
 	namespace string
+	// present has the Subscriptions that it moves, in place of making one.
+	present []*v1alpha1.Subscription
 	// group is set if the namespace is one that was made up for it.
 	group *operatorsv1.OperatorGroup
 	// brings has its bundle and then its dependencies, if the namespace was ours to choose.
@@ -67,7 +70,12 @@ func (i Install) inUsualPlace(ctx context.Context, c Cluster, options Options) (
 	case c.OpenShiftVersion != "" || c.isGlobal(openShiftGlobal):
 		p.namespace = "openshift-operators"
 	}
-	if err := i.validate(); err != nil || subscriptionTo(i.Package, c.Objects, p.namespace) != nil {
+	sought := []string{p.namespace}
+	if len(options.Namespaces) == 0 && i.Version == "" {
+		sought = c.Objects.Namespaces()
+	}
+	p.present = subscriptionsTo(i.Package, c.Objects, sought...)
+	if err := i.validate(); err != nil || p.present != nil {
 		return p, err
 	}
 	views := c.Objects.Request(p.namespace, c.Catalogs, c.GlobalNamespaces...).Catalogs

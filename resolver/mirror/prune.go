@@ -8,23 +8,34 @@ import (
 )
 
 // prune connects what is wanted, and widens it where a user would fare otherwise.
-// That is rare: dropping a default channel can reorder the providers of an API, and
-// dropping an entry can lose the edge that names a CSV to adopt.
+// That is rare: dropping a default channel can reorder the providers of an API, dropping an entry can lose
+// the edge that names a CSV to adopt, and an upgrade that is kept for another user can need a neighbour's.
 func (s *Set) prune(ctx context.Context) error {
 	s.connect()
-	for _, widen := range []func(*selection){(*selection).wantDefault, (*selection).wantAll} {
+	own := func(d difference) { s.widen(d.view, d.pkg, (*selection).wantAll) }
+	byDefault := func(d difference) { s.widen(d.view, d.pkg, (*selection).wantDefault) }
+	neighbours := func(d difference) {
+		for _, u := range d.beside {
+			s.widen(u.view, u.bundle.Package(), (*selection).wantAll)
+		}
+	}
+	for _, widen := range []func(difference){byDefault, own, neighbours} {
 		differences, err := s.differences(ctx, s.snapshots())
 		if err != nil || len(differences) == 0 {
 			return err
 		}
 		for _, d := range differences {
-			if c := s.find(d.view); c != nil && c.selected(d.pkg) != nil {
-				widen(c.selected(d.pkg))
-			}
+			widen(d)
 		}
 		s.connect()
 	}
 	return nil
+}
+
+func (s *Set) widen(view catalog.View, pkg string, want func(*selection)) {
+	if c := s.find(view); c != nil && c.selected(pkg) != nil {
+		want(c.selected(pkg))
+	}
 }
 
 func (s *Set) connect() {

@@ -124,6 +124,8 @@ type difference struct {
 	end *end
 	// words follow the subject in a sentence.
 	words string
+	// beside is all that its user needs on the full catalogs.
+	beside []use
 }
 
 // undecided reports whether the budget ran out, so that the subject may fare the same after all.
@@ -136,14 +138,15 @@ func (u user) differences(ctx context.Context, other exchange) ([]difference, er
 		return nil, err
 	}
 	var all []difference
+	beside := u.full.uses()
 	for _, e := range w.worseEnds(u.full) {
-		all = append(all, difference{e.subject, e.view, e.pkg, &e, "would not be up to date: " + e.message})
+		all = append(all, difference{e.subject, e.view, e.pkg, &e, "would not be up to date: " + e.message, beside})
 	}
 	for _, lost := range u.full.stepsNotIn(w) {
-		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), nil, "would miss its step to " + lost.bundle.Name()})
+		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), nil, "would miss its step to " + lost.bundle.Name(), beside})
 	}
 	for _, extra := range w.stepsNotIn(u.full) {
-		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), nil, "would take another step, to " + extra.bundle.Name()})
+		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), nil, "would take another step, to " + extra.bundle.Name(), beside})
 	}
 	return all, nil
 }

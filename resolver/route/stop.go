@@ -117,7 +117,8 @@ func (s *simulator) alternative(p *position, subscription string) *catalog.Chann
 // withNoWay adds to a stop that no switch would change it.
 func (s *simulator) withNoWay(stop finding.Finding, at *position) finding.Finding {
 	installed := at.bundleOf(stop.Subscription)
-	if installed != nil && slices.Contains(s.pinned, stop.Subscription) {
+	withdrawn := slices.Contains([]resolver.Reason{resolver.ReasonPackageNotFound, resolver.ReasonCatalogNotFound}, resolver.Reason(stop.Code))
+	if installed != nil && !withdrawn && slices.Contains(s.pinned, stop.Subscription) {
 		stop.Message, stop.Next = stop.Message+", and it is pinned to that version", "choose a later version"
 		return stop
 	}

@@ -120,6 +120,9 @@ func (f *mirrorFlags) readMirrors(ctx context.Context, fleet *clusters.Fleet, m 
 		if present[c] = new(catalog.Snapshot); location == "" {
 			continue
 		}
+		if version == "" {
+			version = onlyVersion(m, c.ID)
+		}
 		if version == "" && strings.Contains(location, clusters.VersionMark) {
 			return nil, nil, usage.Errorf("--have has %s, but catalog %s is the same on every version", clusters.VersionMark, c.ID)
 		}
@@ -133,6 +136,20 @@ func (f *mirrorFlags) readMirrors(ctx context.Context, fleet *clusters.Fleet, m 
 		}
 	}
 	return present, paths, nil
+}
+
+// onlyVersion returns the version of OpenShift on which a catalog is used, or "" if there are none or several.
+func onlyVersion(m *check.Mirror, id catalog.ID) (version string) {
+	for _, s := range m.Sources {
+		switch {
+		case s.ID != id:
+		case version != "" && version != s.Version:
+			return ""
+		default:
+			version = s.Version
+		}
+	}
+	return version
 }
 
 func (f *mirrorFlags) write(ctx context.Context, fleet *clusters.Fleet, m *check.Mirror, inputs []string) ([]mirror.Written, error) {
