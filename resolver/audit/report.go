@@ -144,8 +144,7 @@ func (r *reporter) masked(failures []failure) []finding.Finding {
 	if len(failures) == 0 {
 		return nil
 	}
-	names := slices.Compact(slices.Sorted(slices.Values(slice.Map(failures, func(f failure) string { return f.bundle.Name() }))))
-	f, span := r.finding(finding.NotChecked, resolver.SeverityWarning, "", names)
+	f, span := r.finding(finding.NotChecked, resolver.SeverityWarning, "", slice.Map(failures, func(f failure) string { return f.bundle.Name() }))
 	f.Unchecked = finding.Stranded
 	return []finding.Finding{worded(f, "users of "+span+" are stranded for a new cause, which is not counted since they lacked a provider before",
 		"audit again with a background catalog that has their dependencies")}

@@ -67,7 +67,7 @@ func (p placement) objects(c Cluster) (objects []runtime.Object, err error) {
 	if p.group != nil && c.Objects.InstallModeRule(p.namespace) == nil {
 		objects = append(objects, p.group)
 	}
-	return append(objects, p.subscription(p.offer, p.namespace, c.Objects)), nil
+	return append(objects, p.subscription(c.Objects)), nil
 }
 
 // pinned names the subscriptions that were proposed for one version.
@@ -137,24 +137,24 @@ func (i Install) move(present []*v1alpha1.Subscription) ([]runtime.Object, error
 	}), nil
 }
 
-func (i Install) subscription(o offer, namespace string, objects *kube.Objects) *v1alpha1.Subscription {
-	name := text.ObjectName(i.Package)
-	for slices.ContainsFunc(objects.Subscriptions(namespace), func(s *v1alpha1.Subscription) bool { return s.Name == name }) {
+func (p placement) subscription(objects *kube.Objects) *v1alpha1.Subscription {
+	name := text.ObjectName(p.Package)
+	for slices.ContainsFunc(objects.Subscriptions(p.namespace), func(s *v1alpha1.Subscription) bool { return s.Name == name }) {
 		name = text.ObjectName(name + "-new")
 	}
 	s := &v1alpha1.Subscription{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       &v1alpha1.SubscriptionSpec{CatalogSourceNamespace: o.Catalog.ID.Namespace, CatalogSource: o.Catalog.ID.Name, Package: i.Package, Channel: o.channel},
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.namespace, Name: name},
+		Spec:       &v1alpha1.SubscriptionSpec{CatalogSourceNamespace: p.offer.Catalog.ID.Namespace, CatalogSource: p.offer.Catalog.ID.Name, Package: p.Package, Channel: p.offer.channel},
 	}
-	if i.Version == "" {
+	if p.Version == "" {
 		return s
 	}
 	// Stock OLM is held by the approval, and this resolver by the range.
-	version, _ := semver.ParseTolerant(i.Version)
+	version, _ := semver.ParseTolerant(p.Version)
 	s.Annotations = map[string]string{kube.VersionRangeAnnotation: "=" + version.String()}
-	s.Spec.InstallPlanApproval, s.Spec.StartingCSV = v1alpha1.ApprovalManual, i.Package+".v"+version.String()
-	if o.Bundle != nil {
-		s.Spec.StartingCSV = o.Bundle.Name()
+	s.Spec.InstallPlanApproval, s.Spec.StartingCSV = v1alpha1.ApprovalManual, p.Package+".v"+version.String()
+	if p.offer.Bundle != nil {
+		s.Spec.StartingCSV = p.offer.Bundle.Name()
 	}
 	return s
 }

@@ -62,7 +62,8 @@ func (r *Report) Route(ctx context.Context, options RouteOptions) (*Route, error
 	}
 	namespaces := make([]route.Namespace, len(r.Namespaces))
 	for i, ns := range r.Namespaces {
-		namespaces[i] = route.Namespace{Request: r.asRepaired(ns.Request), Minimal: options.Minimal && r.IsManual(ns.Name), Pinned: r.pinned(ns)}
+		namespaces[i] = r.toPlan(ns)
+		namespaces[i].Minimal = options.Minimal && r.IsManual(ns.Name)
 	}
 	routes, foreseen, err := r.planNamespaces(ctx, versions, namespaces)
 	if err != nil {
@@ -133,10 +134,13 @@ func (r *Route) FewestApprovals(ctx context.Context) (int, error) {
 
 // again returns one of the report's namespaces for another plan, with what its route has left of the budget.
 func (r *Route) again(i int) route.Namespace {
-	ns := r.Report.Namespaces[i]
-	request := r.Report.asRepaired(ns.Request)
-	request.Budget = r.Routes[i].Budget
-	return route.Namespace{Request: request, Pinned: r.Report.pinned(ns)}
+	namespace := r.Report.toPlan(r.Report.Namespaces[i])
+	namespace.Request.Budget = r.Routes[i].Budget
+	return namespace
+}
+
+func (r *Report) toPlan(ns Namespace) route.Namespace {
+	return route.Namespace{Request: r.asRepaired(ns.Request), Pinned: r.pinned(ns)}
 }
 
 // asRepaired returns a namespace's request for every version: without the rules about the present one,

@@ -28,7 +28,7 @@ func (c *Catalogs) readExtensions(ctx, patience context.Context, cluster *check.
 	if err := c.syncClusterCatalogs(ctx, cluster.Objects); err != nil {
 		return err
 	}
-	if err := c.cache.WaitFor(patience, metav1.NamespaceNone); err != nil && patience.Err() == nil {
+	if err := c.await(patience, metav1.NamespaceNone); err != nil {
 		return err
 	}
 	cluster.Catalogs = append(cluster.Catalogs, c.cache.Views(metav1.NamespaceNone)...)

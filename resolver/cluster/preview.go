@@ -187,7 +187,7 @@ func (c *Catalogs) readLoaded(ctx, patience context.Context, namespaces []string
 	if loading == nil {
 		return cluster, nil
 	}
-	if err := c.cache.WaitFor(patience, loading...); err != nil && patience.Err() == nil {
+	if err := c.await(patience, loading...); err != nil {
 		return cluster, err
 	}
 	return cluster, read()

@@ -29,6 +29,11 @@ func (c *Catalogs) loadNeighbours(ctx, patience context.Context, namespaces []st
 	}
 	patience, cancel := context.WithTimeout(patience, neighbourPatience)
 	defer cancel()
+	return c.await(patience, namespaces...)
+}
+
+// await waits for the first loads of the namespaces' catalogs. It is no error if patience ends first.
+func (c *Catalogs) await(patience context.Context, namespaces ...string) error {
 	if err := c.cache.WaitFor(patience, namespaces...); err != nil && patience.Err() == nil {
 		return err
 	}

@@ -165,12 +165,18 @@ func addDialAndKnob(c *clustertest.Site, group, version string) {
 		clustertest.Package("dial", 1, fmt.Sprintf(api, group, version, "Dial")), clustertest.Package("knob", 1, fmt.Sprintf(api, group, version, "Knob"))))
 }
 
-func TestPreviewSeesTheWholeClusterButFetchesFewCRDs(t *testing.T) {
-	c := apiServer.Get(t).Site(t)
+// besideANeighbour returns a site with that catalog, and another namespace. Both watch all namespaces.
+func besideANeighbour(t *testing.T, group, version string) (c *clustertest.Site, elsewhere string) {
+	c = apiServer.Get(t).Site(t)
 	c.AddGroup(c.Local)
-	addDialAndKnob(c, "preview.example.com", "v2")
-	elsewhere := c.Namespace()
+	addDialAndKnob(c, group, version)
+	elsewhere = c.Namespace()
 	c.AddGroup(elsewhere)
+	return c, elsewhere
+}
+
+func TestPreviewSeesTheWholeClusterButFetchesFewCRDs(t *testing.T) {
+	c, elsewhere := besideANeighbour(t, "preview.example.com", "v2")
 	c.AddCSV(elsewhere, "rival.v1", "", "version: 1.0.0, customresourcedefinitions: {owned: [{name: knobs.preview.example.com, kind: Knob, version: v2}]}")
 	c.Createf(`apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -191,11 +197,7 @@ spec: {group: preview.example.com, scope: Cluster, names: {kind: Dial, plural: d
 }
 
 func TestPreviewSeesWhatIsPendingOrAnExtensions(t *testing.T) {
-	c := apiServer.Get(t).Site(t)
-	c.AddGroup(c.Local)
-	addDialAndKnob(c, "rivals.example.com", "v1")
-	elsewhere := c.Namespace()
-	c.AddGroup(elsewhere)
+	c, elsewhere := besideANeighbour(t, "rivals.example.com", "v1")
 	c.Createf(clustertest.Object, "Subscription", elsewhere, "knob", "", "name: knob, source: shop, installPlanApproval: Manual, sourceNamespace: "+c.Global)
 	c.Createf(`apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -212,11 +214,7 @@ spec: {group: rivals.example.com, scope: Cluster, names: {kind: Dial, plural: di
 }
 
 func TestPreviewSeesWhatIsPendingFromAnothersCatalog(t *testing.T) {
-	c := apiServer.Get(t).Site(t)
-	c.AddGroup(c.Local)
-	addDialAndKnob(c, "tenants.example.com", "v1")
-	elsewhere := c.Namespace()
-	c.AddGroup(elsewhere)
+	c, elsewhere := besideANeighbour(t, "tenants.example.com", "v1")
 	private := c.Serve(clustertest.Package("lever", 1, "{type: olm.gvk, value: {group: tenants.example.com, version: v1, kind: Knob}}"))
 	release := private.Hang()
 	c.AddCatalog(elsewhere, "private", private)

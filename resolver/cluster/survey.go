@@ -105,8 +105,8 @@ func (c *Catalogs) survey(ctx context.Context, reader client.Reader, cluster che
 	if around == nil {
 		return check.Run(ctx, cluster, options)
 	}
-	for _, namespace := range c.neighbours(around, options.Namespaces) {
-		cluster.Catalogs = slices.Concat(cluster.Catalogs, c.cache.Views(namespace))
+	if neighbours := c.neighbours(around, options.Namespaces); len(neighbours) > 0 { // Views takes none to mean all
+		cluster.Catalogs = slices.Concat(cluster.Catalogs, c.cache.Views(neighbours...))
 	}
 	for _, object := range slices.Concat(around.operators, around.subscriptions) {
 		if !slices.Contains(options.Namespaces, object.GetNamespace()) {

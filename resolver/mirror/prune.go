@@ -15,7 +15,7 @@ func (s *Set) prune(ctx context.Context) error {
 	own := func(d difference) { s.widen(d.view, d.pkg, (*selection).wantAll) }
 	byDefault := func(d difference) { s.widen(d.view, d.pkg, (*selection).wantDefault) }
 	neighbours := func(d difference) {
-		for _, u := range d.beside {
+		for _, u := range d.user.full.uses() {
 			s.widen(u.view, u.bundle.Package(), (*selection).wantAll)
 		}
 	}

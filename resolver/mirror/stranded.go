@@ -16,7 +16,6 @@ import (
 // stranding is a subject that fares worse on what oc-mirror would leave.
 type stranding struct {
 	difference
-	user    *user
 	content imageset.Content
 }
 
@@ -76,7 +75,7 @@ func (r *review) strandings(ctx context.Context) (all []stranding, err error) {
 			// A subject that is stuck holds back the steps of others, which then tell nothing.
 			exact := r.isExact(u) && len(differences) > 0 && differences[0].end == nil
 			for _, d := range differences {
-				if s := (stranding{d, u, content}); !told[s.key()] && (exact || d.end != nil) {
+				if s := (stranding{d, content}); !told[s.key()] && (exact || d.end != nil) {
 					all, told[s.key()] = append(all, s), true
 				}
 			}

@@ -124,29 +124,27 @@ type difference struct {
 	end *end
 	// words follow the subject in a sentence.
 	words string
-	// beside is all that its user needs on the full catalogs.
-	beside []use
+	user  *user
 }
 
 // undecided reports whether the budget ran out, so that the subject may fare the same after all.
 func (d difference) undecided() bool { return d.end != nil && d.end.reason == resolver.ReasonUndecided }
 
 // differences follows a user on other content. It lists the worse ends, and then the other steps.
-func (u user) differences(ctx context.Context, other exchange) ([]difference, error) {
+func (u *user) differences(ctx context.Context, other exchange) ([]difference, error) {
 	w, err := u.follow(ctx, other)
 	if err != nil {
 		return nil, err
 	}
 	var all []difference
-	beside := u.full.uses()
 	for _, e := range w.worseEnds(u.full) {
-		all = append(all, difference{e.subject, e.view, e.pkg, &e, "would not be up to date: " + e.message, beside})
+		all = append(all, difference{e.subject, e.view, e.pkg, &e, "would not be up to date: " + e.message, u})
 	}
 	for _, lost := range u.full.stepsNotIn(w) {
-		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), nil, "would miss its step to " + lost.bundle.Name(), beside})
+		all = append(all, difference{lost.subject, lost.view, lost.bundle.Package(), nil, "would miss its step to " + lost.bundle.Name(), u})
 	}
 	for _, extra := range w.stepsNotIn(u.full) {
-		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), nil, "would take another step, to " + extra.bundle.Name(), beside})
+		all = append(all, difference{extra.subject, extra.view, extra.bundle.Package(), nil, "would take another step, to " + extra.bundle.Name(), u})
 	}
 	return all, nil
 }

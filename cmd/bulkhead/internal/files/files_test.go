@@ -126,3 +126,8 @@ func TestAnEmptyPipeIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnEmptyFileInAFolderIsNoFault(t *testing.T) {
+	enter(t, map[string]string{"repo/cart.yaml": cart, "repo/blank.yaml": ""})
+	expect(t, new(Reader), []string{"repo"}, "shop/cart stable at repo/cart.yaml:1")
+}
